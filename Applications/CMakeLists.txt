@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cxx)
+add_executable(lamino ${sources})
+target_link_libraries(lamino PRIVATE LaminoCL::LaminoCL CLI11::CLI11 fmt::fmt HDF5::HDF5)

@@ -1,0 +1,65 @@
+#include "Commands.h"
+#include "ProgressBar.h"
+
+#include <fmt/core.h>
+#include <hdf5.h>
+#include <itkMacro.h>
+
+#include <csignal>
+
+namespace
+{
+
+int Run(int argc, char ** argv)
+{
+  CLI::App app("Laminography reconstruction on OpenCL.", "lamino");
+  app.require_subcommand(1);
+  app.failure_message(
+    [](const CLI::App *, const CLI::Error & error) { return fmt::format("lamino: {} (see --help)\n", error.what()); });
+  lamino::app::AddDevicesCommand(app);
+  lamino::app::AddSimulateCommand(app);
+  lamino::app::AddReconstructCommand(app);
+  // An unset shell variable must not pass for a zero or a default.
+  for (CLI::App * command : app.get_subcommands({}))
+    for (CLI::Option * option :
+         command->get_options([](const CLI::Option * each) { return each->get_expected_min() > 0; }))
+      option->check([](const std::string & value) { return value.empty() ? "the value is empty" : ""; });
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+}
+
+int Complain(const char * message, int status = 1)
+{
+  std::fprintf(stderr, "lamino: %s\n", message);
+  return status;
+}
+
+} // namespace
+
+int main(int argc, char ** argv)
+{
+  // A quota on file sizes then fails the write, instead of ending the program before it can clean up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  // HDF5's clean-up at exit crashes on a file that it failed to close, as on a full disk.
+  H5dont_atexit();
+  try
+  {
+    return Run(argc, argv);
+  }
+  catch (const lamino::app::Interrupted & interruption)
+  {
+    return Complain("Interrupted. No output was written.", 128 + interruption.signal);
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    return Complain(error.GetDescription());
+  }
+  catch (const std::bad_alloc &)
+  {
+    return Complain("The machine is out of memory.");
+  }
+  catch (const std::exception & error)
+  {
+    return Complain(error.what());
+  }
+}

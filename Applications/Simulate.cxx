@@ -1,0 +1,73 @@
+#include "Commands.h"
+#include "ProgressBar.h"
+#include "laminoArithmetic.h"
+#include "laminoSimulation.h"
+
+#include <fmt/core.h>
+
+namespace lamino::app
+{
+namespace
+{
+
+struct Arguments
+{
+  Simulation simulation;
+  std::string phantom = "balls";
+  double tilt = 30;
+  double roll = 0;
+  std::optional<double> center;
+  int views = 360;
+  int width = 256;
+  std::optional<int> height;
+  bool quiet = false;
+};
+
+void Run(const Arguments & arguments)
+{
+  auto geometry = Geometry::New();
+  geometry->SetTilt(Radians(arguments.tilt));
+  geometry->SetRoll(Radians(arguments.roll));
+  geometry->SetCenter(arguments.center);
+  geometry->SetFullTurn(arguments.views);
+
+  Simulation simulation = arguments.simulation;
+  simulation.geometry = geometry;
+  simulation.phantom =
+    arguments.phantom == "board" ? MakeBoardPhantom(arguments.width) : MakeBallsPhantom(arguments.width);
+  simulation.detectorSize[0] = arguments.width;
+  simulation.detectorSize[1] = arguments.height.value_or(arguments.width);
+
+  ProgressBar progress(arguments.quiet);
+  Simulate(simulation, std::ref(progress));
+  progress.Erase();
+  if (!arguments.quiet)
+    fmt::print("Wrote {}: {} views of {} x {} pixels at a tilt of {:g} degrees\n", simulation.fileName, arguments.views,
+               simulation.detectorSize[0], simulation.detectorSize[1], arguments.tilt);
+}
+
+} // namespace
+
+void AddSimulateCommand(CLI::App & app)
+{
+  const auto arguments = std::make_shared<Arguments>();
+  const CLI::Range side(1, 1 << 14);
+  CLI::App & command = *app.add_subcommand("simulate", "Write a scan of analytic shapes, over a full turn.");
+  command.add_option("output", arguments->simulation.fileName, "A Data Exchange file (.h5)")->required();
+  command.add_option("--phantom", arguments->phantom, "The sample")
+    ->check(CLI::IsMember({ "balls", "board" }))
+    ->capture_default_str();
+  command.add_option("--tilt", arguments->tilt, "The axis's tilt in degrees")->capture_default_str();
+  command.add_option("--roll", arguments->roll, "The detector's roll in degrees")->capture_default_str();
+  command.add_option("--center", arguments->center, "The axis's column (default: the middle)");
+  command.add_option("--views", arguments->views, "Views")->check(CLI::Range(1, 1 << 20))->capture_default_str();
+  command.add_option("--width", arguments->width, "Detector columns")->check(side)->capture_default_str();
+  command.add_option("--height", arguments->height, "Detector rows (default: the width)")->check(side);
+  command.add_option("--photons", arguments->simulation.photons,
+                     "Counts per pixel in the open beam (default: no noise)");
+  command.add_flag("--overwrite", arguments->simulation.overwrite, "Replace an existing file");
+  command.add_flag("--quiet", arguments->quiet, "Print only errors");
+  command.callback([arguments] { Run(*arguments); });
+}
+
+} // namespace lamino::app

@@ -1,0 +1,22 @@
+# Turns Kernels/*.cl into a table inside the library. At build time this file runs again, as a script.
+if(CMAKE_SCRIPT_MODE_FILE)
+  file(GLOB kernels ${KERNEL_FOLDER}/*.cl)
+  set(table "")
+  foreach(kernel IN LISTS kernels)
+    get_filename_component(name ${kernel} NAME)
+    file(READ ${kernel} text)
+    string(APPEND table "{ \"${name}\", R\"lamino_cl(${text})lamino_cl\" },\n")
+  endforeach()
+  file(WRITE ${OUTPUT} "${table}")
+  return()
+endif()
+
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/Kernels/*.cl)
+set(table ${PROJECT_BINARY_DIR}/generated/laminoEmbeddedKernels.inc)
+add_custom_command(OUTPUT ${table}
+  COMMAND ${CMAKE_COMMAND} -DKERNEL_FOLDER=${PROJECT_SOURCE_DIR}/Kernels -DOUTPUT=${table} -P ${CMAKE_CURRENT_LIST_FILE}
+  DEPENDS ${kernels} ${CMAKE_CURRENT_LIST_FILE}
+  COMMENT "Embedding the OpenCL kernels"
+  VERBATIM)
+target_sources(LaminoCL PRIVATE ${table})
+target_include_directories(LaminoCL PRIVATE ${PROJECT_BINARY_DIR}/generated)

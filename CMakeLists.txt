@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.20)
+# ITK's and HDF5's package files probe with the C compiler.
+project(LaminoCL VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LAMINO_BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+option(LAMINO_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(CMake/Dependencies.cmake)
+include(CMake/Warnings.cmake)
+
+add_library(LaminoCL SHARED)
+add_library(LaminoCL::LaminoCL ALIAS LaminoCL)
+target_compile_features(LaminoCL PUBLIC cxx_std_17)
+target_link_libraries(LaminoCL
+  PUBLIC lamino_itk OpenCL::OpenCL
+  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF Threads::Threads)
+target_include_directories(LaminoCL SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+
+# Adds a folder's sources to the library and its headers to the include path.
+function(lamino_add_folder folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cxx)
+  target_sources(LaminoCL PRIVATE ${sources})
+  target_include_directories(LaminoCL PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}>)
+endfunction()
+
+foreach(folder Common Filters/Projection Filters/Reconstruction IO Pipeline)
+  lamino_add_folder(${folder})
+endforeach()
+include(CMake/EmbedKernels.cmake)
+
+add_subdirectory(Applications)
+if(LAMINO_BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(Examples)
+  add_subdirectory(Testing)
+endif()

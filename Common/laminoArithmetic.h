@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+
+namespace lamino
+{
+
+constexpr double Pi = 3.14159265358979323846;
+
+constexpr double Radians(double degrees)
+{
+  return degrees * Pi / 180;
+}
+
+constexpr double Degrees(double radians)
+{
+  return radians * 180 / Pi;
+}
+
+constexpr std::size_t DivideRoundingUp(std::size_t value, std::size_t divisor)
+{
+  return (value + divisor - 1) / divisor;
+}
+
+constexpr std::size_t RoundUp(std::size_t value, std::size_t multiple)
+{
+  return DivideRoundingUp(value, multiple) * multiple;
+}
+
+/** The size of each part when `total` is cut into the fewest near-equal parts of at most `limit`. */
+constexpr std::size_t EvenPartSize(std::size_t total, std::size_t limit)
+{
+  return DivideRoundingUp(total, DivideRoundingUp(total, limit));
+}
+
+} // namespace lamino

@@ -1,0 +1,111 @@
+#include "laminoBuffer.h"
+
+#include "laminoBufferPool.h"
+
+#include <mutex>
+
+namespace lamino
+{
+
+struct Buffer::State
+{
+  State(const Device::Pointer & owner, std::size_t bytes)
+    : device(owner)
+    , block(owner->GetBufferPool().Take(bytes))
+  {}
+  State(const State &) = delete;
+  State & operator=(const State &) = delete;
+  ~State() { device->GetBufferPool().Return(std::move(block)); }
+
+  cl::Event GetLastUse()
+  {
+    const std::lock_guard lock(mutex);
+    return block.lastUse;
+  }
+
+  void SetLastUse(const cl::Event & event)
+  {
+    const std::lock_guard lock(mutex);
+    block.lastUse = event;
+  }
+
+  Device::Pointer device;
+  BufferPool::Block block;
+  std::mutex mutex;
+};
+
+Buffer::Buffer(const Device::Pointer & device, std::size_t bytes)
+  : m_State(std::make_shared<State>(device, bytes))
+{}
+
+const Device::Pointer & Buffer::GetDevice() const
+{
+  return m_State->device;
+}
+
+const cl::Buffer & Buffer::GetMemory() const
+{
+  return m_State->block.memory;
+}
+
+std::size_t Buffer::GetSize() const
+{
+  return m_State->block.bytes;
+}
+
+void Buffer::FillWithZeros() const
+{
+  const cl::CommandQueue & queue = GetDevice()->GetComputeQueue();
+  Enqueue(queue, { this }, "clear a buffer", [&](const auto * after, cl::Event * done) {
+    return GetSize() % sizeof(cl_uint) == 0
+             ? queue.enqueueFillBuffer(GetMemory(), cl_uint{ 0 }, 0, GetSize(), after, done)
+             : queue.enqueueFillBuffer(GetMemory(), cl_uchar{ 0 }, 0, GetSize(), after, done);
+  });
+}
+
+cl::Event Buffer::GetLastUse() const
+{
+  return m_State->GetLastUse();
+}
+
+void Buffer::Wait() const
+{
+  WaitFor(GetLastUse());
+}
+
+cl::Event Buffer::Enqueue(const cl::CommandQueue & queue,
+                          const std::vector<const Buffer *> & buffers,
+                          std::string_view action,
+                          const Command & command)
+{
+  std::vector<cl::Event> after;
+  for (const Buffer * buffer : buffers)
+    if (cl::Event event = buffer->m_State->GetLastUse(); event() != nullptr)
+      after.push_back(std::move(event));
+  cl::Event done;
+  CheckOpenCL(command(&after, &done), action);
+  // Another queue may wait for an event only once its own queue is flushed.
+  CheckOpenCL(queue.flush(), action);
+  for (const Buffer * buffer : buffers)
+    buffer->m_State->SetLastUse(done);
+  return done;
+}
+
+void CopyBox(const Buffer & source, const ByteBox & from, const Buffer & target, const ByteBox & to)
+{
+  const auto isContiguous = [](const ByteBox & box) {
+    return box.size[0] == box.arraySize[0] && box.size[1] == box.arraySize[1];
+  };
+  const std::size_t fromSlice = from.arraySize[0] * from.arraySize[1];
+  const std::size_t toSlice = to.arraySize[0] * to.arraySize[1];
+  const cl::CommandQueue & queue = source.GetDevice()->GetComputeQueue();
+  Buffer::Enqueue(queue, { &source, &target }, "copy a buffer", [&](const auto * after, cl::Event * done) {
+    if (isContiguous(from) && isContiguous(to))
+      return queue.enqueueCopyBuffer(source.GetMemory(), target.GetMemory(), from.start[2] * fromSlice,
+                                     to.start[2] * toSlice, from.GetBytes(), after, done);
+    return queue.enqueueCopyBufferRect(source.GetMemory(), target.GetMemory(), from.start, to.start, from.size,
+                                       from.arraySize[0], fromSlice, to.arraySize[0], toSlice, after, done);
+  });
+}
+
+} // namespace lamino

@@ -1,0 +1,165 @@
+#pragma once
+
+#include "laminoError.h"
+#include "laminoTransfer.h"
+
+#include <itkImage.h>
+
+#include <atomic>
+#include <mutex>
+
+namespace lamino
+{
+
+/** Where `region` lies in an array of pixels that covers `buffered`. */
+template <unsigned int VDimension>
+ByteBox MakeByteBox(const itk::ImageRegion<VDimension> & buffered,
+                    const itk::ImageRegion<VDimension> & region,
+                    std::size_t pixelBytes)
+{
+  static_assert(VDimension <= 3, "LaminoCL works on images of one to three dimensions");
+  ByteBox box = ByteBox::Whole(1);
+  for (unsigned int axis = 0; axis < VDimension; ++axis)
+  {
+    const std::size_t unit = axis == 0 ? pixelBytes : 1;
+    box.arraySize[axis] = unit * buffered.GetSize(axis);
+    box.start[axis] = unit * static_cast<std::size_t>(region.GetIndex(axis) - buffered.GetIndex(axis));
+    box.size[axis] = unit * region.GetSize(axis);
+  }
+  return box;
+}
+
+/** The part of DeviceImage that does not depend on the pixel type. */
+class DeviceResident
+{
+public:
+  virtual ~DeviceResident() = default;
+
+  /** DataObject::UpdateOutputData() without the download. */
+  virtual void UpdateOutputDataOnDevice() = 0;
+};
+
+/** The output of LaminoCL's filters: an itk::Image whose pixels may still be on the device.
+ *
+ * The pixels are in one place at a time. Update(), any stock filter or writer, an iterator or GetBufferPointer() moves
+ * them to the host and frees the device's copy, so host writes can never be missed. */
+template <typename TPixel, unsigned int VDimension>
+class DeviceImage
+  : public itk::Image<TPixel, VDimension>
+  , public DeviceResident
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(DeviceImage);
+  using Self = DeviceImage;
+  using Superclass = itk::Image<TPixel, VDimension>;
+  using Pointer = itk::SmartPointer<Self>;
+  using ConstPointer = itk::SmartPointer<const Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(DeviceImage, Image);
+
+  /** The buffered region's pixels, or an empty handle when they are on the host. */
+  Buffer GetDeviceBuffer() const
+  {
+    const std::lock_guard lock(m_Mutex);
+    return m_DeviceBuffer;
+  }
+
+  /** Makes `pixels` the content of the buffered region. */
+  void SetDeviceBuffer(Buffer pixels)
+  {
+    const std::lock_guard lock(m_Mutex);
+    m_DeviceBuffer = std::move(pixels);
+    m_IsOnDevice = static_cast<bool>(m_DeviceBuffer);
+  }
+
+  void UpdateOutputData() override
+  {
+    Superclass::UpdateOutputData();
+    MoveToHost();
+  }
+
+  void UpdateOutputDataOnDevice() override
+  {
+    Superclass::UpdateOutputData();
+    // GetPixel() cannot be intercepted, so it must not find the pixels of an earlier update.
+    if (m_IsOnDevice && this->GetPixelContainer()->Size() != 0)
+      this->SetPixelContainer(Superclass::PixelContainer::New());
+  }
+
+  TPixel * GetBufferPointer() override
+  {
+    MoveToHost();
+    return Superclass::GetBufferPointer();
+  }
+
+  const TPixel * GetBufferPointer() const override { return const_cast<Self *>(this)->GetBufferPointer(); }
+
+  void Allocate(bool initializePixels = false) override
+  {
+    SetDeviceBuffer({});
+    Superclass::Allocate(initializePixels);
+  }
+
+  void Initialize() override
+  {
+    SetDeviceBuffer({});
+    Superclass::Initialize();
+  }
+
+  void Graft(const Superclass * image) override
+  {
+    Superclass::Graft(image);
+    const auto * resident = dynamic_cast<const Self *>(image);
+    if (image != nullptr)
+      SetDeviceBuffer(resident != nullptr ? resident->GetDeviceBuffer() : Buffer());
+  }
+
+protected:
+  DeviceImage() = default;
+  ~DeviceImage() override = default;
+  using Superclass::Graft;
+
+private:
+  void MoveToHost()
+  {
+    if (!m_IsOnDevice)
+      return;
+    const std::lock_guard lock(m_Mutex);
+    if (!m_DeviceBuffer)
+      return;
+    Superclass::Allocate(false);
+    Download(m_DeviceBuffer, Superclass::GetBufferPointer(), ByteBox::Whole(m_DeviceBuffer.GetSize()));
+    m_DeviceBuffer = {};
+    m_IsOnDevice = false;
+  }
+
+  mutable std::mutex m_Mutex;
+  std::atomic<bool> m_IsOnDevice{ false };
+  Buffer m_DeviceBuffer;
+};
+
+/** The pixels of `region`, packed on `device`. This is the image's own buffer when that is already just so. */
+template <typename TPixel, unsigned int VDimension>
+Buffer GetPixelsOnDevice(const Device::Pointer & device,
+                         const itk::Image<TPixel, VDimension> * image,
+                         const itk::ImageRegion<VDimension> & region)
+{
+  if (!image->GetBufferedRegion().IsInside(region))
+    Fail("An input image does not hold the region that the filter needs. Allocate it, or update its source.");
+  const ByteBox box = MakeByteBox(image->GetBufferedRegion(), region, sizeof(TPixel));
+  const auto * resident = dynamic_cast<const DeviceImage<TPixel, VDimension> *>(image);
+  Buffer whole = resident != nullptr ? resident->GetDeviceBuffer() : Buffer();
+  if (!whole || whole.GetDevice() != device)
+  {
+    if (image->GetBufferPointer() == nullptr)
+      Fail("An input image has no pixels. Allocate it, or update its source.");
+    return Upload(device, image->GetBufferPointer(), box);
+  }
+  if (region == image->GetBufferedRegion())
+    return whole;
+  Buffer part(device, box.GetBytes());
+  CopyBox(whole, box, part, box.Packed());
+  return part;
+}
+
+} // namespace lamino

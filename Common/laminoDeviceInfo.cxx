@@ -1,0 +1,111 @@
+#include "laminoDeviceInfo.h"
+
+#include "laminoError.h"
+#include "laminoHost.h"
+#include "laminoVendorQuirks.h"
+
+#include <fmt/core.h>
+#include <itksys/SystemTools.hxx>
+
+#include <algorithm>
+#include <mutex>
+
+namespace lamino
+{
+namespace
+{
+
+DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
+{
+  DeviceInfo info;
+  info.handle = device;
+  info.name = device.getInfo<CL_DEVICE_NAME>();
+  info.platform = platform.getInfo<CL_PLATFORM_NAME>();
+  info.driver = device.getInfo<CL_DRIVER_VERSION>() + ", " + platform.getInfo<CL_PLATFORM_VERSION>();
+  info.vendorId = device.getInfo<CL_DEVICE_VENDOR_ID>();
+  info.isGpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+  info.sharesHostMemory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0;
+  info.hasFastLocalMemory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL;
+  info.hasFp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
+  info.computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  // A GPU's lanes are its work-items. CPU compilers split a 16-wide vector into whatever registers they have.
+  info.vectorWidth = info.isGpu ? 1 : 16;
+  info.globalMemory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info.maxAllocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info.localMemory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  info.maxWorkGroupSize = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  const auto shape = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  std::copy_n(shape.begin(), std::min(shape.size(), info.maxWorkGroupShape.size()), info.maxWorkGroupShape.begin());
+  return info;
+}
+
+bool IsUsable(const cl::Device & device)
+{
+  cl_bool available = CL_FALSE;
+  cl_bool compiles = CL_FALSE;
+  device.getInfo(CL_DEVICE_AVAILABLE, &available);
+  device.getInfo(CL_DEVICE_COMPILER_AVAILABLE, &compiles);
+  return available != CL_FALSE && compiles != CL_FALSE;
+}
+
+// Memory ranks GPUs better than compute units do, which mean something else for each vendor.
+auto Rank(const DeviceInfo & info)
+{
+  return std::tuple(info.isGpu, !info.sharesHostMemory, info.globalMemory, info.computeUnits);
+}
+
+} // namespace
+
+std::vector<DeviceInfo> ListDevices()
+{
+  // Drivers initialise themselves in these calls, and not all do so safely on several threads.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  PrepareDrivers();
+
+  // A failed query leaves its list empty, which skips a broken platform.
+  std::vector<DeviceInfo> found;
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  for (const auto & platform : platforms)
+  {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const auto & device : devices)
+      if (IsUsable(device))
+        found.push_back(Describe(platform, device));
+  }
+  return found;
+}
+
+std::string GetDeviceChoice()
+{
+  return GetEnvironment("LAMINO_DEVICE");
+}
+
+std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, const std::string & choice)
+{
+  if (devices.empty())
+    Fail("No OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU "
+         "(on Debian and Ubuntu: apt install pocl-opencl-icd).");
+
+  // One or two digits are an index. Longer numbers are part of a name, as in "4090".
+  const bool isIndex =
+    !choice.empty() && choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string::npos;
+  const std::string part = itksys::SystemTools::LowerCase(choice);
+  std::vector<DeviceInfo> matches;
+  std::string listing;
+  for (std::size_t index = 0; index < devices.size(); ++index)
+  {
+    const std::string label = fmt::format("{} ({})", devices[index].name, devices[index].platform);
+    if (isIndex ? std::stoul(choice) == index : itksys::SystemTools::LowerCase(label).find(part) != std::string::npos)
+      matches.push_back(devices[index]);
+    listing += fmt::format("{}{}: {}", index == 0 ? "" : "; ", index, label);
+  }
+  if (matches.empty())
+    Fail(fmt::format("No OpenCL device matches '{}'. The devices are {}.", choice, listing));
+  std::stable_sort(matches.begin(), matches.end(), [](const auto & a, const auto & b) { return Rank(a) > Rank(b); });
+  return matches;
+}
+
+} // namespace lamino

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "laminoOpenCL.h"
+#include "laminoOpenCLUtil.h"
+
+#include <string>
+#include <vector>
+
+namespace lamino
+{
+
+/** What a device is and allows. A Device made from a copy with lower limits keeps to them. */
+struct DeviceInfo
+{
+  cl::Device handle;
+  std::string name;
+  std::string platform;
+  /** The versions of the driver and the platform. */
+  std::string driver;
+  cl_uint vendorId = 0;
+  bool isGpu = false;
+  bool sharesHostMemory = false;
+  /** False where local memory is ordinary cached memory, as on CPUs. */
+  bool hasFastLocalMemory = false;
+  bool hasFp64 = false;
+  std::size_t computeUnits = 1;
+  /** How many floats a work-item should take at once: 1, 2, 4, 8 or 16. */
+  std::size_t vectorWidth = 1;
+  std::size_t globalMemory = 0;
+  std::size_t maxAllocation = 0;
+  std::size_t localMemory = 0;
+  std::size_t maxWorkGroupSize = 1;
+  WorkShape maxWorkGroupShape{ 1, 1, 1 };
+};
+
+/** The usable devices of all working platforms, in the order of `lamino devices`. */
+std::vector<DeviceInfo> ListDevices();
+
+/** `$LAMINO_DEVICE`, or empty. */
+std::string GetDeviceChoice();
+
+/** The devices that `choice` names, best first. It is an index, a part of a device's or platform's name in any
+ * letter case, or empty for all. Throws when none is left. */
+std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, const std::string & choice);
+
+} // namespace lamino

@@ -1,0 +1,25 @@
+#include "laminoError.h"
+
+#include <fmt/core.h>
+#include <itkMacro.h>
+
+#include <array>
+
+namespace lamino
+{
+
+void Fail(const std::string & message, const char * file, unsigned line)
+{
+  throw itk::ExceptionObject(file, line, message.c_str(), "LaminoCL");
+}
+
+std::string FormatBytes(double bytes)
+{
+  static constexpr std::array units{ "bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit)
+    bytes /= 1024;
+  return fmt::format("{:.4g} {}", bytes, units[unit]);
+}
+
+} // namespace lamino

@@ -1,0 +1,110 @@
+#include "laminoTransfer.h"
+
+#include "laminoArithmetic.h"
+#include "laminoStagingPool.h"
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <thread>
+
+namespace lamino
+{
+namespace
+{
+
+/** Calls copy(offset in the array, offset in the chunk, length) for each contiguous run of a chunk of the packed box.
+ */
+template <typename TCopy>
+void ForEachRun(const ByteBox & box, std::size_t chunkStart, std::size_t chunkBytes, const TCopy & copy)
+{
+  std::size_t runBytes = box.size[0];
+  for (std::size_t axis = 1; axis < 3 && box.size[axis - 1] == box.arraySize[axis - 1]; ++axis)
+    runBytes *= box.size[axis];
+  for (std::size_t done = 0; done < chunkBytes;)
+  {
+    const std::size_t at = chunkStart + done;
+    const std::size_t x = box.start[0] + at % box.size[0];
+    const std::size_t y = box.start[1] + at / box.size[0] % box.size[1];
+    const std::size_t z = box.start[2] + at / box.size[0] / box.size[1];
+    const std::size_t length = std::min(runBytes - at % runBytes, chunkBytes - done);
+    copy((z * box.arraySize[1] + y) * box.arraySize[0] + x, done, length);
+    done += length;
+  }
+}
+
+/** Calls move(pinned memory, start, bytes) for each chunk of a buffer. One core cannot keep up with the bus, so
+ * several threads share the chunks. They are not ITK's, whose pool may be the caller. */
+template <typename TMove>
+void ForEachChunk(const Buffer & buffer, const TMove & move)
+{
+  const std::size_t chunks = DivideRoundingUp(buffer.GetSize(), StagingPool::SlotBytes);
+  std::atomic<std::size_t> next{ 0 };
+  const auto work = [&] {
+    for (std::size_t chunk = next++; chunk < chunks; chunk = next++)
+    {
+      const std::size_t start = chunk * StagingPool::SlotBytes;
+      buffer.GetDevice()->GetStagingPool().Lend(
+        [&](char * pinned) { return move(pinned, start, std::min(StagingPool::SlotBytes, buffer.GetSize() - start)); });
+    }
+  };
+  static const std::size_t maxThreads =
+    std::min<std::size_t>(std::thread::hardware_concurrency(), StagingPool::MaxSlots * 3 / 4);
+  std::vector<std::future<void>> helpers;
+  for (std::size_t thread = 1; thread < std::min(chunks, maxThreads); ++thread)
+    helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (auto & helper : helpers)
+    helper.get();
+}
+
+Buffer UploadBox(const Device::Pointer & device, const void * array, const ByteBox & box)
+{
+  Buffer buffer(device, box.GetBytes());
+  const cl::CommandQueue & queue = device->GetUploadQueue();
+  std::mutex order;
+  ForEachChunk(buffer, [&](char * pinned, std::size_t start, std::size_t bytes) {
+    ForEachRun(box, start, bytes, [&](std::size_t inArray, std::size_t inChunk, std::size_t length) {
+      std::memcpy(pinned + inChunk, static_cast<const char *>(array) + inArray, length);
+    });
+    // The buffer must remember the write that was queued last.
+    const std::lock_guard lock(order);
+    return Buffer::Enqueue(queue, { &buffer }, "upload an image", [&](const auto * after, cl::Event * done) {
+      return queue.enqueueWriteBuffer(buffer.GetMemory(), CL_FALSE, start, bytes, pinned, after, done);
+    });
+  });
+  return buffer;
+}
+
+} // namespace
+
+Buffer Upload(const Device::Pointer & device, const void * array, const ByteBox & box)
+{
+  ++device->GetStatistics().uploads;
+  return UploadBox(device, array, box);
+}
+
+Buffer UploadTable(const Device::Pointer & device, const void * table, std::size_t bytes)
+{
+  return UploadBox(device, table, ByteBox::Whole(bytes));
+}
+
+void Download(const Buffer & buffer, void * array, const ByteBox & box)
+{
+  ++buffer.GetDevice()->GetStatistics().downloads;
+  // Waiting here keeps the queue and the staging memory free for other threads meanwhile.
+  buffer.Wait();
+  const cl::CommandQueue & queue = buffer.GetDevice()->GetDownloadQueue();
+  ForEachChunk(buffer, [&](char * pinned, std::size_t start, std::size_t bytes) {
+    cl::Event done;
+    CheckOpenCL(queue.enqueueReadBuffer(buffer.GetMemory(), CL_FALSE, start, bytes, pinned, nullptr, &done),
+                "download an image");
+    WaitFor(done);
+    ForEachRun(box, start, bytes, [&](std::size_t inArray, std::size_t inChunk, std::size_t length) {
+      std::memcpy(static_cast<char *>(array) + inArray, pinned + inChunk, length);
+    });
+    return cl::Event();
+  });
+}
+
+} // namespace lamino

@@ -1,0 +1,71 @@
+#include "laminoVendorQuirks.h"
+
+#include "laminoBinaryCache.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace lamino
+{
+namespace
+{
+
+constexpr cl_uint NvidiaVendorId = 0x10DE;
+
+/** A private temporary folder that PoCL compiles in, removed when the program ends. */
+class TemporaryPoclCache
+{
+public:
+  TemporaryPoclCache()
+  {
+    std::error_code ignored;
+    std::string pattern = std::filesystem::temp_directory_path(ignored) / "laminocl-XXXXXX";
+    if (mkdtemp(pattern.data()) != nullptr)
+    {
+      m_Folder = pattern;
+      setenv("POCL_CACHE_DIR", m_Folder.c_str(), 0);
+    }
+  }
+  TemporaryPoclCache(const TemporaryPoclCache &) = delete;
+  TemporaryPoclCache & operator=(const TemporaryPoclCache &) = delete;
+  ~TemporaryPoclCache()
+  {
+    std::error_code ignored;
+    std::filesystem::remove_all(m_Folder, ignored);
+  }
+
+private:
+  std::filesystem::path m_Folder;
+};
+
+} // namespace
+
+void PrepareDrivers()
+{
+  // PoCL offers no device, or cannot compile, when its cache in the home folder is not writable.
+  const auto userCache = GetUserCacheFolder();
+  if (std::getenv("POCL_CACHE_DIR") != nullptr || userCache.empty())
+    return;
+  const auto poclCache = userCache / "pocl";
+  std::error_code ignored;
+  std::filesystem::create_directories(poclCache, ignored);
+  if (access(poclCache.c_str(), W_OK) != 0)
+  {
+    static const TemporaryPoclCache replacement;
+  }
+}
+
+std::string GetBuildOptions(const DeviceInfo & device, std::size_t maxRegisters)
+{
+  // Several drivers print the number of warnings on the program's own stderr.
+  std::string options = "-cl-std=CL1.2 -w";
+  // Left alone, NVIDIA's compiler spends registers until only one work-group fits on a multiprocessor.
+  // It ignores this option for a kernel with reqd_work_group_size.
+  if (maxRegisters != 0 && device.vendorId == NvidiaVendorId && device.platform == "NVIDIA CUDA")
+    options += fmt::format(" -cl-nv-maxrregcount={}", maxRegisters);
+  return options;
+}
+
+} // namespace lamino

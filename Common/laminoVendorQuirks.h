@@ -1,0 +1,16 @@
+#pragma once
+
+#include "laminoDeviceInfo.h"
+
+#include <string>
+
+namespace lamino
+{
+
+/** Sets up what drivers need before the first OpenCL call. */
+void PrepareDrivers();
+
+/** Compiler options for a device. `maxRegisters` per work-item is a hint, and 0 leaves it to the compiler. */
+std::string GetBuildOptions(const DeviceInfo & device, std::size_t maxRegisters);
+
+} // namespace lamino

@@ -1,0 +1,86 @@
+#include "laminoViewShares.h"
+
+#include "laminoArithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lamino
+{
+namespace
+{
+
+/** Wider than the rounding of angles stored as float, and far narrower than any scan's step. */
+constexpr double SameAngle = 1e-5;
+
+/** The views at one angle, and the gap to the next such stop around the circle. */
+struct Stop
+{
+  std::vector<std::size_t> views;
+  double angle = 0;
+  double gap = 0;
+};
+
+std::vector<Stop> FindStops(const std::vector<double> & angles, double period)
+{
+  std::vector<std::pair<double, std::size_t>> sorted;
+  for (std::size_t view = 0; view < angles.size(); ++view)
+    sorted.emplace_back(angles[view] - period * std::floor((angles[view] + SameAngle) / period), view);
+  std::sort(sorted.begin(), sorted.end());
+
+  std::vector<Stop> stops;
+  for (const auto & [angle, view] : sorted)
+  {
+    if (stops.empty() || angle - stops.back().angle > SameAngle)
+      stops.push_back({ {}, angle });
+    stops.back().views.push_back(view);
+  }
+  for (std::size_t index = 0; index < stops.size(); ++index)
+    stops[index].gap =
+      (index + 1 < stops.size() ? stops[index + 1].angle : stops[0].angle + period) - stops[index].angle;
+  return stops;
+}
+
+/** The step in which most of the range is covered, once the few widest gaps are set aside as possible wedges.
+ * A plain median would take the jitter between repeated turns for the step. */
+double FindUsualStep(const std::vector<Stop> & stops)
+{
+  std::vector<double> gaps(stops.size());
+  std::transform(stops.begin(), stops.end(), gaps.begin(), [](const Stop & stop) { return stop.gap; });
+  std::sort(gaps.begin(), gaps.end());
+  gaps.resize(gaps.size() - std::min(gaps.size() / 3, std::max<std::size_t>(2, gaps.size() / 20)));
+  std::vector<double> covered(gaps.size());
+  std::partial_sum(gaps.begin(), gaps.end(), covered.begin());
+  return gaps[std::lower_bound(covered.begin(), covered.end(), covered.back() / 2) - covered.begin()];
+}
+
+} // namespace
+
+std::vector<double> ComputeViewShares(const std::vector<double> & angles)
+{
+  if (angles.empty())
+    return {};
+  double period = 2 * Pi;
+  std::vector<Stop> stops = FindStops(angles, period);
+  const double usualStep = FindUsualStep(stops);
+  const auto endsAtWedge = [&](const Stop & stop) { return stop.gap > 4 * usualStep + SameAngle; };
+  if (std::any_of(stops.begin(), stops.end(), endsAtWedge))
+  {
+    period = Pi;
+    stops = FindStops(angles, period);
+  }
+
+  const auto coveredGap = [&](const Stop & stop) { return endsAtWedge(stop) ? usualStep : stop.gap; };
+  std::vector<double> shares(angles.size());
+  const Stop * previous = &stops.back();
+  for (const Stop & stop : stops)
+  {
+    for (const std::size_t view : stop.views)
+      shares[view] = (coveredGap(*previous) + coveredGap(stop)) / 2 / period / static_cast<double>(stop.views.size());
+    previous = &stop;
+  }
+  return shares;
+}
+
+} // namespace lamino

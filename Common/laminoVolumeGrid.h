@@ -1,0 +1,19 @@
+#pragma once
+
+#include "laminoGeometry.h"
+
+namespace lamino
+{
+
+/** An image without pixels that says where a volume's voxels lie: `size` of them, centred on `offset`.
+ * Lengths are in the unit of the projections' spacing. */
+VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
+                                    const std::array<double, 3> & voxelSize = { 1, 1, 1 },
+                                    const std::array<double, 3> & offset = { 0, 0, 0 });
+
+/** The number of voxels that cover the field of view of `projections` when each is `voxelSize` large. */
+VolumeImage::SizeType GetDefaultVolumeSize(const Geometry & geometry,
+                                           const itk::ImageBase<3> & projections,
+                                           const std::array<double, 3> & voxelSize);
+
+} // namespace lamino

@@ -1,0 +1,11 @@
+file(GLOB examples CONFIGURE_DEPENDS *.cxx)
+foreach(source IN LISTS examples)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example-${name} ${source})
+  target_link_libraries(example-${name} PRIVATE LaminoCL::LaminoCL)
+endforeach()
+
+add_test(NAME Example.MakeScan COMMAND lamino simulate scan.h5 --width 64 --views 90 --overwrite)
+add_test(NAME Example.ReconstructScan COMMAND example-ReconstructScan scan.h5 30 volume.nrrd)
+set_tests_properties(Example.MakeScan PROPERTIES FIXTURES_SETUP scan)
+set_tests_properties(Example.ReconstructScan PROPERTIES FIXTURES_REQUIRED scan PASS_REGULAR_EXPRESSION "\\[64, 64, 16\\]")

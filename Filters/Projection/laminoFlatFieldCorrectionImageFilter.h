@@ -1,0 +1,120 @@
+#pragma once
+
+#include "laminoDeviceImageFilter.h"
+#include "laminoFlatFieldCorrector.h"
+#include "laminoGeometry.h"
+
+#include <optional>
+
+namespace lamino
+{
+
+/** Turns detector counts into line integrals: -log((counts - dark) / (flat - dark)), with the means of the flat and
+ * dark frames.
+ *
+ * A pixel is bad when it or its flat is not above its dark, or is not finite. Bad pixels are interpolated along their
+ * row. A wholly bad row takes its values from up to four rows away, and is zero failing that. */
+template <typename TInputImage, typename TReferenceImage = TInputImage>
+class FlatFieldCorrectionImageFilter : public DeviceImageFilter<TInputImage, ProjectionImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(FlatFieldCorrectionImageFilter);
+  using Self = FlatFieldCorrectionImageFilter;
+  using Superclass = DeviceImageFilter<TInputImage, ProjectionImage>;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(FlatFieldCorrectionImageFilter, DeviceImageFilter);
+
+  /** A stack of frames with beam and no sample. */
+  itkSetInputMacro(Flats, TReferenceImage);
+  itkGetInputMacro(Flats, TReferenceImage);
+
+  /** A stack of frames without beam. Optional: the dark is zero without it. */
+  itkSetInputMacro(Darks, TReferenceImage);
+  itkGetInputMacro(Darks, TReferenceImage);
+
+  /** Says that the input is corrected already. Then only pixels that are not finite change, and no flats are needed. */
+  itkSetMacro(InputIsLineIntegrals, bool);
+  itkGetConstMacro(InputIsLineIntegrals, bool);
+  itkBooleanMacro(InputIsLineIntegrals);
+
+  /** The bad pixels in all regions produced since the filter or its inputs last changed. */
+  std::size_t GetNumberOfReplacedPixels() const { return m_Corrector ? m_Corrector->CountReplacedPixels() : 0; }
+
+  /** All pixels in those regions. */
+  std::size_t GetNumberOfProcessedPixels() const { return m_Corrector ? m_Corrector->CountProcessedPixels() : 0; }
+
+protected:
+  FlatFieldCorrectionImageFilter() = default;
+  ~FlatFieldCorrectionImageFilter() override = default;
+
+  void VerifyInputInformation() const override
+  {
+    if (m_InputIsLineIntegrals)
+      return;
+    if (GetFlats() == nullptr)
+      Fail("Flat-field correction needs flats. Call SetFlats(), or InputIsLineIntegralsOn() for corrected data.");
+    const auto describe = [](const itk::ImageBase<3> * stack) {
+      const auto & size = stack->GetLargestPossibleRegion().GetSize();
+      return std::to_string(size[0]) + " x " + std::to_string(size[1]);
+    };
+    for (const auto & [name, frames] : { std::pair("flats", GetFlats()), std::pair("darks", GetDarks()) })
+      if (frames != nullptr && describe(frames) != describe(this->GetInput()))
+        Fail(std::string("The ") + name + " are " + describe(frames) + " pixels, but the views are " +
+             describe(this->GetInput()) + ".");
+  }
+
+  void GenerateOutputInformation() override
+  {
+    Superclass::GenerateOutputInformation();
+    m_Corrector.reset();
+  }
+
+  void EnlargeOutputRequestedRegion(itk::DataObject * /*output*/) override { RequestWholeAxis(*this->GetOutput(), 0); }
+
+  void GenerateInputRequestedRegion() override
+  {
+    auto region = this->GetOutput()->GetRequestedRegion();
+    region.PadByRadius(itk::Size<3>{ { 0, FlatFieldCorrector::Reach, 0 } });
+    region.Crop(this->GetInput()->GetLargestPossibleRegion());
+    const_cast<TInputImage *>(this->GetInput())->SetRequestedRegion(region);
+    for (const TReferenceImage * frames : { GetFlats(), GetDarks() })
+      if (frames != nullptr)
+        const_cast<TReferenceImage *>(frames)->SetRequestedRegionToLargestPossibleRegion();
+  }
+
+  void GenerateData() override
+  {
+    if (!m_Corrector)
+      m_Corrector = MakeCorrector();
+    this->SetOutputPixels(m_Corrector->Correct(this->GetInputPixels(this->GetInput()),
+                                               GetRequestedBand(*this->GetInput()),
+                                               GetRequestedBand(*this->GetOutput())));
+  }
+
+private:
+  static FlatFieldCorrector::Band GetRequestedBand(const itk::ImageBase<3> & stack)
+  {
+    const ByteBox box = MakeByteBox(stack.GetLargestPossibleRegion(), stack.GetRequestedRegion(), 1);
+    return { box.start[1], box.size[1], box.start[2], box.size[2] };
+  }
+
+  FlatFieldCorrector MakeCorrector() const
+  {
+    const auto & size = this->GetInput()->GetLargestPossibleRegion().GetSize();
+    FlatFieldCorrector corrector(this->GetDevice(), typeid(typename TInputImage::PixelType),
+                                 typeid(typename TReferenceImage::PixelType), { size[0], size[1], size[2] },
+                                 m_InputIsLineIntegrals);
+    const TReferenceImage * darks = GetDarks();
+    if (!m_InputIsLineIntegrals)
+      corrector.SetReferences(this->GetInputPixels(GetFlats()), GetFlats()->GetRequestedRegion().GetSize(2),
+                              darks != nullptr ? this->GetInputPixels(darks) : Buffer(),
+                              darks != nullptr ? darks->GetRequestedRegion().GetSize(2) : 0);
+    return corrector;
+  }
+
+  bool m_InputIsLineIntegrals = false;
+  std::optional<FlatFieldCorrector> m_Corrector;
+};
+
+} // namespace lamino

@@ -1,0 +1,101 @@
+#include "laminoPhantomProjectionSource.h"
+
+#include "laminoError.h"
+
+#include <itkImageRegionRange.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lamino
+{
+namespace
+{
+
+using Vector = std::array<double, 3>;
+
+/** Takes a vector from the detector's frame (columns, rows, beam) into the sample's, undoing roll, tilt and rotation.
+ */
+Vector ToSample(const Geometry & geometry, double angle, const Vector & vector)
+{
+  const auto turn = [](double first, double second, double by) {
+    return std::pair(first * std::cos(by) + second * std::sin(by), second * std::cos(by) - first * std::sin(by));
+  };
+  const auto [a, b] = turn(vector[0], vector[1], geometry.GetRoll());
+  const auto [z, t] = turn(b, vector[2], geometry.GetTilt());
+  const auto [x, y] = turn(a, t, angle);
+  return { x, y, z };
+}
+
+/** The first and last index on one detector axis, within `region`, that a shape's bounding box covers. */
+std::pair<long, long> GetShadow(
+  const Shape & shape, const Vector & direction, double center, const itk::ImageRegion<3> & region, unsigned int axis)
+{
+  const double middle = std::inner_product(direction.begin(), direction.end(), shape.center.begin(), center);
+  double reach = 0;
+  for (std::size_t component = 0; component < 3; ++component)
+    reach += std::abs(direction[component]) * shape.halfSize[component];
+  const auto first = static_cast<double>(region.GetIndex(axis));
+  const auto last = static_cast<double>(region.GetUpperIndex()[axis]);
+  return { std::lround(std::clamp(middle - reach, first, last + 1)),
+           std::lround(std::clamp(middle + reach, first - 1, last)) };
+}
+
+} // namespace
+
+PhantomProjectionSource::PhantomProjectionSource()
+{
+  AddRequiredInputName("Geometry");
+}
+
+void PhantomProjectionSource::SetPhantom(Phantom phantom)
+{
+  m_Phantom = std::move(phantom);
+  Modified();
+}
+
+void PhantomProjectionSource::GenerateOutputInformation()
+{
+  const std::size_t views = GetGeometry()->GetAngles().size();
+  GetGeometry()->Verify(views);
+  if (m_DetectorSize[0] == 0 || m_DetectorSize[1] == 0 || views == 0)
+    Fail("A simulated scan needs at least one column, row and view.");
+  if (GetGeometry()->GetCenterSlope() != 0)
+    Fail("A simulated scan cannot have a centre slope.");
+  GetOutput()->SetLargestPossibleRegion(itk::Size<3>{ { m_DetectorSize[0], m_DetectorSize[1], views } });
+}
+
+void PhantomProjectionSource::DynamicThreadedGenerateData(const ProjectionImage::RegionType & region)
+{
+  const Geometry & geometry = *GetGeometry();
+  ProjectionImage & output = *GetOutput();
+  const itk::ImageRegionRange<ProjectionImage> pixels(output, region);
+  std::fill(pixels.begin(), pixels.end(), 0.0F);
+  const double center = geometry.GetCenter().value_or((static_cast<double>(m_DetectorSize[0]) - 1) / 2);
+  const double centerRow = geometry.GetCenterRow().value_or((static_cast<double>(m_DetectorSize[1]) - 1) / 2);
+
+  for (long view = region.GetIndex(2); view <= region.GetUpperIndex()[2]; ++view)
+  {
+    const double angle = geometry.GetAngles()[view];
+    const Vector alongRow = ToSample(geometry, angle, { 1, 0, 0 });
+    const Vector alongColumn = ToSample(geometry, angle, { 0, 1, 0 });
+    const Vector beam = ToSample(geometry, angle, { 0, 0, 1 });
+    for (const Shape & shape : m_Phantom)
+    {
+      const auto [left, right] = GetShadow(shape, alongRow, center, region, 0);
+      const auto [top, bottom] = GetShadow(shape, alongColumn, centerRow, region, 1);
+      for (long v = top; v <= bottom; ++v)
+        for (long u = left; u <= right; ++u)
+        {
+          Vector point;
+          for (std::size_t axis = 0; axis < 3; ++axis)
+            point[axis] = (static_cast<double>(u) - center) * alongRow[axis] +
+                          (static_cast<double>(v) - centerRow) * alongColumn[axis];
+          output.GetPixel({ { u, v, view } }) += static_cast<float>(shape.attenuation * shape.GetChord(point, beam));
+        }
+    }
+  }
+}
+
+} // namespace lamino

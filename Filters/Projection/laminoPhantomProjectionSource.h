@@ -1,0 +1,44 @@
+#pragma once
+
+#include "laminoGeometry.h"
+#include "laminoPhantom.h"
+
+#include <itkImageSource.h>
+
+namespace lamino
+{
+
+/** The exact line integrals of a phantom, one ray per pixel, on a detector with pixels of size 1.
+ *
+ * It traces rays on the host in double and does not use the geometry's matrices, so it can check the projectors. */
+class PhantomProjectionSource : public itk::ImageSource<ProjectionImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(PhantomProjectionSource);
+  using Self = PhantomProjectionSource;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(PhantomProjectionSource, ImageSource);
+
+  /** Its centre slope must be 0. */
+  itkSetInputMacro(Geometry, Geometry);
+  itkGetInputMacro(Geometry, Geometry);
+
+  void SetPhantom(Phantom phantom);
+
+  /** Columns and rows. */
+  itkSetMacro(DetectorSize, itk::Size<2>);
+
+protected:
+  PhantomProjectionSource();
+  ~PhantomProjectionSource() override = default;
+
+  void GenerateOutputInformation() override;
+  void DynamicThreadedGenerateData(const ProjectionImage::RegionType & region) override;
+
+private:
+  Phantom m_Phantom;
+  itk::Size<2> m_DetectorSize{ { 0, 0 } };
+};
+
+} // namespace lamino

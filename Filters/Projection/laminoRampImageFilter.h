@@ -1,0 +1,55 @@
+#pragma once
+
+#include "laminoGeometry.h"
+#include "laminoInPlaceDeviceImageFilter.h"
+#include "laminoRampResponse.h"
+
+#include <optional>
+
+namespace lamino
+{
+
+/** Applies the band-limited ramp to line integrals: along rows, or under roll along the turned rows.
+ *
+ * Views are continued by their edge values. The result is per unit of the input's spacing. */
+class RampImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(RampImageFilter);
+  using Self = RampImageFilter;
+  using Superclass = InPlaceDeviceImageFilter<ProjectionImage>;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(RampImageFilter, InPlaceDeviceImageFilter);
+
+  void SetWindow(RampWindow window);
+  itkGetConstMacro(Window, RampWindow);
+
+  /** The geometry's roll, in radians. */
+  itkSetMacro(Roll, double);
+  itkGetConstMacro(Roll, double);
+
+  /** A factor for each view. Empty, the default, means 1. */
+  void SetViewWeights(std::vector<double> weights);
+
+protected:
+  RampImageFilter() = default;
+  ~RampImageFilter() override = default;
+
+  void VerifyInputInformation() const override;
+  void GenerateOutputInformation() override;
+  void EnlargeOutputRequestedRegion(itk::DataObject * output) override;
+  void GenerateData() override;
+
+private:
+  /** What one transform covers: a row, or under roll a view. */
+  std::array<std::size_t, 2> GetPlaneSize() const;
+  std::vector<float> GetRequestedWeights() const;
+
+  RampWindow m_Window = RampWindow::Ramp;
+  double m_Roll = 0;
+  std::vector<double> m_ViewWeights;
+  std::optional<RampResponse> m_Response;
+};
+
+} // namespace lamino

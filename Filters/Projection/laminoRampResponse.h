@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace lamino
+{
+
+/** What the ramp is multiplied by to damp noise, from none to the smoothest. */
+enum class RampWindow
+{
+  Ramp,
+  SheppLogan,
+  Cosine,
+  Hamming,
+  Hann,
+  Parzen
+};
+
+/** The windows by their names on the command line. */
+const std::map<std::string, RampWindow> & GetRampWindowsByName();
+
+/** The ramp filter in frequency space, for one detector. */
+struct RampResponse
+{
+  /** `size` and `pixelSize` are along columns and rows. Without roll, pass one row. */
+  RampResponse(const std::array<std::size_t, 2> & size,
+               const std::array<double, 2> & pixelSize,
+               double roll,
+               RampWindow window);
+
+  /** The size of the transform. */
+  std::array<std::size_t, 2> padded{};
+
+  /** The response along the ramp's direction, from frequency 0 on. It includes the transform's normalisation. */
+  std::vector<float> table;
+
+  /** How many entries of the table one frequency bin of each axis is worth. */
+  std::array<double, 2> step{};
+};
+
+} // namespace lamino

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "laminoDeviceInfo.h"
+#include "laminoProgramSource.h"
+
+#include <optional>
+
+namespace lamino
+{
+
+/** How far positions on the detector move per voxel, in a set of views. Each entry is (x, y, z) for u and for v. */
+using VoxelSteps = std::vector<std::array<std::array<double, 3>, 2>>;
+
+/** Strips of zeros on each side of a view in BackprojectStrips.cl. */
+constexpr std::size_t ZeroStrips = 2;
+
+/** A specialisation of one of the two backprojection kernels. */
+struct BackprojectionPlan
+{
+  ProgramSource source;
+  /** The voxels of a work-group. A work-item takes all of them along z. */
+  WorkShape block;
+  std::size_t viewsPerLaunch;
+  /** Zeros at each end of a strip. */
+  std::size_t margin = 0;
+  /** Voxels along z that one vector holds. */
+  std::size_t lanes = 1;
+};
+
+/** A plan for BackprojectTiles.cl with work-groups of at most `maxItems`, if any tile fits in local memory.
+ * The steps of v along z must not be negative. */
+std::optional<BackprojectionPlan> PlanTiles(const DeviceInfo & device,
+                                            const VoxelSteps & steps,
+                                            std::size_t slices,
+                                            std::size_t maxItems);
+
+/** A plan for BackprojectStrips.cl, which takes every geometry on every device. */
+BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & steps, std::size_t slices);
+
+} // namespace lamino

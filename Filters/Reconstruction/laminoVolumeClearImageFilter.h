@@ -1,0 +1,35 @@
+#pragma once
+
+#include "laminoDeviceImageFilter.h"
+#include "laminoGeometry.h"
+
+namespace lamino
+{
+
+/** Gives a volume of zeros on the input's grid. The input needs no pixels, so MakeVolumeGrid() will do. */
+class VolumeClearImageFilter : public DeviceImageFilter<VolumeImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(VolumeClearImageFilter);
+  using Self = VolumeClearImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(VolumeClearImageFilter, DeviceImageFilter);
+
+  void PropagateRequestedRegion(itk::DataObject * /*output*/) override {}
+
+protected:
+  VolumeClearImageFilter() = default;
+  ~VolumeClearImageFilter() override = default;
+
+  void UpdateInputs() override {}
+
+  void GenerateData() override
+  {
+    Buffer zeros = AllocateOutputPixels();
+    zeros.FillWithZeros();
+    SetOutputPixels(std::move(zeros));
+  }
+};
+
+} // namespace lamino

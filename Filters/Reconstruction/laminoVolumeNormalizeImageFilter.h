@@ -1,0 +1,40 @@
+#pragma once
+
+#include "laminoGeometry.h"
+#include "laminoInPlaceDeviceImageFilter.h"
+#include "laminoKernel.h"
+
+namespace lamino
+{
+
+/** Multiplies a volume by a factor. */
+class VolumeNormalizeImageFilter : public InPlaceDeviceImageFilter<VolumeImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(VolumeNormalizeImageFilter);
+  using Self = VolumeNormalizeImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(VolumeNormalizeImageFilter, InPlaceDeviceImageFilter);
+
+  itkSetMacro(Factor, double);
+  itkGetConstMacro(Factor, double);
+
+protected:
+  VolumeNormalizeImageFilter() = default;
+  ~VolumeNormalizeImageFilter() override = default;
+
+  void GenerateData() override
+  {
+    Buffer volume = TakeInputPixels();
+    const cl_ulong count = volume.GetSize() / sizeof(float);
+    Kernel(GetDevice(), ProgramSource::Library("Scale.cl"), "scale")
+      .Run({ count }, volume, count, static_cast<float>(m_Factor));
+    SetOutputPixels(std::move(volume));
+  }
+
+private:
+  double m_Factor = 1;
+};
+
+} // namespace lamino

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <typeinfo>
+#include <vector>
+
+namespace lamino
+{
+
+/** An open HDF5 object. Failures throw with HDF5's own cause, and HDF5 prints nothing. */
+class HDF5Object
+{
+public:
+  using Index = std::vector<std::uint64_t>;
+
+  static HDF5Object OpenFile(const std::filesystem::path & path);
+
+  /** `shownAs` is the file's name in messages. */
+  static HDF5Object CreateFile(const std::filesystem::path & path, const std::string & shownAs);
+
+  /** Empty when the file has no such link. */
+  std::optional<HDF5Object> FindDataset(const std::string & name) const;
+
+  /** Also creates the groups above it. `type` is a scalar type. */
+  HDF5Object CreateDataset(const std::string & name, const std::type_info & type, const Index & shape) const;
+
+  /** A dataset's sizes, the slowest first. */
+  Index GetShape() const;
+
+  /** Whether a dataset of integers or floats converts to `type` without loss. Other datasets throw. */
+  bool FitsIn(const std::type_info & type) const;
+
+  /** Reads a box of a dataset, converted to `type`. */
+  void Read(const std::type_info & type, const Index & start, const Index & count, void * values) const;
+  void Write(const std::type_info & type, const Index & start, const Index & count, const void * values) const;
+
+  /** Empty when there is no such attribute. */
+  std::string GetTextAttribute(const std::string & name) const;
+  void SetAttribute(const std::string & name, const std::string & text) const;
+  void SetAttribute(const std::string & name, const std::array<double, 3> & numbers) const;
+
+  /** Writes out what a file still holds back, which its destructor could not report on. */
+  void Flush() const;
+
+  /** Such as "/exchange/data in 'scan.h5'". */
+  const std::string & GetDescription() const { return m_Description; }
+
+private:
+  HDF5Object(std::int64_t id, std::string description, const char * action);
+
+  /** Takes ownership of something that belongs to this object. */
+  HDF5Object Own(std::int64_t id, const char * action) const { return { id, m_Description, action }; }
+  std::int64_t GetId() const { return *m_Id; }
+  void Check(std::int64_t status, const char * action) const;
+  std::pair<HDF5Object, HDF5Object> SelectBox(const Index & start, const Index & count) const;
+  void WriteAttribute(const std::string & name, std::int64_t type, const HDF5Object & space, const void * value) const;
+
+  std::string m_Description;
+  std::shared_ptr<std::int64_t> m_Id;
+};
+
+} // namespace lamino

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace lamino
+{
+
+/** A file or folder that gets its name only when it is complete. Until then it lies in a hidden folder beside its
+ * destination, which goes away with this object. */
+class PendingOutput
+{
+public:
+  /** A `destination` that ends in a slash is a folder of numbered slices. Throws at once if it may not or cannot be
+   * written, or if the disk has no room for `bytes`. */
+  PendingOutput(const std::string & destination, bool overwrite, double bytes);
+  PendingOutput(const PendingOutput &) = delete;
+  PendingOutput & operator=(const PendingOutput &) = delete;
+  ~PendingOutput();
+
+  /** Where to write. It has the destination's extension, in lower case. A folder exists already. */
+  const std::filesystem::path & GetPath() const { return m_Path; }
+
+  /** The destination as the caller gave it. */
+  const std::string & GetName() const { return m_Name; }
+
+  void Commit();
+
+private:
+  void VerifyReplaceable() const;
+
+  std::string m_Name;
+  bool m_IsFolder;
+  bool m_Overwrite;
+  std::filesystem::path m_Destination;
+  std::filesystem::path m_Workspace;
+  std::filesystem::path m_Path;
+};
+
+/** In lower case and with its dot, or "/" for a name that ends in a slash. */
+std::string GetExtension(const std::string & name);
+
+/** The file name of slice `index` of `count` in a folder. */
+std::string GetSliceName(std::size_t index, std::size_t count);
+
+} // namespace lamino

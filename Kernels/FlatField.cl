@@ -1,0 +1,149 @@
+// Turns counts into line integrals, and replaces the pixels that have none.
+// PIXEL and REFERENCE are the types of the views and of the flats and darks. With LINE_INTEGRALS the views are
+// corrected already. REACH is how many rows away a wholly bad row looks for values.
+#include "Vector.cl"
+
+// The mean of the usable values of a pixel over `count` frames, or NaN.
+float average(global const REFERENCE * pixel, ulong frameSize, int count, float lowest)
+{
+  float sum = 0.0f;
+  int used = 0;
+  for (int frame = 0; frame < count; ++frame)
+  {
+    const float value = (float)pixel[frame * frameSize];
+    if (isfinite(value) && value > lowest)
+    {
+      sum += value;
+      ++used;
+    }
+  }
+  return used > 0 ? sum / (float)used : NAN;
+}
+
+kernel void average_references(global const REFERENCE * flats,
+                               int flatCount,
+                               global const REFERENCE * darks,
+                               int darkCount,
+                               ulong frameSize,
+                               global float * dark,
+                               global float * range)
+{
+  const size_t index = get_global_id(0);
+  if (index >= frameSize)
+    return;
+  const float low = darkCount > 0 ? average(darks + index, frameSize, darkCount, -INFINITY) : 0.0f;
+  const float high = average(flats + index, frameSize, flatCount, 0.0f);
+  dark[index] = low;
+  range[index] = high > low ? high - low : NAN;
+}
+
+// Bad pixels come out as NaN or infinite, from the logarithm or from the NaN in `range`.
+#if LINE_INTEGRALS
+#  define CORRECT(counts, dark, range) (counts)
+#else
+#  define CORRECT(counts, dark, range) (-log(((counts) - (dark)) / (range)))
+#endif
+
+typedef struct
+{
+  global const PIXEL * counts;
+  global const float * dark;
+  global const float * range;
+  int width;
+  int rows;
+} View;
+
+float corrected(const View * view, int x, int y)
+{
+  const size_t index = (size_t)y * view->width + x;
+  return CORRECT((float)view->counts[index], view->dark[index], view->range[index]);
+}
+
+// The point at distance `before` from one value and `after` from another, of which either may be bad.
+float bridge(float first, int before, float second, int after)
+{
+  if (isfinite(first) && isfinite(second))
+    return first + (second - first) * ((float)before / (float)(before + after));
+  return isfinite(first) ? first : isfinite(second) ? second : 0.0f;
+}
+
+// The nearest good value above or below a pixel, and how far away it is.
+float search_column(const View * view, int x, int y, int step, int * distance)
+{
+  float value = NAN;
+  for (*distance = 0; !isfinite(value) && *distance < REACH && y + step >= 0 && y + step < view->rows; ++*distance)
+  {
+    y += step;
+    value = corrected(view, x, y);
+  }
+  return value;
+}
+
+// Fills the run of bad pixels that starts at `start` and returns its length. A straight line along the row has no
+// step for the ramp filter to turn into a streak.
+int fill_run(const View * view, int start, int y, float left, global float * row)
+{
+  int end = start;
+  float right = NAN;
+  while (!isfinite(right) && ++end < view->width)
+    right = corrected(view, end, y);
+  for (int x = start; x < end; ++x)
+  {
+    if (end - start < view->width)
+      row[x] = bridge(left, x - start + 1, right, end - x);
+    else
+    {
+      int up, down;
+      const float above = search_column(view, x, y, -1, &up), below = search_column(view, x, y, 1, &down);
+      row[x] = bridge(above, up, below, down);
+    }
+  }
+  return end - start;
+}
+
+// The input has `rows` rows, of which the output has `outputRows` from `firstRow` on. Its row 0 lies at
+// `referenceOffset` in dark and range. `replaced` has a counter for each output row.
+kernel void correct(global const PIXEL * counts,
+                    int width,
+                    int rows,
+                    global const float * dark,
+                    global const float * range,
+                    ulong referenceOffset,
+                    int firstRow,
+                    int outputRows,
+                    global float * output,
+                    global uint * replaced)
+{
+  const int first = get_global_id(0) * LANES, y = firstRow + get_global_id(1);
+  if (first >= width || y >= firstRow + outputRows)
+    return;
+  const View view = { counts + get_global_id(2) * rows * width, dark + referenceOffset, range + referenceOffset, width,
+                      rows };
+  const size_t line = get_global_id(2) * outputRows + get_global_id(1);
+  global float * row = output + line * width;
+
+  if (first + LANES <= width)
+  {
+    const size_t index = (size_t)y * width + first;
+    const floatN values =
+      CORRECT(CONVERT(float, LOAD(view.counts + index)), LOAD(view.dark + index), LOAD(view.range + index));
+    if (ALL(isfinite(values)))
+    {
+      STORE(values, row + first);
+      return;
+    }
+  }
+  for (int x = first; x < min(first + LANES, width); ++x)
+  {
+    const float value = corrected(&view, x, y);
+    if (isfinite(value))
+    {
+      row[x] = value;
+      continue;
+    }
+    // The run's first pixel fills all of it.
+    const float left = x > 0 ? corrected(&view, x - 1, y) : NAN;
+    if (x == 0 || isfinite(left))
+      atomic_add(replaced + line, fill_run(&view, x, y, left, row));
+  }
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <functional>
+
+namespace lamino
+{
+
+/** Gets the finished fraction of a job now and then. It may throw to stop the job, which then leaves no output. */
+using ProgressCallback = std::function<void(double)>;
+
+} // namespace lamino

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_program(OCLGRIND oclgrind REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS Support/*.cxx)
+add_library(lamino_test_support STATIC ${support_sources})
+target_include_directories(lamino_test_support PUBLIC Support)
+target_link_libraries(lamino_test_support PUBLIC LaminoCL::LaminoCL fmt::fmt GTest::gmock PRIVATE HDF5::HDF5)
+
+add_library(lamino_broken_driver MODULE BrokenDriver/BrokenDriver.cxx)
+
+file(GLOB test_sources CONFIGURE_DEPENDS Unit/*.cxx Command/*.cxx)
+add_executable(lamino-tests ${test_sources})
+target_link_libraries(lamino-tests PRIVATE lamino_test_support GTest::gmock_main HDF5::HDF5 TIFF::TIFF)
+add_dependencies(lamino-tests lamino lamino_broken_driver)
+# Optimising the tests would double the build's time and save none.
+target_compile_options(lamino-tests PRIVATE -O1)
+gtest_discover_tests(lamino-tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+# Oclgrind reports faults on stderr and exits with the program's status.
+add_test(NAME EveryKernel.UnderOclgrind
+  COMMAND ${OCLGRIND} --data-races --check-api --max-errors 5 $<TARGET_FILE:lamino-tests> --gtest_filter=*EveryKernel*)
+set_tests_properties(EveryKernel.UnderOclgrind PROPERTIES TIMEOUT 600 ENVIRONMENT LAMINO_DEVICE=Oclgrind
+  FAIL_REGULAR_EXPRESSION "Invalid |Unaligned |data race|divergence|OCLGRIND FATAL|runtime error")
+add_test(NAME EveryKernel.InWorkGroupsOf16 COMMAND lamino-tests --gtest_filter=*EveryKernel*)
+set_tests_properties(EveryKernel.InWorkGroupsOf16 PROPERTIES TIMEOUT 600
+  ENVIRONMENT "POCL_MAX_WORK_GROUP_SIZE=16;LAMINO_DEVICE=Portable")
+
+add_executable(lamino-benchmark-backprojection Benchmarks/BackprojectionBenchmark.cxx)
+target_link_libraries(lamino-benchmark-backprojection PRIVATE lamino_test_support CLI11::CLI11)
+add_test(NAME Benchmark.Backprojection COMMAND lamino-benchmark-backprojection tiny)

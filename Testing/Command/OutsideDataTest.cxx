@@ -1,0 +1,62 @@
+// Scans and results from outside the project, in the folder that LAMINO_TEST_DATA names.
+#include "laminoHost.h"
+#include "laminoTestFiles.h"
+#include "laminoTestHarness.h"
+#include "laminoTestImages.h"
+
+namespace lamino::testing
+{
+namespace
+{
+
+class OutsideData : public InScratchFolder
+{
+protected:
+  void SetUp() override
+  {
+    if (GetEnvironment("LAMINO_TEST_DATA").empty())
+      GTEST_SKIP() << "LAMINO_TEST_DATA is not set";
+  }
+
+  /** The voxels within `radius` of the middle of the first `slices`. */
+  static std::vector<double> GetDisc(const Image & volume, double radius, std::size_t slices)
+  {
+    const Stack stack(volume);
+    const double middle = static_cast<double>(stack.size[0] - 1) / 2;
+    std::vector<double> values;
+    for (std::size_t index = 0; index < slices * stack.size[0] * stack.size[1]; ++index)
+    {
+      const std::size_t row = index / stack.size[0] % stack.size[1];
+      if (std::hypot(static_cast<double>(index % stack.size[0]) - middle, static_cast<double>(row) - middle) < radius)
+        values.push_back(stack.values[index]);
+    }
+    return values;
+  }
+};
+
+TEST_F(OutsideData, ToothKeepsItsMass)
+{
+  Succeed("lamino reconstruct \"$LAMINO_TEST_DATA/scans/tooth.h5\" --tilt 0 --center 295.9 -o v.h5");
+  const auto disc = GetDisc(*ReadVolume("v.h5"), 280, 1);
+  EXPECT_NEAR(vnl_vector<double>(disc.data(), disc.size()).sum(), 288.7, 0.1);
+}
+
+TEST_F(OutsideData, BallsAgreeWithTomocupy)
+{
+  Succeed("/usr/bin/python3 \"$LAMINO_TEST_DATA/../tools/reference.py\" s.h5 --width 128 --height 96 --views 180 "
+          "--center 66.25 --seed 7");
+  Succeed(
+    "lamino reconstruct s.h5 -o v.h5 --tilt 30 --center 66.25 --center-row 48 --size 128,128,9 --offset -0.5,0.5,0");
+  const auto read = [](const std::string & name) {
+    const auto disc = GetDisc(*ReadVolume(name), 55, 9);
+    const vnl_vector<double> values(disc.data(), disc.size());
+    return values - values.mean();
+  };
+  const auto ours = read("v.h5");
+  const auto theirs = read(GetEnvironment("LAMINO_TEST_DATA") + "/scans/balls_tomocupy.tif");
+  EXPECT_GT(dot_product(ours, theirs) / ours.two_norm() / theirs.two_norm(), 0.9975);
+  EXPECT_NEAR(dot_product(ours, theirs) / ours.squared_magnitude() / (4 / (M_PI * std::cos(M_PI / 6))), 1, 0.02);
+}
+
+} // namespace
+} // namespace lamino::testing

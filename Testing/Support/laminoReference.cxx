@@ -1,0 +1,90 @@
+#include "laminoReference.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamino::testing
+{
+
+Setup MakeSetup(const Image::SizeType & size, double tilt, double roll)
+{
+  Setup setup{ tilt, roll, (static_cast<double>(size[0]) - 1) / 2, (static_cast<double>(size[1]) - 1) / 2, {} };
+  for (std::size_t view = 0; view < size[2]; ++view)
+    setup.angles.push_back(360.0 * static_cast<double>(view) / static_cast<double>(size[2]));
+  return setup;
+}
+
+std::array<double, 2> Project(const Setup & setup, double angle, const Point & point)
+{
+  const double phi = angle * M_PI / 180;
+  const double tilt = setup.tilt * M_PI / 180;
+  const double roll = setup.roll * M_PI / 180;
+  const auto [x, y, z] = point;
+  const double a = x * std::cos(phi) - y * std::sin(phi);
+  const double t = x * std::sin(phi) + y * std::cos(phi);
+  const double b = -t * std::sin(tilt) + z * std::cos(tilt);
+  return { setup.center + a * std::cos(roll) - b * std::sin(roll),
+           setup.centerRow + a * std::sin(roll) + b * std::cos(roll) };
+}
+
+Stack::Stack(const Image & image)
+  : size(image.GetBufferedRegion().GetSize())
+  , values(image.GetBufferPointer(), image.GetBufferPointer() + image.GetBufferedRegion().GetNumberOfPixels())
+{}
+
+double Stack::At(long u, long v, std::size_t view) const
+{
+  const bool inside = u >= 0 && v >= 0 && u < static_cast<long>(size[0]) && v < static_cast<long>(size[1]);
+  return inside ? values[(view * size[1] + v) * size[0] + u] : 0;
+}
+
+double Backproject(const Setup & setup,
+                   const std::function<double(long, long, std::size_t)> & pixel,
+                   const Point & point)
+{
+  double sum = 0;
+  for (std::size_t view = 0; view < setup.angles.size(); ++view)
+  {
+    const auto [u, v] = Project(setup, setup.angles[view], point);
+    for (const double row : { std::floor(v), std::floor(v) + 1 })
+      for (const double column : { std::floor(u), std::floor(u) + 1 })
+        sum +=
+          (1 - std::abs(u - column)) * (1 - std::abs(v - row)) * pixel(std::lround(column), std::lround(row), view);
+  }
+  return sum;
+}
+
+double Backproject(const Setup & setup, const Stack & views, const Point & point)
+{
+  return Backproject(
+    setup, [&](long u, long v, std::size_t view) { return views.At(u, v, view); }, point);
+}
+
+Stack FilterRows(const Stack & views)
+{
+  const auto width = static_cast<long>(views.size[0]);
+  long length = 1;
+  while (length < 2 * width)
+    length *= 2;
+  const long left = (length - width) / 2;
+  std::vector<double> taps(length);
+  for (long index = 0; index < length; ++index)
+  {
+    const long lag = std::min(index, length - index);
+    taps[index] = lag % 2 == 1 ? -1 / std::pow(M_PI * static_cast<double>(lag), 2) : 0;
+  }
+  taps[0] = 0.25;
+
+  Stack filtered = views;
+  for (std::size_t start = 0; start < views.values.size(); start += width)
+    for (long u = 0; u < width; ++u)
+    {
+      double sum = 0;
+      for (long index = 0; index < length; ++index)
+        sum += taps[(u + left - index) & (length - 1)] * views.values[start + std::clamp(index - left, 0L, width - 1)];
+      filtered.values[start + u] = sum;
+    }
+  return filtered;
+}
+
+} // namespace lamino::testing
