@@ -23,7 +23,7 @@ add_library(LaminoCL::LaminoCL ALIAS LaminoCL)
 target_compile_features(LaminoCL PUBLIC cxx_std_17)
 target_link_libraries(LaminoCL
   PUBLIC lamino_itk OpenCL::OpenCL
-  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF Threads::Threads)
+  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF ZLIB::ZLIB Threads::Threads)
 target_include_directories(LaminoCL SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 
 # Adds a folder's sources to the library and its headers to the include path.
@@ -33,10 +33,12 @@ function(lamino_add_folder folder)
   target_include_directories(LaminoCL PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}>)
 endfunction()
 
-foreach(folder Common Filters/Projection Filters/Reconstruction IO Pipeline)
+foreach(folder Common Filters/Image Filters/Projection Filters/Reconstruction IO Pipeline)
   lamino_add_folder(${folder})
 endforeach()
 include(CMake/EmbedKernels.cmake)
+# It instantiates ITK's own filters for every pixel type, and none of that code is hot.
+set_source_files_properties(Filters/Image/laminoFactories.cxx PROPERTIES COMPILE_OPTIONS -O1)
 
 add_subdirectory(Applications)
 if(LAMINO_BUILD_TESTING)

@@ -10,6 +10,15 @@
 namespace
 {
 
+/** An unset shell variable must not pass for a zero or a default. */
+void RefuseEmptyValues(CLI::App & app)
+{
+  for (CLI::Option * option : app.get_options([](const CLI::Option * each) { return each->get_expected_min() > 0; }))
+    option->check([](const std::string & value) { return value.empty() ? "the value is empty" : ""; });
+  for (CLI::App * command : app.get_subcommands({}))
+    RefuseEmptyValues(*command);
+}
+
 int Run(int argc, char ** argv)
 {
   CLI::App app("Laminography reconstruction on OpenCL.", "lamino");
@@ -19,11 +28,8 @@ int Run(int argc, char ** argv)
   lamino::app::AddDevicesCommand(app);
   lamino::app::AddSimulateCommand(app);
   lamino::app::AddReconstructCommand(app);
-  // An unset shell variable must not pass for a zero or a default.
-  for (CLI::App * command : app.get_subcommands({}))
-    for (CLI::Option * option :
-         command->get_options([](const CLI::Option * each) { return each->get_expected_min() > 0; }))
-      option->check([](const std::string & value) { return value.empty() ? "the value is empty" : ""; });
+  lamino::app::AddFilterCommand(app);
+  RefuseEmptyValues(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
 }
@@ -38,7 +44,8 @@ int Complain(const char * message, int status = 1)
 
 int main(int argc, char ** argv)
 {
-  // A quota on file sizes then fails the write, instead of ending the program before it can clean up.
+  // A quota on file sizes or a closed pipe then fails a write, instead of ending the program before it can clean up.
+  std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   // HDF5's clean-up at exit crashes on a file that it failed to close, as on a full disk.
   H5dont_atexit();

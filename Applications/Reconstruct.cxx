@@ -1,11 +1,10 @@
 #include "Commands.h"
+#include "Lists.h"
 #include "ProgressBar.h"
 #include "laminoArithmetic.h"
 #include "laminoReconstruction.h"
 
 #include <fmt/format.h>
-
-#include <charconv>
 
 namespace lamino::app
 {
@@ -36,12 +35,7 @@ itk::Size<3> ParseSize(const std::string & text)
   itk::Size<3> size;
   const auto items = SplitTriple("--size", text, false);
   for (unsigned int axis = 0; axis < 3; ++axis)
-  {
-    const std::string item = CLI::detail::trim_copy(items[axis]);
-    const auto result = std::from_chars(item.data(), item.data() + item.size(), size[axis]);
-    if (result.ec != std::errc() || *result.ptr != '\0')
-      throw CLI::ValidationError("--size", fmt::format("'{}' is not a number of voxels", item));
-  }
+    size[axis] = ParseNumber<itk::SizeValueType>("--size", items[axis], "a number of voxels");
   return size;
 }
 
@@ -59,8 +53,7 @@ Reconstruction::Lengths ParseLengths(const std::string & option, const std::stri
   for (std::size_t axis = 0; axis < 3; ++axis)
   {
     hasUnit[axis] = removeUnit(items[axis]);
-    if (!CLI::detail::lexical_cast(items[axis], lengths.values[axis]))
-      throw CLI::ValidationError(option, fmt::format("'{}' is not a length in pixels or mm", items[axis]));
+    lengths.values[axis] = ParseNumber<double>(option, items[axis], "a length in pixels or mm");
   }
   if (hasUnit[0] != hasUnit[1] || (hasUnit[0] && !hasUnit[2]))
     throw CLI::ValidationError(option, fmt::format("'{}' mixes units. Put mm at the end, or after every value", text));
@@ -93,9 +86,14 @@ void Run(const Arguments & arguments)
     PrintPlan(arguments.options, job, *device);
   const auto report = job.Run(device, std::ref(progress));
   progress.Erase();
-  if (!arguments.quiet)
-    fmt::print("Replaced: {} bad pixels of {}\nWrote {} in {:.1f} s\n", report.replacedPixels, report.readPixels,
-               arguments.options.output, progress.GetElapsedSeconds());
+  if (arguments.quiet)
+    return;
+  const BadPixelReport & bad = report.badPixels;
+  fmt::print("Replaced: {} bad pixels of {}\n", bad.replacedPixels, bad.processedPixels);
+  if (!bad.blankViews.empty())
+    fmt::print("Left out: {} blank views, from view {} to view {}\n", bad.blankViews.size(), bad.blankViews.front(),
+               bad.blankViews.back());
+  fmt::print("Wrote {} in {:.1f} s\n", arguments.options.output, progress.GetElapsedSeconds());
 }
 
 } // namespace

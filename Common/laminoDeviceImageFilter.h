@@ -98,6 +98,8 @@ protected:
     for (const auto & input : this->GetInputs())
       if (input)
         UpdateLeavingOnDevice(input);
+    // A source that cannot stream has widened the request to all that it made.
+    this->GenerateInputRequestedRegion();
   }
 
   /** An image's requested region, packed on this filter's device. The kernel must not write to it. */
@@ -118,6 +120,8 @@ protected:
   void SetOutputPixels(Buffer pixels)
   {
     auto * output = static_cast<ResidentImage *>(this->GetOutput());
+    if (pixels.GetSize() != output->GetRequestedRegion().GetNumberOfPixels() * sizeof(typename TOutputImage::PixelType))
+      Fail("A filter's result does not have the size of its requested region.");
     output->SetBufferedRegion(output->GetRequestedRegion());
     output->SetDeviceBuffer(std::move(pixels));
   }

@@ -48,6 +48,13 @@ private:
       static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool>);
     }
 
+    /** A struct that holds just such an array. */
+    template <typename T>
+    explicit Argument(const std::vector<T> & array)
+      : value(array.data())
+      , bytes(array.size() * sizeof(T))
+    {}
+
     const Buffer * buffer = nullptr;
     const void * value = nullptr;
     std::size_t bytes = 0;

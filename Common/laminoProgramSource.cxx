@@ -22,17 +22,20 @@ std::string GetKernelFolder()
   return GetEnvironment("LAMINO_KERNEL_PATH");
 }
 
+std::string ReadFile(const std::string & path, const char * origin)
+{
+  std::ostringstream text;
+  if (!(text << std::ifstream(path).rdbuf()))
+    Fail(fmt::format("Cannot read the kernel file '{}'{}.", path, origin));
+  if (text.str().find('\0') != std::string::npos)
+    Fail(fmt::format("The kernel file '{}' is not UTF-8 text.", path));
+  return text.str();
+}
+
 std::string ReadLibraryFile(const std::string & name)
 {
   if (const std::string folder = GetKernelFolder(); !folder.empty())
-  {
-    const std::ifstream file(folder + "/" + name);
-    if (!file)
-      Fail(fmt::format("Cannot read the kernel '{}' in '{}', which LAMINO_KERNEL_PATH names.", name, folder));
-    std::ostringstream text;
-    text << file.rdbuf();
-    return text.str();
-  }
+    return ReadFile(folder + "/" + name, ", in the folder that LAMINO_KERNEL_PATH names");
   static const std::map<std::string, const char *> embedded{
 #include "laminoEmbeddedKernels.inc"
   };
@@ -87,6 +90,11 @@ ProgramSource ProgramSource::Text(const std::string & name, const std::string & 
   source.m_Name = name;
   source.m_Text = text;
   return source;
+}
+
+ProgramSource ProgramSource::File(const std::string & path)
+{
+  return Text(path, ReadFile(path, ""));
 }
 
 ProgramSource & ProgramSource::DefineFloat(const std::string & name, double value)

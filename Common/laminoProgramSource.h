@@ -17,6 +17,9 @@ public:
   /** The caller's own text. `name` appears in compiler messages. It may `#include` the library's files. */
   static ProgramSource Text(const std::string & name, const std::string & text);
 
+  /** Text() from a file. */
+  static ProgramSource File(const std::string & path);
+
   template <typename TInteger>
   ProgramSource & Define(const std::string & name, TInteger value)
   {

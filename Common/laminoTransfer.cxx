@@ -3,6 +3,8 @@
 #include "laminoArithmetic.h"
 #include "laminoStagingPool.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 #include <future>
@@ -58,6 +60,15 @@ void ForEachChunk(const Buffer & buffer, const TMove & move)
     helper.get();
 }
 
+/** The first write to fresh memory otherwise costs a fault per 4 KiB, which takes longer than the transfer. */
+void PreferHugePages(char * array, std::size_t bytes)
+{
+  constexpr std::size_t hugePage = std::size_t{ 2 } << 20U;
+  const std::size_t lead = hugePage - reinterpret_cast<std::uintptr_t>(array) % hugePage;
+  if (bytes >= lead + hugePage)
+    madvise(array + lead, (bytes - lead) / hugePage * hugePage, MADV_HUGEPAGE);
+}
+
 Buffer UploadBox(const Device::Pointer & device, const void * array, const ByteBox & box)
 {
   Buffer buffer(device, box.GetBytes());
@@ -92,6 +103,7 @@ Buffer UploadTable(const Device::Pointer & device, const void * table, std::size
 void Download(const Buffer & buffer, void * array, const ByteBox & box)
 {
   ++buffer.GetDevice()->GetStatistics().downloads;
+  PreferHugePages(static_cast<char *>(array), box.arraySize[0] * box.arraySize[1] * box.arraySize[2]);
   // Waiting here keeps the queue and the staging memory free for other threads meanwhile.
   buffer.Wait();
   const cl::CommandQueue & queue = buffer.GetDevice()->GetDownloadQueue();

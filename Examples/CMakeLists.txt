@@ -9,3 +9,9 @@ add_test(NAME Example.MakeScan COMMAND lamino simulate scan.h5 --width 64 --view
 add_test(NAME Example.ReconstructScan COMMAND example-ReconstructScan scan.h5 30 volume.nrrd)
 set_tests_properties(Example.MakeScan PROPERTIES FIXTURES_SETUP scan)
 set_tests_properties(Example.ReconstructScan PROPERTIES FIXTURES_REQUIRED scan PASS_REGULAR_EXPRESSION "\\[64, 64, 16\\]")
+
+add_test(NAME Example.DropIn COMMAND example-DropIn volume.nrrd dropped-in.nrrd)
+add_test(NAME Example.MixedPipeline COMMAND example-MixedPipeline volume.nrrd mixed.nrrd)
+add_test(NAME Example.OwnKernel COMMAND example-OwnKernel ${CMAKE_CURRENT_SOURCE_DIR}/OwnKernel.cl volume.nrrd range.nrrd)
+set_tests_properties(Example.ReconstructScan PROPERTIES FIXTURES_SETUP volume)
+set_tests_properties(Example.DropIn Example.MixedPipeline Example.OwnKernel PROPERTIES FIXTURES_REQUIRED volume)

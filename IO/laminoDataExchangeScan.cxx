@@ -54,6 +54,11 @@ std::vector<double> ReadAngles(const HDF5Object & dataset, std::size_t views)
   dataset.Read(typeid(double), HDF5Object::Index(shape.size()), shape, angles.data());
   if (views > 1 && std::all_of(angles.begin(), angles.end(), [&](double angle) { return angle == angles[0]; }))
     Fail(fmt::format("All angles of {} are {}, so they were not recorded.", dataset.GetDescription(), angles[0]));
+  // A few repeats of 0 at the end are return images.
+  const auto zeros = static_cast<std::size_t>(
+    std::find_if(angles.rbegin(), angles.rend(), [](double angle) { return angle != 0; }) - angles.rbegin());
+  if (zeros > std::max<std::size_t>(4, views / 50))
+    Fail(fmt::format("The last {} angles of {} are 0, so they were not recorded.", zeros, dataset.GetDescription()));
   if (!AreInRadians(dataset, angles))
     std::transform(angles.begin(), angles.end(), angles.begin(), Radians);
   return angles;
@@ -68,6 +73,8 @@ DataExchangeScan::DataExchangeScan(const std::filesystem::path & path)
   if (m_Views.GetShape().size() != 3 || itk::ImageRegion<3>(GetSize()).GetNumberOfPixels() == 0)
     Fail(fmt::format("{} has the shape ({}), but needs at least one view, row and column.", m_Views.GetDescription(),
                      fmt::join(m_Views.GetShape(), ", ")));
+  if (m_Views.HasUnwrittenParts())
+    Fail(fmt::format("Parts of {} were never written. Was the scan aborted?", m_Views.GetDescription()));
   m_Angles = ReadAngles(Require(m_File, exchange::Angles, "angles"), GetSize()[2]);
 }
 

@@ -1,5 +1,6 @@
 #include "laminoHDF5.h"
 
+#include "laminoArithmetic.h"
 #include "laminoError.h"
 
 #include <fmt/core.h>
@@ -44,6 +45,10 @@ std::string GetCause()
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keepFirst, &cause);
   if (std::smatch match; std::regex_search(cause, match, std::regex("error message = '([^']*)'")))
     return match[1];
+  if (cause.find("plugin") != std::string::npos || cause.find("is not registered") != std::string::npos)
+    return "it is compressed with a filter that HDF5 finds no plugin for (" + cause + ")";
+  if (cause.find("conversion path") != std::string::npos)
+    return "it holds neither integers nor floats";
   if (cause.find("truncated file") != std::string::npos)
     return "it is cut off (" + cause + ")";
   return cause == "file signature not found" ? "it is not an HDF5 file" : cause;
@@ -139,6 +144,24 @@ bool HDF5Object::FitsIn(const std::type_info & type) const
   const hid_t wanted = GetNativeType(type);
   return kind == H5Tget_class(wanted) && H5Tget_size(stored.GetId()) <= H5Tget_size(wanted) &&
          (kind == H5T_FLOAT || H5Tget_sign(stored.GetId()) == H5Tget_sign(wanted));
+}
+
+bool HDF5Object::HasUnwrittenParts() const
+{
+  const Silence silence;
+  const auto properties = Own(H5Dget_create_plist(GetId()), "read");
+  const H5D_layout_t layout = H5Pget_layout(properties.GetId());
+  if (layout != H5D_CHUNKED)
+    return layout == H5D_CONTIGUOUS && H5Dget_storage_size(GetId()) == 0;
+  const Index shape = GetShape();
+  std::vector<hsize_t> chunk(shape.size());
+  Check(H5Pget_chunk(properties.GetId(), static_cast<int>(chunk.size()), chunk.data()), "read");
+  hsize_t needed = 1;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    needed *= DivideRoundingUp(shape[axis], chunk[axis]);
+  hsize_t written = 0;
+  Check(H5Dget_num_chunks(GetId(), Own(H5Dget_space(GetId()), "read").GetId(), &written), "read");
+  return written < needed;
 }
 
 std::pair<HDF5Object, HDF5Object> HDF5Object::SelectBox(const Index & start, const Index & count) const

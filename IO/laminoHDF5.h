@@ -35,6 +35,9 @@ public:
   /** Whether a dataset of integers or floats converts to `type` without loss. Other datasets throw. */
   bool FitsIn(const std::type_info & type) const;
 
+  /** Whether parts of a dataset were never written. HDF5 reads those as zeros. */
+  bool HasUnwrittenParts() const;
+
   /** Reads a box of a dataset, converted to `type`. */
   void Read(const std::type_info & type, const Index & start, const Index & count, void * values) const;
   void Write(const std::type_info & type, const Index & start, const Index & count, const void * values) const;

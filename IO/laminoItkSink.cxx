@@ -1,3 +1,4 @@
+#include "laminoCutOffFiles.h"
 #include "laminoError.h"
 #include "laminoHost.h"
 #include "laminoVolumeSink.h"
@@ -5,29 +6,10 @@
 #include <fmt/core.h>
 #include <itkImageFileWriter.h>
 
-#include <fstream>
-
 namespace lamino
 {
 namespace
 {
-
-std::size_t GetHeaderLength(const std::filesystem::path & path)
-{
-  constexpr std::size_t niftiHeader = 352;
-  if (path.extension() == ".nii")
-    return niftiHeader;
-  const std::string lastLine = path.extension() == ".mha" ? "ElementDataFile = LOCAL" : "";
-  std::ifstream file(path, std::ios::binary);
-  std::size_t length = 0;
-  for (std::string line; std::getline(file, line);)
-  {
-    length += line.size() + 1;
-    if (line == lastLine)
-      break;
-  }
-  return length;
-}
 
 class ItkSink : public VolumeSink
 {
@@ -74,10 +56,7 @@ public:
     {
       Fail(failure + " " + error.GetDescription());
     }
-    // ITK returns normally from a .nii or .mha write that was cut short.
-    std::error_code ignored;
-    const std::size_t pixelBytes = m_Volume->GetLargestPossibleRegion().GetNumberOfPixels() * sizeof(float);
-    if (std::filesystem::file_size(m_Output.GetPath(), ignored) != GetHeaderLength(m_Output.GetPath()) + pixelBytes)
+    if (IsCutOff(m_Output.GetPath(), m_Volume->GetLargestPossibleRegion().GetNumberOfPixels() * sizeof(float)))
       Fail(failure);
   }
 

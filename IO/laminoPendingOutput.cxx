@@ -34,8 +34,10 @@ bool IsPinned(const fs::path & folder)
 
 std::string GetExtension(const std::string & name)
 {
-  return !name.empty() && name.back() == '/' ? "/"
-                                             : itksys::SystemTools::LowerCase(fs::path(name).extension().string());
+  if (!name.empty() && name.back() == '/')
+    return "/";
+  const fs::path path = itksys::SystemTools::LowerCase(name);
+  return path.extension() == ".gz" ? path.stem().extension().string() + ".gz" : path.extension().string();
 }
 
 std::string GetSliceName(std::size_t index, std::size_t count)

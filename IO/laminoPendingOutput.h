@@ -37,7 +37,7 @@ private:
   std::filesystem::path m_Path;
 };
 
-/** In lower case and with its dot, or "/" for a name that ends in a slash. */
+/** In lower case and with its dot, such as ".tif" or ".nii.gz", or "/" for a name that ends in a slash. */
 std::string GetExtension(const std::string & name);
 
 /** The file name of slice `index` of `count` in a folder. */

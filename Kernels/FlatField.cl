@@ -32,7 +32,10 @@ kernel void average_references(global const REFERENCE * flats,
   if (index >= frameSize)
     return;
   const float low = darkCount > 0 ? average(darks + index, frameSize, darkCount, -INFINITY) : 0.0f;
-  const float high = average(flats + index, frameSize, flatCount, 0.0f);
+  // The second pass leaves out frames taken with the shutter closed.
+  const float rough = average(flats + index, frameSize, flatCount, 0.0f);
+  const float high =
+    rough > low ? average(flats + index, frameSize, flatCount, fmax(low + 0.1f * (rough - low), 0.0f)) : NAN;
   dark[index] = low;
   range[index] = high > low ? high - low : NAN;
 }

@@ -16,6 +16,19 @@
 #endif
 #define CONVERT(type, value) JOIN(convert_, VECTOR_OF(type))(value)
 
+// Stores the first `count` elements, or all if there are no more.
+#define STORE_UP_TO(type, value, pointer, count)                                                                       \
+  do                                                                                                                   \
+  {                                                                                                                    \
+    type lanes[LANES];                                                                                                 \
+    STORE(value, lanes);                                                                                               \
+    if (LANES == 1 || (count) >= LANES)                                                                                \
+      STORE(LOAD(lanes), pointer);                                                                                     \
+    else                                                                                                               \
+      for (int lane = 0; lane < (count); ++lane)                                                                       \
+        (pointer)[lane] = lanes[lane];                                                                                 \
+  } while (0)
+
 // The vector whose element i is element(i).
 #define LIST_1(element, i) element(i)
 #define LIST_2(element, i) LIST_1(element, i), LIST_1(element, (i + 1))

@@ -1,6 +1,7 @@
 #include "laminoReconstruction.h"
 
 #include "laminoArithmetic.h"
+#include "laminoBackprojector.h"
 #include "laminoFilteredBackprojectionImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
 #include "laminoHost.h"
@@ -58,6 +59,9 @@ Reconstruction::Reconstruction(Options options)
   const auto voxelSize = ToVolumeUnit(m_Options.voxelSize);
   const auto defaultSize = GetDefaultVolumeSize(*m_Geometry, *views->GetOutput(), voxelSize);
   m_Grid = MakeVolumeGrid(m_Options.size.value_or(defaultSize), voxelSize, ToVolumeUnit(m_Options.offset));
+  if (!IsSeen(views->GetOutput()->GetLargestPossibleRegion(),
+              m_Geometry->ComputeViewMatrices(*views->GetOutput(), *m_Grid), m_Grid->GetLargestPossibleRegion()))
+    Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
   m_Writer.emplace(VolumeWriter::Options{ m_Options.output, m_Options.preview, m_Options.overwrite,
                                           m_Options.pixelSize ? LengthUnit::Millimetre : LengthUnit::Pixel },
                    *m_Grid);
@@ -105,14 +109,26 @@ Reconstruction::Report Reconstruction::RunAs(const Device::Pointer & device, con
         static_cast<double>(size[2]));
     });
   const std::size_t slicesPerSlab = ChooseSlicesPerSlab(device->GetInfo(), size);
+
+  // Blank views, as in an aborted scan, show only once they are read. The first slab is then made again without them.
+  reconstruct->GetOutput()->SetRequestedRegion(itk::Size<3>{ { size[0], size[1], slicesPerSlab } });
+  reconstruct->UpdateOnDevice();
+  const auto blankViews = correct->GetBadPixelReport().blankViews;
+  if (blankViews.size() == m_Scan.GetSize()[2])
+    Fail(fmt::format(
+      "'{}' has no usable pixel where the volume projects: {}.", m_Options.scan,
+      m_Options.lineIntegrals
+        ? "none is finite"
+        : "none is finite and above its dark in both the views and the flats. Corrected data need --line-integrals"));
+  if (!blankViews.empty())
+    reconstruct->SetSkippedViews({ blankViews.begin(), blankViews.end() });
+
   m_Writer->Write(reconstruct->GetOutput(), slicesPerSlab);
-  const Report report{ correct->GetNumberOfReplacedPixels(), correct->GetNumberOfProcessedPixels(),
-                       DivideRoundingUp(size[2], slicesPerSlab) };
-  if (report.replacedPixels == report.readPixels)
-    Fail(fmt::format("'{}' has no usable pixel where the volume projects: {}.", m_Options.scan,
-                     m_Options.lineIntegrals
-                       ? "none is finite"
-                       : "views or flats are not above the darks. Corrected data need --line-integrals"));
+  Report report{ correct->GetBadPixelReport(), DivideRoundingUp(size[2], slicesPerSlab) };
+  report.badPixels.blankViews = blankViews;
+  // The last chance to stop.
+  if (progress)
+    progress(1);
   m_Writer->Commit();
   return report;
 }

@@ -2,6 +2,7 @@
 
 #include "laminoDataExchangeScan.h"
 #include "laminoDevice.h"
+#include "laminoFlatFieldCorrector.h"
 #include "laminoProgress.h"
 #include "laminoRampResponse.h"
 #include "laminoVolumeWriter.h"
@@ -43,8 +44,8 @@ public:
 
   struct Report
   {
-    std::size_t replacedPixels = 0;
-    std::size_t readPixels = 0;
+    /** Its blank views were left out. */
+    BadPixelReport badPixels;
     /** How many parts the volume was made in, each from its own pass over the scan. */
     std::size_t slabs = 0;
   };

@@ -29,3 +29,9 @@ set_tests_properties(EveryKernel.InWorkGroupsOf16 PROPERTIES TIMEOUT 600
 add_executable(lamino-benchmark-backprojection Benchmarks/BackprojectionBenchmark.cxx)
 target_link_libraries(lamino-benchmark-backprojection PRIVATE lamino_test_support CLI11::CLI11)
 add_test(NAME Benchmark.Backprojection COMMAND lamino-benchmark-backprojection tiny)
+
+add_executable(lamino-benchmark-filters Benchmarks/ImageFilterBenchmark.cxx)
+target_link_libraries(lamino-benchmark-filters PRIVATE lamino_test_support CLI11::CLI11)
+add_test(NAME Benchmark.ImageFilters COMMAND lamino-benchmark-filters tiny)
+# At -O3, GCC 12 sees a false overrun inside ITK's NeighborhoodOperator.
+target_compile_options(lamino-benchmark-filters PRIVATE -Wno-array-bounds)

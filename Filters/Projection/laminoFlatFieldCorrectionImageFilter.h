@@ -38,11 +38,8 @@ public:
   itkGetConstMacro(InputIsLineIntegrals, bool);
   itkBooleanMacro(InputIsLineIntegrals);
 
-  /** The bad pixels in all regions produced since the filter or its inputs last changed. */
-  std::size_t GetNumberOfReplacedPixels() const { return m_Corrector ? m_Corrector->CountReplacedPixels() : 0; }
-
-  /** All pixels in those regions. */
-  std::size_t GetNumberOfProcessedPixels() const { return m_Corrector ? m_Corrector->CountProcessedPixels() : 0; }
+  /** Covers all regions produced since the filter, its flats or its darks last changed, each pixel once. */
+  BadPixelReport GetBadPixelReport() const { return m_Corrector ? m_Corrector->MakeReport() : BadPixelReport(); }
 
 protected:
   FlatFieldCorrectionImageFilter() = default;
@@ -64,12 +61,6 @@ protected:
              describe(this->GetInput()) + ".");
   }
 
-  void GenerateOutputInformation() override
-  {
-    Superclass::GenerateOutputInformation();
-    m_Corrector.reset();
-  }
-
   void EnlargeOutputRequestedRegion(itk::DataObject * /*output*/) override { RequestWholeAxis(*this->GetOutput(), 0); }
 
   void GenerateInputRequestedRegion() override
@@ -85,8 +76,13 @@ protected:
 
   void GenerateData() override
   {
-    if (!m_Corrector)
+    // The views' own time is left out, because it changes with every streamed batch.
+    const auto getTime = [](const itk::Object * frames) { return frames != nullptr ? frames->GetMTime() : 0; };
+    const std::pair basis(std::max({ this->GetMTime(), getTime(GetFlats()), getTime(GetDarks()) }),
+                          this->GetInput()->GetLargestPossibleRegion());
+    if (!m_Corrector || basis != m_CorrectorBasis)
       m_Corrector = MakeCorrector();
+    m_CorrectorBasis = basis;
     this->SetOutputPixels(m_Corrector->Correct(this->GetInputPixels(this->GetInput()),
                                                GetRequestedBand(*this->GetInput()),
                                                GetRequestedBand(*this->GetOutput())));
@@ -115,6 +111,7 @@ private:
 
   bool m_InputIsLineIntegrals = false;
   std::optional<FlatFieldCorrector> m_Corrector;
+  std::pair<itk::ModifiedTimeType, itk::ImageRegion<3>> m_CorrectorBasis;
 };
 
 } // namespace lamino

@@ -4,7 +4,6 @@
 #include "laminoTransfer.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace lamino
 {
@@ -61,16 +60,26 @@ Buffer FlatFieldCorrector::Correct(const Buffer & counts, const Band & input, co
   return corrected;
 }
 
-std::size_t FlatFieldCorrector::CountReplacedPixels() const
+BadPixelReport FlatFieldCorrector::MakeReport() const
 {
-  std::vector<cl_uint> counts(m_ReplacedPerRow.GetSize() / sizeof(cl_uint));
+  std::vector<cl_uint> counts(m_IsRowProcessed.size());
   Download(m_ReplacedPerRow, counts.data(), ByteBox::Whole(m_ReplacedPerRow.GetSize()));
-  return std::accumulate(counts.begin(), counts.end(), std::size_t{ 0 });
-}
-
-std::size_t FlatFieldCorrector::CountProcessedPixels() const
-{
-  return m_StackSize[0] * std::count(m_IsRowProcessed.begin(), m_IsRowProcessed.end(), true);
+  BadPixelReport report;
+  for (std::size_t view = 0; view < m_StackSize[2]; ++view)
+  {
+    std::size_t processed = 0;
+    std::size_t replaced = 0;
+    for (std::size_t row = view * m_StackSize[1]; row < (view + 1) * m_StackSize[1]; ++row)
+    {
+      processed += m_IsRowProcessed[row] ? m_StackSize[0] : 0;
+      replaced += counts[row];
+    }
+    report.processedPixels += processed;
+    report.replacedPixels += replaced;
+    if (processed != 0 && replaced == processed)
+      report.blankViews.push_back(view);
+  }
+  return report;
 }
 
 } // namespace lamino

@@ -5,6 +5,14 @@
 namespace lamino
 {
 
+struct BadPixelReport
+{
+  std::size_t processedPixels = 0;
+  std::size_t replacedPixels = 0;
+  /** The views in which every processed pixel was bad, counted from the stack's first. */
+  std::vector<std::size_t> blankViews;
+};
+
 /** The compiled core of FlatFieldCorrectionImageFilter. */
 class FlatFieldCorrector
 {
@@ -34,9 +42,7 @@ public:
   /** The line integrals of `output`, from the pixels of the band `input`, which encloses it. */
   Buffer Correct(const Buffer & counts, const Band & input, const Band & output);
 
-  /** Each pixel counts once, however often it was corrected. */
-  std::size_t CountReplacedPixels() const;
-  std::size_t CountProcessedPixels() const;
+  BadPixelReport MakeReport() const;
 
 private:
   Device::Pointer m_Device;

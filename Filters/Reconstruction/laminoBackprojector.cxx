@@ -170,6 +170,19 @@ void Backprojector::AddByStrips(const Buffer & views,
                volume, m_Size, m_FirstSlice, m_SliceStride);
 }
 
+bool IsSeen(const itk::ImageRegion<3> & detector,
+            const std::vector<ViewMatrix> & matrices,
+            const itk::ImageRegion<3> & region)
+{
+  const auto overlaps = [&](const ViewMatrix & matrix, unsigned int axis) {
+    const auto [lowest, highest] = GetRange(matrix[axis], region);
+    return highest > static_cast<double>(detector.GetIndex(axis) - 1) &&
+           lowest < static_cast<double>(detector.GetUpperIndex()[axis] + 1);
+  };
+  return std::any_of(matrices.begin(), matrices.end(),
+                     [&](const ViewMatrix & matrix) { return overlaps(matrix, 0) && overlaps(matrix, 1); });
+}
+
 itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
                                      const std::vector<ViewMatrix> & matrices,
                                      const itk::ImageRegion<3> & region)

@@ -53,6 +53,11 @@ private:
   bool m_UsesTiles = false;
 };
 
+/** Whether a volume's `region` can project onto `detector` in any view. */
+bool IsSeen(const itk::ImageRegion<3> & detector,
+            const std::vector<ViewMatrix> & matrices,
+            const itk::ImageRegion<3> & region);
+
 /** The rows of `detector` that a volume's `region` can project onto in any view. It has at least one row. */
 itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
                                      const std::vector<ViewMatrix> & matrices,

@@ -39,6 +39,25 @@ void FilteredBackprojectionImageFilter::SetWindow(RampWindow window)
   Modified();
 }
 
+void FilteredBackprojectionImageFilter::SetSkippedViews(std::set<std::size_t> views)
+{
+  m_SkippedViews = std::move(views);
+  Modified();
+}
+
+std::vector<double> FilteredBackprojectionImageFilter::ComputeWeights() const
+{
+  std::vector<double> angles = GetGeometry()->GetAngles();
+  if (!m_SkippedViews.empty() && *m_SkippedViews.rbegin() >= angles.size())
+    Fail("A skipped view is past the end of the stack.");
+  for (auto view = m_SkippedViews.rbegin(); view != m_SkippedViews.rend(); ++view)
+    angles.erase(angles.begin() + static_cast<std::ptrdiff_t>(*view));
+  std::vector<double> weights = ComputeViewShares(angles);
+  for (const std::size_t view : m_SkippedViews)
+    weights.insert(weights.begin() + static_cast<std::ptrdiff_t>(view), 0);
+  return weights;
+}
+
 void FilteredBackprojectionImageFilter::VerifyInputInformation() const
 {
   GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
@@ -85,7 +104,7 @@ void FilteredBackprojectionImageFilter::GenerateData()
   ramp->SetInput(GetInput());
   ramp->SetWindow(m_Window);
   ramp->SetRoll(geometry.GetRoll());
-  ramp->SetViewWeights(ComputeViewShares(geometry.GetAngles()));
+  ramp->SetViewWeights(ComputeWeights());
 
   auto backproject = BackprojectionImageFilter::New();
   backproject->SetDevice(GetDevice());

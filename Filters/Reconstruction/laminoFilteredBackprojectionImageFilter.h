@@ -4,6 +4,8 @@
 #include "laminoGeometry.h"
 #include "laminoRampResponse.h"
 
+#include <set>
+
 namespace lamino
 {
 
@@ -32,6 +34,9 @@ public:
   void SetWindow(RampWindow window);
   itkGetConstMacro(Window, RampWindow);
 
+  /** Views to leave out, counted from the stack's first. The others share the turn as if those had not been taken. */
+  void SetSkippedViews(std::set<std::size_t> views);
+
   /** GenerateData() makes its own requests, batch by batch. */
   void PropagateRequestedRegion(itk::DataObject * /*output*/) override {}
 
@@ -46,8 +51,10 @@ protected:
 
 private:
   std::size_t ChooseViewsPerBatch() const;
+  std::vector<double> ComputeWeights() const;
 
   RampWindow m_Window = RampWindow::Ramp;
+  std::set<std::size_t> m_SkippedViews;
 };
 
 } // namespace lamino

@@ -4,6 +4,7 @@
 #include "laminoBackprojectionImageFilter.h"
 #include "laminoKernel.h"
 #include "laminoTestImages.h"
+#include "laminoTiming.h"
 #include "laminoVolumeClearImageFilter.h"
 #include "laminoVolumeGrid.h"
 #include "laminoVolumeNormalizeImageFilter.h"
@@ -11,7 +12,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <chrono>
 #include <random>
 
 namespace
@@ -135,15 +135,7 @@ private:
   /** The best of `runs` after one that warms up. */
   double Time(int runs, const std::function<void()> & run) const
   {
-    double best = INFINITY;
-    for (int index = 0; index <= runs; ++index)
-    {
-      m_Device->Finish();
-      const auto start = std::chrono::steady_clock::now();
-      run();
-      m_Device->Finish();
-      best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
+    const double best = TimeBestOf(runs, run);
     return static_cast<double>(m_Grid->GetLargestPossibleRegion().GetNumberOfPixels() * m_Workload.stack[2]) / best *
            1e-9;
   }

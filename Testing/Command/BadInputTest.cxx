@@ -27,7 +27,8 @@ TEST_F(BadInput, InOptions)
     { "--tilt 30 --center inf", "centre is inf" },
     { "--tilt 30 --center ''", "--center" },
     { "--tilt 30 --roll ''", "--roll" },
-    { "--tilt 30 --center 1e30", "past the limit" },
+    { "--tilt 30 --center 1011.5", "No view sees" },
+    { "--tilt 30 --voxel-size 1e9 --size 3,3,3", "past the limit" },
     { "--tilt 30 --size 10,0,10", "10 x 0 x 10" },
     { "--tilt 30 --size 10,-1,10", "'-1' is not a number of voxels" },
     { "--tilt 30 --size 10,10", "three values" },
@@ -102,6 +103,8 @@ TEST_F(BadInput, ShapesThatDisagree)
   ExpectScanRefused("89 angles for 90 views");
   Edit("data", [](Dataset & views) { views = { { 90, 1000000, 1000000 }, {} }; });
   ExpectScanRefused("past the limit");
+  Dataset{ { 90, 48, 64 }, {} }.Write("s.h5", "/exchange/data");
+  ExpectScanRefused("never written");
   Dataset{ { 0, 48, 64 }, {} }.Write("s.h5", "/exchange/data");
   ExpectScanRefused("at least one view");
 }
@@ -118,6 +121,8 @@ TEST_F(BadInput, DoubtfulAngles)
   Edit(
     "theta", [](Dataset &) {}, H5T_NATIVE_DOUBLE, "mm");
   ExpectScanRefused("unit 'mm'");
+  Edit("theta", [](Dataset & angles) { std::fill(angles.values.begin() + 60, angles.values.end(), 0); });
+  ExpectScanRefused("last 30 angles");
   Edit("theta", [](Dataset & angles) { angles.values.assign(90, 0); });
   ExpectScanRefused("not recorded");
 }

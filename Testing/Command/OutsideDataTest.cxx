@@ -58,5 +58,42 @@ TEST_F(OutsideData, BallsAgreeWithTomocupy)
   EXPECT_NEAR(dot_product(ours, theirs) / ours.squared_magnitude() / (4 / (M_PI * std::cos(M_PI / 6))), 1, 0.02);
 }
 
+TEST_F(OutsideData, MedianEqualsItksBaseline)
+{
+  Succeed("lamino filter median \"$LAMINO_TEST_DATA/images/BrainProtonDensitySlice.png\" m.png --radius 1");
+  EXPECT_EQ(Compare(*ReadVolume("m.png"),
+                    *ReadVolume(GetEnvironment("LAMINO_TEST_DATA") + "/images/BrainProtonDensitySlice.median1.png")),
+            0);
+}
+
+TEST_F(OutsideData, MedianOfColoursHasSimpleItksHash)
+{
+  Succeed("lamino filter median \"$LAMINO_TEST_DATA/images/VM1111Shrink-RGB.png\" m.mha --radius 2,3");
+  const std::size_t bytes = 3 * ReadVolume("m.mha")->GetBufferedRegion().GetNumberOfPixels();
+  EXPECT_THAT(Succeed("tail -c " + std::to_string(bytes) + " m.mha | md5sum"),
+              HasSubstr("03610a1cb421d145fe985478d4eb9c0a"));
+}
+
+TEST_F(OutsideData, GaussianMatchesSimpleItksBaseline)
+{
+  Succeed("lamino filter gaussian \"$LAMINO_TEST_DATA/images/RA-Float.nrrd\" g.nrrd --sigma 1");
+  const auto ours = ReadVolume("g.nrrd");
+  const auto baseline = ReadVolume(GetEnvironment("LAMINO_TEST_DATA") + "/images/RA-Float.gaussian1.slice32.nrrd");
+  EXPECT_LT(CompareByIndex(*baseline, [&](const auto & at) { return ours->GetPixel({ { at[0], at[1], 32 } }); }), 1e-5);
+}
+
+TEST_F(OutsideData, MedicalImagesKeepTheirVoxelsAndPlaceUnderARadiusOfZero)
+{
+  for (const std::string name : { "HeadMRVolumeWithDirection.nhdr", "KmeansTest_T1UCharRaw.nii.gz", "head.mha" })
+  {
+    Succeed("lamino filter median --radius 0 --overwrite \"$LAMINO_TEST_DATA/images/" + name + "\" same.mha");
+    const auto original = ReadVolume(GetEnvironment("LAMINO_TEST_DATA") + "/images/" + name);
+    const auto same = ReadVolume("same.mha");
+    EXPECT_EQ(Compare(*same, *original), 0) << name;
+    EXPECT_THAT(GetPosition(*same, { { 9, 8, 7 } }),
+                ::testing::Pointwise(::testing::DoubleNear(1e-6), GetPosition(*original, { { 9, 8, 7 } })));
+  }
+}
+
 } // namespace
 } // namespace lamino::testing

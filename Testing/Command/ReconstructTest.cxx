@@ -4,6 +4,9 @@
 #include "laminoTestPipelines.h"
 #include "laminoVolumeGrid.h"
 
+#include <itkImageFileReader.h>
+#include <itkImageFileWriter.h>
+
 #include <numeric>
 
 namespace lamino::testing
@@ -107,6 +110,38 @@ TEST_F(ReconstructCommand, ReplacesAndCountsBadPixelsWithoutStreaks)
   });
   EXPECT_LT(Compare(*Reconstruct(), *expected), 0.01);
   EXPECT_THAT(m_Summary, HasSubstr("Replaced: 94 bad"));
+}
+
+TEST_F(ReconstructCommand, LeavesOutBlankViewsAndCountsAcrossBatches)
+{
+  const auto expected = Reconstruct();
+  // Three blank views follow each real one.
+  Succeed("lamino simulate s.h5 --overwrite --width 64 --height 48 --views 360");
+  Edit("data", [](Dataset & data) {
+    for (std::size_t index = 0; index < data.values.size(); ++index)
+      data.values[index] *= index / (64 * 48) % 4 == 0 ? 1 : 0;
+  });
+  EXPECT_LT(Compare(*Reconstruct(), *expected), 1e-5);
+  EXPECT_THAT(m_Summary, HasSubstr("Replaced: 829440 bad pixels of 1105920\nLeft out: 270 blank views"));
+}
+
+TEST_F(ReconstructCommand, LeavesOutFlatsTakenWithTheShutterClosed)
+{
+  const auto expected = Reconstruct();
+  Edit("data_white", [](Dataset & flats) { std::fill_n(flats.values.begin(), 5 * 64 * 48, 112); });
+  EXPECT_LT(Compare(*Reconstruct(), *expected), 1e-6);
+}
+
+TEST_F(ReconstructCommand, MatchesAPipelineBehindAReaderThatCannotStream)
+{
+  const auto setup = MakeSetup({ { 64, 48, 150 } }, 30);
+  const auto views = ProjectPhantom(MakeBallsPhantom(64), setup, { { 64, 48 } });
+  itk::WriteImage(views, "views.nrrd");
+  auto reader = itk::ImageFileReader<Image>::New();
+  reader->SetFileName("views.nrrd");
+  const auto grid = MakeVolumeGrid({ { 20, 20, 3 } });
+  EXPECT_EQ(
+    Compare(*testing::Run(MakeFbp(reader->GetOutput(), setup, grid)), *testing::Run(MakeFbp(views, setup, grid))), 0);
 }
 
 TEST_F(ReconstructCommand, GivesTheSameVolumeInWorkGroupsOf16)

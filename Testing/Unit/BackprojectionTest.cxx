@@ -2,6 +2,7 @@
 #include "laminoBackprojectionImageFilter.h"
 #include "laminoTestHarness.h"
 #include "laminoTestPipelines.h"
+#include "laminoTestWindows.h"
 #include "laminoUfoParameters.h"
 #include "laminoVolumeGrid.h"
 
@@ -14,7 +15,7 @@ namespace lamino::testing
 namespace
 {
 
-class Backprojection : public ::testing::TestWithParam<bool>
+class Backprojection : public OnBothDevices
 {
 protected:
   BackprojectionImageFilter::Pointer MakeFilter(const Image * volume) const
@@ -40,7 +41,6 @@ protected:
     return volume;
   }
 
-  Device::Pointer m_Device = GetDeviceAs(GetParam());
   Image::Pointer m_Views = MakeNoise(Image::SizeType{ { 31, 29, 21 } });
   testing::Setup m_Setup = MakeSetup(m_Views->GetBufferedRegion().GetSize(), 30);
 };
@@ -170,9 +170,7 @@ TEST_P(Backprojection, RefusesWhatItCannotDo)
   EXPECT_THAT(GetError([&] { MakeFilter(MakeStartVolume())->Update(); }), HasSubstr("20 angles for 21 views"));
 }
 
-INSTANTIATE_TEST_SUITE_P(As, Backprojection, ::testing::Bool(), [](const auto & isGpu) {
-  return isGpu.param ? "Gpu" : "Cpu";
-});
+INSTANTIATE_TEST_SUITE_P(As, Backprojection, ::testing::Bool(), OnBothDevices::Name);
 
 } // namespace
 } // namespace lamino::testing

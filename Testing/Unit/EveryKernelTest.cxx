@@ -4,17 +4,14 @@
 #include "laminoRampImageFilter.h"
 #include "laminoTestHarness.h"
 #include "laminoTestPipelines.h"
+#include "laminoTestWindows.h"
 
 namespace lamino::testing
 {
 namespace
 {
 
-class EveryKernel : public ::testing::TestWithParam<bool>
-{
-protected:
-  Device::Pointer m_Device = GetDeviceAs(GetParam());
-};
+using EveryKernel = OnBothDevices;
 
 TEST_P(EveryKernel, Backprojects)
 {
@@ -65,12 +62,10 @@ TEST_P(EveryKernel, CorrectsFlatField)
   correct->SetDarks(MakeImage<Counts>(Image::SizeType{ { 37, 5, 2 } }, 100));
   correct->Update();
   EXPECT_LT(CompareByIndex(*correct->GetOutput(), [](const auto &) { return std::log(2.0); }), 1e-6);
-  EXPECT_EQ(correct->GetNumberOfReplacedPixels(), 42U);
+  EXPECT_EQ(correct->GetBadPixelReport().replacedPixels, 42U);
 }
 
-INSTANTIATE_TEST_SUITE_P(As, EveryKernel, ::testing::Bool(), [](const auto & isGpu) {
-  return isGpu.param ? "Gpu" : "Cpu";
-});
+INSTANTIATE_TEST_SUITE_P(As, EveryKernel, ::testing::Bool(), OnBothDevices::Name);
 
 } // namespace
 } // namespace lamino::testing

@@ -57,7 +57,7 @@ TEST_F(FlatField, GivesLineIntegrals)
 {
   m_Filter->Update();
   EXPECT_LT(CompareByIndex(*m_Filter->GetOutput(), Truth), 1e-6);
-  EXPECT_EQ(m_Filter->GetNumberOfReplacedPixels(), 0U);
+  EXPECT_EQ(m_Filter->GetBadPixelReport().replacedPixels, 0U);
 }
 
 TEST_F(FlatField, InterpolatesAndCountsBadPixels)
@@ -65,7 +65,7 @@ TEST_F(FlatField, InterpolatesAndCountsBadPixels)
   Spoil();
   m_Filter->Update();
   EXPECT_LT(CompareByIndex(*m_Filter->GetOutput(), Truth), 1e-6);
-  EXPECT_EQ(m_Filter->GetNumberOfReplacedPixels(), Spoiled);
+  EXPECT_EQ(m_Filter->GetBadPixelReport().replacedPixels, Spoiled);
 }
 
 TEST_F(FlatField, CountsEachPixelOnceOverOverlappingRegions)
@@ -77,7 +77,7 @@ TEST_F(FlatField, CountsEachPixelOnceOverOverlappingRegions)
     m_Filter->Update();
     EXPECT_LT(CompareByIndex(*m_Filter->GetOutput(), Truth), 1e-6);
   }
-  EXPECT_EQ(m_Filter->GetNumberOfReplacedPixels(), Spoiled);
+  EXPECT_EQ(m_Filter->GetBadPixelReport().replacedPixels, Spoiled);
 }
 
 TEST_F(FlatField, FollowsChangesToTheFlats)
@@ -100,7 +100,7 @@ TEST_F(FlatField, KeepsZeroAndNegativeLineIntegrals)
   filter->InputIsLineIntegralsOn();
   filter->Update();
   EXPECT_LT(CompareByIndex(*filter->GetOutput(), Truth), 1e-6);
-  EXPECT_EQ(filter->GetNumberOfReplacedPixels(), 1U);
+  EXPECT_EQ(filter->GetBadPixelReport().replacedPixels, 1U);
 }
 
 TEST_F(FlatField, NeedsFlatsOfTheViewsSize)

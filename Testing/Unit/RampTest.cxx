@@ -18,8 +18,8 @@ double MeasureGain(RampWindow window, double roll, double alongU, double alongV,
   for (long v = 0; v < size; ++v)
     for (long u = 0; u < size; ++u)
     {
-      const auto x = static_cast<double>(u - size / 2);
-      const auto y = static_cast<double>(v - size / 2);
+      const auto x = static_cast<double>(u) - size / 2.0;
+      const auto y = static_cast<double>(v) - size / 2.0;
       // A bell keeps the edges out of it.
       wave->SetPixel({ { u, v, 0 } }, static_cast<float>(std::cos(2 * M_PI * (alongU * x + alongV * y)) *
                                                          std::exp(-(x * x + y * y) / 800)));

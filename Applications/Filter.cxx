@@ -1,0 +1,149 @@
+#include "Commands.h"
+#include "Lists.h"
+#include "ProgressBar.h"
+#include "laminoConvolution.h"
+#include "laminoError.h"
+#include "laminoFileFiltering.h"
+#include "laminoGaussianTaps.h"
+#include "laminoMedian.h"
+
+namespace lamino::app
+{
+namespace
+{
+
+struct Arguments
+{
+  std::string input;
+  std::string output;
+  /** The radii, sigmas or taps. */
+  std::string values;
+  std::string axes;
+  std::string border = "replicate";
+  bool separable = false;
+  std::string device;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+const std::map<std::string, Border> & GetBorders()
+{
+  static const std::map<std::string, Border> borders{ { "replicate", Border::Replicate },
+                                                      { "constant", Border::Constant },
+                                                      { "mirror", Border::Mirror },
+                                                      { "periodic", Border::Periodic } };
+  return borders;
+}
+
+std::size_t CountAxes(const ImageFile & image)
+{
+  return std::min(image.GetDimension(), 3U);
+}
+
+/** One value for all of the image's axes, or one for each. */
+template <typename TNumber>
+std::array<TNumber, 3> ParsePerAxis(const char * option,
+                                    const std::string & text,
+                                    const char * what,
+                                    const ImageFile & image)
+{
+  const auto values = ParseList<TNumber>(option, text, what);
+  if (values.size() != 1 && values.size() != CountAxes(image))
+    Fail(fmt::format("{} has {} values, but the image has {} axes. Give one for all, or one for each.", option,
+                     values.size(), CountAxes(image)));
+  std::array<TNumber, 3> perAxis{};
+  for (std::size_t axis = 0; axis < CountAxes(image); ++axis)
+    perAxis[axis] = values[values.size() == 1 ? 0 : axis];
+  return perAxis;
+}
+
+NeighborhoodOperation DescribeMedian(const Arguments & arguments, const ImageFile & image)
+{
+  const auto radius = ParsePerAxis<std::size_t>("--radius", arguments.values, "a number of pixels", image);
+  return (arguments.separable ? MakeSeparableMedian : MakeMedian)(image.GetComponentType(), image.GetComponentType(),
+                                                                  radius);
+}
+
+NeighborhoodOperation DescribeGaussian(const Arguments & arguments, const ImageFile & image)
+{
+  constexpr double itkDefaultError = 0.01;
+  constexpr double maxSigma = 1e5;
+  const auto sigmas = ParsePerAxis<double>("--sigma", arguments.values, "a length", image);
+  SeparableKernel kernel;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+  {
+    const double pixels = sigmas[axis] / std::abs(image.GetSpacing()[axis]);
+    if (!(pixels >= 0 && pixels <= maxSigma))
+      Fail(fmt::format("A sigma of {} is {:g} pixels at a spacing of {}, but must be from 0 to {}.", sigmas[axis],
+                       pixels, image.GetSpacing()[axis], maxSigma));
+    kernel.taps[axis] = MakeGaussianTaps(pixels * pixels, itkDefaultError, SeparableKernel::MaxTaps);
+  }
+  return MakeConvolution(image.GetComponentType(), image.GetComponentType(), kernel);
+}
+
+NeighborhoodOperation DescribeConvolution(const Arguments & arguments, const ImageFile & image)
+{
+  const std::string allAxes = std::string("xyz").substr(0, CountAxes(image));
+  SeparableKernel kernel;
+  kernel.border = GetBorders().at(arguments.border);
+  for (const char name : arguments.axes.empty() ? allAxes : CLI::detail::to_lower(arguments.axes))
+  {
+    if (allAxes.find(name) == std::string::npos)
+      Fail(fmt::format("--axes names '{}', but the image's axes are {}.", name, allAxes));
+    kernel.taps[allAxes.find(name)] = ParseList<double>("--kernel", arguments.values, "a number");
+  }
+  return MakeConvolution(image.GetComponentType(), image.GetComponentType(), kernel);
+}
+
+using Describe = NeighborhoodOperation (*)(const Arguments &, const ImageFile &);
+
+void Run(const Arguments & arguments, Describe describe)
+{
+  ProgressBar progress(arguments.quiet);
+  const ImageFile input(arguments.input);
+  const NeighborhoodOperation operation = describe(arguments, input);
+  ImageFile::VerifyOutputName(arguments.output);
+  PendingOutput output(arguments.output, arguments.overwrite, static_cast<double>(input.GetBytes()));
+  const auto device = Device::Open(arguments.device);
+  FilterFile(input, operation, device, output, std::ref(progress));
+  progress.Erase();
+  if (!arguments.quiet)
+    fmt::print("Wrote {} in {:.1f} s on {}\n", arguments.output, progress.GetElapsedSeconds(), device->GetInfo().name);
+}
+
+} // namespace
+
+void AddFilterCommand(CLI::App & app)
+{
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App & filter = *app.add_subcommand("filter", "Filter an image in one of ITK's formats.")->require_subcommand(1);
+  const auto add = [&](const char * name, const char * help, Describe describe) -> CLI::App & {
+    CLI::App & command = *filter.add_subcommand(name, help);
+    command.add_option("input", arguments->input, "An image of up to three dimensions")->required();
+    command.add_option("output", arguments->output, "It gets the input's pixel type and geometry")->required();
+    command.add_option("--device", arguments->device, "An index or part of a name from 'lamino devices'");
+    command.add_flag("--overwrite", arguments->overwrite, "Replace an existing output");
+    command.add_flag("--quiet", arguments->quiet, "Print only errors");
+    return *command.callback([arguments, describe] { Run(*arguments, describe); });
+  };
+
+  CLI::App & median = add("median", "The median of a box around each pixel.", DescribeMedian);
+  median.add_option("--radius", arguments->values, "In pixels")->type_name("R[,RY[,RZ]]")->required();
+  median.add_flag("--separable", arguments->separable, "A 1D median along each axis in turn");
+
+  add("gaussian", "ITK's discrete Gaussian.", DescribeGaussian)
+    .add_option("--sigma", arguments->values, "In the image's physical units")
+    ->type_name("S[,SY[,SZ]]")
+    ->required();
+
+  CLI::App & convolve = add("convolve", "A convolution along each axis.", DescribeConvolution);
+  convolve.add_option("--kernel", arguments->values, "The taps. Tap floor(n/2) is the origin.")
+    ->type_name("T0,T1,...")
+    ->required();
+  convolve.add_option("--axes", arguments->axes, "Some of xyz (default: all)");
+  convolve.add_option("--border", arguments->border, "The constant is 0")
+    ->check(CLI::IsMember(GetBorders()))
+    ->capture_default_str();
+}
+
+} // namespace lamino::app

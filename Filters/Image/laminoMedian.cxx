@@ -1,0 +1,167 @@
+#include "laminoMedian.h"
+
+#include "laminoArithmetic.h"
+#include "laminoError.h"
+#include "laminoMedianNetwork.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <mutex>
+
+namespace lamino
+{
+namespace
+{
+
+/** A network for a block of outputs, or with no code the selection. */
+struct Method
+{
+  Extent block;
+  MedianNetwork network;
+};
+
+std::size_t CountPixels(const Extent & block, const Extent & radius)
+{
+  return (block[0] + 2 * radius[0]) * (block[1] + 2 * radius[1]) * (block[2] + 2 * radius[2]);
+}
+
+/** The network with the least work per output, among those that compile in a few seconds and fit in registers. */
+Method ChooseMethod(const Extent & radius, bool isVector)
+{
+  constexpr std::size_t maxWindow = 400;
+  constexpr std::size_t workPerRead = 4;
+  const std::size_t maxOperations = isVector ? 3000 : 9000;
+  Method best{ { 1, radius[1] >= 4 ? 4U : 1U, 1 }, {} };
+  if (CountPixels({ 1, 1, 1 }, radius) > maxWindow)
+    return best;
+
+  double leastWork = HUGE_VAL;
+  for (const Extent & block : std::initializer_list<Extent>{ { 1, 1, 1 },
+                                                             { 2, 1, 1 },
+                                                             { 1, 2, 1 },
+                                                             { 1, 1, 2 },
+                                                             { 4, 1, 1 },
+                                                             { 1, 4, 1 },
+                                                             { 1, 1, 4 },
+                                                             { 2, 2, 1 },
+                                                             { 1, 2, 2 },
+                                                             { 2, 1, 2 },
+                                                             { 1, 8, 1 },
+                                                             { 1, 1, 8 },
+                                                             { 2, 4, 1 },
+                                                             { 2, 8, 1 },
+                                                             { 2, 2, 2 },
+                                                             { 4, 4, 1 } })
+  {
+    // A vector's lanes are its neighbours along x. Past the window, only a taller block pays, by sharing its reads.
+    if (block[0] > (isVector ? 1 : 2 * radius[0] + 1) || (radius[1] == 0 && block[1] > 1) ||
+        block[2] > 2 * radius[2] + 1)
+      continue;
+    MedianNetwork network = GenerateMedianNetwork(radius, block);
+    const double work = static_cast<double>(network.operations + workPerRead * CountPixels(block, radius)) /
+                        static_cast<double>(CountPixels(block, {}));
+    if (network.operations <= maxOperations && work < leastWork)
+    {
+      leastWork = work;
+      best = { block, std::move(network) };
+    }
+  }
+  return best;
+}
+
+const Method & GetMethod(const Extent & radius, bool isVector)
+{
+  static std::mutex mutex;
+  static std::map<std::pair<Extent, bool>, Method> methods;
+  const std::lock_guard lock(mutex);
+  const auto found = methods.find({ radius, isVector });
+  return found != methods.end() ? found->second : methods[{ radius, isVector }] = ChooseMethod(radius, isVector);
+}
+
+Buffer RunMedian(const Buffer & pixels,
+                 const Window & window,
+                 const PixelType & input,
+                 const PixelType & output,
+                 const Extent & radius)
+{
+  const Device::Pointer & device = pixels.GetDevice();
+  const std::size_t lanes = device->GetInfo().vectorWidth;
+  const auto & [block, network] = GetMethod(radius, lanes > 1);
+
+  // Scalars narrower than a register only cost conversions.
+  const bool isWidened = lanes == 1 && input.bytes < sizeof(cl_int);
+  const std::string key = isWidened       ? "int"
+                          : input.isFloat ? (input.bytes == sizeof(float) ? "int" : "long")
+                                          : GetTypename(*input.id);
+  auto source = SpecialiseForPixels(
+    ProgramSource::Library(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl"), input, output);
+  source.DefineLanes(lanes)
+    .DefineText("KEY", key)
+    .DefineText("UNSIGNED_KEY", key[0] == 'u' ? key : 'u' + key)
+    .Define("FLOAT_INPUT", input.isFloat)
+    .Define("SIGNED_INPUT", input.isSigned)
+    .DefineText("NETWORK", network.code);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    source.Define(std::string("RADIUS_") + "XYZ"[axis], radius[axis])
+      .Define(std::string("BLOCK_") + "XYZ"[axis], block[axis]);
+
+  Buffer result(device, window.CountOutputPixels() * output.bytes);
+  const cl::NDRange items(DivideRoundingUp(window.output[0], block[0] * lanes),
+                          DivideRoundingUp(window.output[1], block[1]), DivideRoundingUp(window.output[2], block[2]));
+  const WorkShape shape = window.output[1] == 1 ? GetDefaultWorkGroupShape(1) : WorkShape{ 32, 4, 1 };
+  Kernel(device, source, "median").RunShaped(items, shape, pixels, result, window.ToKernelArgument());
+  return result;
+}
+
+void VerifyWindow(const Extent & radius)
+{
+  constexpr double maxPixels = 1U << 24U;
+  double pixels = 1;
+  for (const std::size_t each : radius)
+    pixels *= 2 * static_cast<double>(each) + 1;
+  if (pixels > maxPixels)
+    Fail(fmt::format("A median of radius {} has a window of {:.3g} pixels, past the limit of {:.0f}.",
+                     fmt::join(radius, " x "), pixels, maxPixels));
+}
+
+} // namespace
+
+NeighborhoodOperation MakeMedian(const PixelType & input, const PixelType & output, const Extent & radius)
+{
+  VerifyWindow(radius);
+  return { input,
+           output,
+           radius,
+           false,
+           0,
+           [=](const Buffer & pixels, const Window & window) { return RunMedian(pixels, window, input, output, radius); } };
+}
+
+NeighborhoodOperation MakeSeparableMedian(const PixelType & input, const PixelType & output, const Extent & radius)
+{
+  std::size_t lastAxis = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+  {
+    VerifyWindow({ radius[axis], 0, 0 });
+    lastAxis = radius[axis] != 0 ? axis : lastAxis;
+  }
+  const auto apply = [=](Buffer pixels, const Window & window) {
+    Extent size = window.input;
+    for (std::size_t axis = 0; axis <= lastAxis; ++axis)
+    {
+      if (radius[axis] == 0 && axis != lastAxis)
+        continue;
+      Window pass{ size, size, {} };
+      pass.output[axis] = size[axis] = window.output[axis];
+      pass.start[axis] = window.start[axis];
+      Extent line{};
+      line[axis] = radius[axis];
+      pixels = RunMedian(pixels, pass, input, axis == lastAxis ? output : input, line);
+    }
+    return pixels;
+  };
+  return { input, output, radius, false, 2 * input.bytes, apply };
+}
+
+} // namespace lamino

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "laminoMedian.h"
+#include "laminoNeighborhoodImageFilter.h"
+
+namespace lamino
+{
+
+/** itk::MedianImageFilter on OpenCL, with the same result bit for bit.
+ *
+ * Where ITK leaves the order open, NaN is larger than every number and -0 is less than +0. */
+template <typename TInputImage, typename TOutputImage = TInputImage>
+class MedianImageFilter : public BoxImageFilter<TInputImage, TOutputImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(MedianImageFilter);
+  using Self = MedianImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  using ConstPointer = itk::SmartPointer<const Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(MedianImageFilter, BoxImageFilter);
+
+protected:
+  MedianImageFilter() = default;
+  ~MedianImageFilter() override = default;
+
+  NeighborhoodOperation MakeOperation() const override
+  {
+    return MakeMedian(this->GetInputType(), this->GetOutputType(), this->ToExtent(this->GetRadius(), 0));
+  }
+};
+
+} // namespace lamino

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "laminoMedian.h"
+#include "laminoNeighborhoodImageFilter.h"
+
+namespace lamino
+{
+
+/** A 1D median along x, then y, then z: a cheap approximation of the median of a large window. */
+template <typename TInputImage, typename TOutputImage = TInputImage>
+class SeparableMedianImageFilter : public BoxImageFilter<TInputImage, TOutputImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(SeparableMedianImageFilter);
+  using Self = SeparableMedianImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  using ConstPointer = itk::SmartPointer<const Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(SeparableMedianImageFilter, BoxImageFilter);
+
+protected:
+  SeparableMedianImageFilter() = default;
+  ~SeparableMedianImageFilter() override = default;
+
+  NeighborhoodOperation MakeOperation() const override
+  {
+    return MakeSeparableMedian(this->GetInputType(), this->GetOutputType(), this->ToExtent(this->GetRadius(), 0));
+  }
+};
+
+} // namespace lamino

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+namespace lamino
+{
+
+/** Whether a NIfTI, MetaImage, NRRD or TIFF file ends before its `pixelBytes` do. ITK reads most such files without
+ * complaint, and returns normally from writing them. Other formats count as whole. */
+bool IsCutOff(const std::filesystem::path & path, std::size_t pixelBytes);
+
+} // namespace lamino

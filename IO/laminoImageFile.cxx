@@ -1,0 +1,160 @@
+#include "laminoImageFile.h"
+
+#include "laminoCutOffFiles.h"
+#include "laminoError.h"
+#include "laminoHost.h"
+
+#include <fmt/core.h>
+// Including the reader registers the formats.
+#include <itkImageFileReader.h>
+
+#include <map>
+#include <set>
+
+namespace lamino
+{
+namespace
+{
+
+/** Runs a step of ITK's, whose messages span lines and do not always name the file. */
+template <typename TStep>
+void Attempt(const char * action, const std::string & fileName, const TStep & step)
+{
+  try
+  {
+    step();
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    std::string cause = error.GetDescription();
+    std::replace(cause.begin(), cause.end(), '\n', ' ');
+    Fail(fmt::format("Cannot {} '{}': {}", action, fileName, cause));
+  }
+}
+
+itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName)
+{
+  if (!std::filesystem::is_regular_file(fileName))
+    Fail("there is no such file.");
+  auto reader = itk::ImageIOFactory::CreateImageIO(fileName.c_str(), itk::IOFileModeEnum::ReadMode);
+  if (!reader)
+    Fail("it is damaged, or in no format that ITK reads.");
+  reader->SetFileName(fileName);
+  reader->ReadImageInformation();
+  double bytes = reader->GetComponentSize() * reader->GetNumberOfComponents();
+  for (unsigned int axis = 0; axis < reader->GetNumberOfDimensions(); ++axis)
+    bytes *= static_cast<double>(reader->GetDimensions(axis));
+  // The input, the output and one channel of each are in memory together.
+  if (const double limit = static_cast<double>(GetHostMemory()) / 3; bytes == 0 || bytes > limit)
+    Fail(fmt::format("its pixels take {}, and the limit is 1 byte to {}.", FormatBytes(bytes), FormatBytes(limit)));
+  if (IsCutOff(fileName, reader->GetImageSizeInBytes()))
+    Fail("it is cut off.");
+  return reader;
+}
+
+void SelectAll(itk::ImageIOBase & file)
+{
+  itk::ImageIORegion region(file.GetNumberOfDimensions());
+  for (unsigned int axis = 0; axis < file.GetNumberOfDimensions(); ++axis)
+    region.SetSize(axis, file.GetDimensions(axis));
+  file.SetIORegion(region);
+}
+
+PixelType FindComponentType(const itk::ImageIOBase & file)
+{
+  using Type = itk::IOComponentEnum;
+  static const std::map<Type, PixelType> types{ { Type::UCHAR, PixelType::Of<unsigned char>() },
+                                                { Type::CHAR, PixelType::Of<signed char>() },
+                                                { Type::USHORT, PixelType::Of<unsigned short>() },
+                                                { Type::SHORT, PixelType::Of<short>() },
+                                                { Type::UINT, PixelType::Of<unsigned int>() },
+                                                { Type::INT, PixelType::Of<int>() },
+                                                { Type::ULONG, PixelType::Of<unsigned long>() },
+                                                { Type::LONG, PixelType::Of<long>() },
+                                                { Type::ULONGLONG, PixelType::Of<unsigned long>() },
+                                                { Type::LONGLONG, PixelType::Of<long>() },
+                                                { Type::FLOAT, PixelType::Of<float>() },
+                                                { Type::DOUBLE, PixelType::Of<double>() } };
+  const auto found = types.find(file.GetComponentType());
+  if (found == types.end())
+    Fail(fmt::format("'{}' has a pixel type that is not supported.", file.GetFileName()));
+  return found->second;
+}
+
+} // namespace
+
+ImageFile::ImageFile(const std::string & fileName)
+{
+  Attempt("read", fileName, [&] { m_Reader = ReadHeader(fileName); });
+  for (unsigned int axis = 3; axis < GetDimension(); ++axis)
+    if (m_Reader->GetDimensions(axis) > 1)
+      Fail(fmt::format("'{}' has {} dimensions, but at most 3 can be filtered.", fileName, GetDimension()));
+}
+
+PixelType ImageFile::GetComponentType() const
+{
+  return FindComponentType(*m_Reader);
+}
+
+std::array<std::size_t, 3> ImageFile::GetSize() const
+{
+  std::array<std::size_t, 3> size{ 1, 1, 1 };
+  for (unsigned int axis = 0; axis < std::min(GetDimension(), 3U); ++axis)
+    size[axis] = m_Reader->GetDimensions(axis);
+  return size;
+}
+
+std::array<double, 3> ImageFile::GetSpacing() const
+{
+  std::array<double, 3> spacing{ 1, 1, 1 };
+  for (unsigned int axis = 0; axis < std::min(GetDimension(), 3U); ++axis)
+    spacing[axis] = m_Reader->GetSpacing(axis);
+  return spacing;
+}
+
+void ImageFile::Read(void * pixels) const
+{
+  SelectAll(*m_Reader);
+  Attempt("read", m_Reader->GetFileName(), [&] { m_Reader->Read(pixels); });
+}
+
+void ImageFile::VerifyOutputName(const std::string & fileName)
+{
+  static const std::set<std::string> extensions{ ".nrrd", ".mha", ".nii", ".nii.gz", ".tif", ".tiff",
+                                                 ".png",  ".bmp", ".jpg", ".jpeg",   ".vtk", ".mrc" };
+  if (extensions.count(GetExtension(fileName)) == 0)
+    Fail(fmt::format(
+      "The output '{}' names no format. End it in .nrrd, .mha, .nii, .nii.gz, .tif, .png, .bmp, .jpg, .vtk or .mrc.",
+      fileName));
+}
+
+void ImageFile::WriteLikeThis(const PendingOutput & output, const void * pixels) const
+{
+  Attempt("write", output.GetName(), [&] {
+    auto writer = itk::ImageIOFactory::CreateImageIO(output.GetPath().c_str(), itk::IOFileModeEnum::WriteMode);
+    if (!writer)
+      Fail("ITK has no writer for it.");
+    writer->SetFileName(output.GetPath());
+    writer->SetNumberOfDimensions(GetDimension());
+    for (unsigned int axis = 0; axis < GetDimension(); ++axis)
+    {
+      writer->SetDimensions(axis, m_Reader->GetDimensions(axis));
+      writer->SetSpacing(axis, m_Reader->GetSpacing(axis));
+      writer->SetOrigin(axis, m_Reader->GetOrigin(axis));
+      writer->SetDirection(axis, m_Reader->GetDirection(axis));
+    }
+    writer->SetPixelType(m_Reader->GetPixelType());
+    writer->SetComponentType(m_Reader->GetComponentType());
+    writer->SetNumberOfComponents(m_Reader->GetNumberOfComponents());
+    SelectAll(*writer);
+    writer->Write(pixels);
+
+    // Some writers quietly drop slices or channels, or change the type.
+    const auto written = ReadHeader(output.GetPath());
+    if (written->GetImageSizeInBytes() != m_Reader->GetImageSizeInBytes() ||
+        *FindComponentType(*written).id != *GetComponentType().id)
+      Fail("the format cannot hold this image's pixel type or dimensions. Try .nrrd or .mha.");
+  });
+}
+
+} // namespace lamino

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "laminoPendingOutput.h"
+#include "laminoPixelType.h"
+
+#include <itkImageIOBase.h>
+
+#include <array>
+
+namespace lamino
+{
+
+/** An image in one of ITK's formats, of any pixel type and up to three dimensions. Channels are interleaved. */
+class ImageFile
+{
+public:
+  /** Reads the header. */
+  explicit ImageFile(const std::string & fileName);
+
+  PixelType GetComponentType() const;
+  std::size_t GetChannels() const { return m_Reader->GetNumberOfComponents(); }
+  unsigned int GetDimension() const { return m_Reader->GetNumberOfDimensions(); }
+  std::size_t GetBytes() const { return m_Reader->GetImageSizeInBytes(); }
+
+  /** Axes that the image lacks have a size and a spacing of 1. */
+  std::array<std::size_t, 3> GetSize() const;
+  std::array<double, 3> GetSpacing() const;
+
+  /** `pixels` has room for GetBytes(). */
+  void Read(void * pixels) const;
+
+  /** Throws unless `fileName` names a format of one file that ITK writes. */
+  static void VerifyOutputName(const std::string & fileName);
+
+  /** Writes other pixels with this image's type and geometry. Throws if the format changes the type or the size. */
+  void WriteLikeThis(const PendingOutput & output, const void * pixels) const;
+
+private:
+  itk::ImageIOBase::Pointer m_Reader;
+};
+
+} // namespace lamino
