@@ -4,12 +4,12 @@
 
 #include <itksys/SystemTools.hxx>
 #include <nifti1_io.h>
-#include <tiffio.h>
 #include <zlib.h>
 
 #include <fstream>
 #include <map>
 #include <regex>
+#include <sstream>
 
 namespace fs = std::filesystem;
 
@@ -61,7 +61,8 @@ bool IsMetaImageCutOff(const fs::path & path, std::size_t pixelBytes)
 bool IsNrrdCutOff(const fs::path & path, std::size_t pixelBytes)
 {
   auto [fields, length] = ReadHeader(path, "");
-  return fields["encoding"] == "raw" && IsShorterThan(path, length + pixelBytes);
+  return fields["encoding"] == "raw" && fields.count("data file") + fields.count("datafile") == 0 &&
+         IsShorterThan(path, length + pixelBytes);
 }
 
 bool IsNiftiCutOff(const fs::path & path)
@@ -76,29 +77,37 @@ bool IsNiftiCutOff(const fs::path & path)
   return !file || gzseek(file.get(), lastByte, SEEK_SET) < 0 || gzgetc(file.get()) < 0;
 }
 
-bool IsTiffCutOff(const fs::path & path)
+/** The little-endian number of four bytes at `offset`. */
+std::size_t ReadWord(const fs::path & path, std::streamoff offset)
 {
-  bool failed = false;
-  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
-                                                                                 TIFFOpenOptionsFree);
-  const auto note = [](TIFF *, void * flag, const char *, const char *, va_list) {
-    return static_cast<int>(*static_cast<bool *>(flag) = true);
-  };
-  bool warned = false;
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note, &failed);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note, &warned);
-  const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFOpenExt(path.c_str(), "r", options.get()), TIFFClose);
-  while (file && !failed)
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(offset);
+  std::size_t word = 0;
+  for (unsigned int shift = 0; shift < 32; shift += 8)
+    word |= static_cast<std::size_t>(file.get() & 0xFF) << shift;
+  return word;
+}
+
+bool IsVtkCutOff(const fs::path & path, std::size_t pixelBytes)
+{
+  const std::regex lastLine("(LOOKUP_TABLE|COLOR_SCALARS|VECTORS|TENSORS) ");
+  std::ifstream file(path, std::ios::binary);
+  std::size_t length = 0;
+  for (std::string line; std::getline(file, line) && line.rfind("ASCII", 0) != 0;)
   {
-    const std::uint32_t last =
-      (TIFFIsTiled(file.get()) != 0 ? TIFFNumberOfTiles(file.get()) : TIFFNumberOfStrips(file.get())) - 1;
-    if (IsShorterThan(path, TIFFGetStrileOffset(file.get(), last) + TIFFGetStrileByteCount(file.get(), last)))
-      return true;
-    if (TIFFLastDirectory(file.get()) != 0)
-      return false;
-    failed = TIFFReadDirectory(file.get()) == 0;
+    length += line.size() + 1;
+    if (std::regex_search(line.substr(0, 20), lastLine, std::regex_constants::match_continuous))
+      return IsShorterThan(path, length + pixelBytes);
   }
-  return true;
+  return false;
+}
+
+/** Compressed data cannot hold the end marker, and only they follow the last start of a scan. */
+bool IsJpegCutOff(const fs::path & path)
+{
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str().find("\xFF\xD9", bytes.str().rfind("\xFF\xDA")) == std::string::npos;
 }
 
 } // namespace
@@ -110,8 +119,17 @@ bool IsCutOff(const fs::path & path, std::size_t pixelBytes)
     return IsMetaImageCutOff(path, pixelBytes);
   if (extension == ".nii" || extension == ".nii.gz" || extension == ".hdr" || extension == ".img")
     return IsNiftiCutOff(path);
-  if (extension == ".tif" || extension == ".tiff")
-    return IsTiffCutOff(path);
+  if (extension == ".jpg" || extension == ".jpeg")
+    return IsJpegCutOff(path);
+  if (extension == ".vtk")
+    return IsVtkCutOff(path, pixelBytes);
+  if (extension == ".bmp")
+    return IsShorterThan(path, ReadWord(path, 2));
+  // An extended header may follow the first 1,024 bytes. Only in a little-endian file are the mode and the
+  // first axis small numbers.
+  if (extension == ".mrc" || extension == ".rec")
+    return IsShorterThan(path, 1024 + (ReadWord(path, 12) < 256 && ReadWord(path, 64) < 256 ? ReadWord(path, 92) : 0) +
+                                 pixelBytes);
   return extension == ".nrrd" && IsNrrdCutOff(path, pixelBytes);
 }
 

@@ -1,14 +1,15 @@
 #include "laminoImageFile.h"
 
+#include "laminoAttempt.h"
+#include "laminoComponentTypes.h"
 #include "laminoCutOffFiles.h"
-#include "laminoError.h"
 #include "laminoHost.h"
+#include "laminoTiffImageIO.h"
 
 #include <fmt/core.h>
 // Including the reader registers the formats.
 #include <itkImageFileReader.h>
 
-#include <map>
 #include <set>
 
 namespace lamino
@@ -16,30 +17,24 @@ namespace lamino
 namespace
 {
 
-/** Runs a step of ITK's, whose messages span lines and do not always name the file. */
-template <typename TStep>
-void Attempt(const char * action, const std::string & fileName, const TStep & step)
+itk::ImageIOBase::Pointer CreateImageIO(const std::string & fileName, itk::IOFileModeEnum mode)
 {
-  try
-  {
-    step();
-  }
-  catch (const itk::ExceptionObject & error)
-  {
-    std::string cause = error.GetDescription();
-    std::replace(cause.begin(), cause.end(), '\n', ' ');
-    Fail(fmt::format("Cannot {} '{}': {}", action, fileName, cause));
-  }
+  if (auto tiff = TiffImageIO::New(); tiff->CanReadFile(fileName.c_str()))
+    return tiff.GetPointer();
+  auto io = itk::ImageIOFactory::CreateImageIO(fileName.c_str(), mode);
+  // ITK recognises a TIFF under any name.
+  return io && std::string_view(io->GetNameOfClass()) == "TIFFImageIO" ? TiffImageIO::New().GetPointer() : io;
 }
 
-itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName)
+itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName, bool expandsPalette)
 {
   if (!std::filesystem::is_regular_file(fileName))
     Fail("there is no such file.");
-  auto reader = itk::ImageIOFactory::CreateImageIO(fileName.c_str(), itk::IOFileModeEnum::ReadMode);
+  auto reader = CreateImageIO(fileName, itk::IOFileModeEnum::ReadMode);
   if (!reader)
     Fail("it is damaged, or in no format that ITK reads.");
   reader->SetFileName(fileName);
+  reader->SetExpandRGBPalette(expandsPalette);
   reader->ReadImageInformation();
   double bytes = reader->GetComponentSize() * reader->GetNumberOfComponents();
   for (unsigned int axis = 0; axis < reader->GetNumberOfDimensions(); ++axis)
@@ -60,32 +55,11 @@ void SelectAll(itk::ImageIOBase & file)
   file.SetIORegion(region);
 }
 
-PixelType FindComponentType(const itk::ImageIOBase & file)
-{
-  using Type = itk::IOComponentEnum;
-  static const std::map<Type, PixelType> types{ { Type::UCHAR, PixelType::Of<unsigned char>() },
-                                                { Type::CHAR, PixelType::Of<signed char>() },
-                                                { Type::USHORT, PixelType::Of<unsigned short>() },
-                                                { Type::SHORT, PixelType::Of<short>() },
-                                                { Type::UINT, PixelType::Of<unsigned int>() },
-                                                { Type::INT, PixelType::Of<int>() },
-                                                { Type::ULONG, PixelType::Of<unsigned long>() },
-                                                { Type::LONG, PixelType::Of<long>() },
-                                                { Type::ULONGLONG, PixelType::Of<unsigned long>() },
-                                                { Type::LONGLONG, PixelType::Of<long>() },
-                                                { Type::FLOAT, PixelType::Of<float>() },
-                                                { Type::DOUBLE, PixelType::Of<double>() } };
-  const auto found = types.find(file.GetComponentType());
-  if (found == types.end())
-    Fail(fmt::format("'{}' has a pixel type that is not supported.", file.GetFileName()));
-  return found->second;
-}
-
 } // namespace
 
 ImageFile::ImageFile(const std::string & fileName)
 {
-  Attempt("read", fileName, [&] { m_Reader = ReadHeader(fileName); });
+  Attempt("read", fileName, [&] { m_Reader = ReadHeader(fileName, true); });
   for (unsigned int axis = 3; axis < GetDimension(); ++axis)
     if (m_Reader->GetDimensions(axis) > 1)
       Fail(fmt::format("'{}' has {} dimensions, but at most 3 can be filtered.", fileName, GetDimension()));
@@ -93,7 +67,7 @@ ImageFile::ImageFile(const std::string & fileName)
 
 PixelType ImageFile::GetComponentType() const
 {
-  return FindComponentType(*m_Reader);
+  return ToPixelType(m_Reader->GetComponentType());
 }
 
 std::array<std::size_t, 3> ImageFile::GetSize() const
@@ -131,7 +105,7 @@ void ImageFile::VerifyOutputName(const std::string & fileName)
 void ImageFile::WriteLikeThis(const PendingOutput & output, const void * pixels) const
 {
   Attempt("write", output.GetName(), [&] {
-    auto writer = itk::ImageIOFactory::CreateImageIO(output.GetPath().c_str(), itk::IOFileModeEnum::WriteMode);
+    auto writer = CreateImageIO(output.GetPath(), itk::IOFileModeEnum::WriteMode);
     if (!writer)
       Fail("ITK has no writer for it.");
     writer->SetFileName(output.GetPath());
@@ -147,12 +121,20 @@ void ImageFile::WriteLikeThis(const PendingOutput & output, const void * pixels)
     writer->SetComponentType(m_Reader->GetComponentType());
     writer->SetNumberOfComponents(m_Reader->GetNumberOfComponents());
     SelectAll(*writer);
+    auto * tiffWriter = dynamic_cast<TiffImageIO *>(writer.GetPointer());
+    if (const auto * tiffReader = dynamic_cast<const TiffImageIO *>(m_Reader.GetPointer());
+        tiffReader != nullptr && tiffWriter != nullptr)
+      tiffWriter->SetUnit(tiffReader->GetUnit());
+    if (std::string_view(writer->GetNameOfClass()) == "JPEGImageIO" && GetChannels() != 1 && GetChannels() != 3)
+      Fail("JPEG holds one channel or three.");
     writer->Write(pixels);
+    // Some writers flush only now.
+    writer = nullptr;
 
-    // Some writers quietly drop slices or channels, or change the type.
-    const auto written = ReadHeader(output.GetPath());
+    // Some writers quietly drop slices or channels, or change the type. A grey BMP has a palette.
+    const auto written = ReadHeader(output.GetPath(), false);
     if (written->GetImageSizeInBytes() != m_Reader->GetImageSizeInBytes() ||
-        *FindComponentType(*written).id != *GetComponentType().id)
+        *ToPixelType(written->GetComponentType()).id != *GetComponentType().id)
       Fail("the format cannot hold this image's pixel type or dimensions. Try .nrrd or .mha.");
   });
 }

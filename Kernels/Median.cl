@@ -1,4 +1,4 @@
-// What the two median kernels share. They compare keys: integers of type KEY in the order of the pixels, with NaN last.
+// What the median kernels share. They compare keys: integers of type KEY in the order of the pixels, with NaN last.
 // The window reaches RADIUS_X, RADIUS_Y and RADIUS_Z pixels, and a work-item makes LANES neighbouring outputs at once.
 #include "Vector.cl"
 #include "Window.cl"
@@ -6,12 +6,15 @@
 typedef VECTOR_OF(KEY) KeyN;
 #define AS(type, value) JOIN(as_, VECTOR_OF(type))(value)
 
+#define BITS (8 * (int)sizeof(IN))
+#define RANK ((2 * RADIUS_X + 1) * (2 * RADIUS_Y + 1) * (2 * RADIUS_Z + 1) / 2)
+#define LOWEST_KEY (SIGNED_INPUT ? ~(UNSIGNED_KEY)0 << (BITS - 1) : 0)
+
 #if FLOAT_INPUT
 // Flipping the magnitude of negative numbers orders the bit patterns. The negative NaNs then come first, and
 // subtracting their number wraps them round to the end.
-#  define KEY_BITS (8 * (int)sizeof(KEY))
-#  define NEGATIVE_NANS (((UNSIGNED_KEY)1 << (KEY_BITS == 32 ? 23 : 52)) - 1)
-#  define FLIP_NEGATIVE(bits) ((bits) ^ ((bits) >> (KEY_BITS - 1) & (KEY)(~(UNSIGNED_KEY)0 >> 1)))
+#  define NEGATIVE_NANS (((UNSIGNED_KEY)1 << (BITS == 32 ? 23 : 52)) - 1)
+#  define FLIP_NEGATIVE(bits) ((bits) ^ ((bits) >> (BITS - 1) & (KEY)(~(UNSIGNED_KEY)0 >> 1)))
 
 KeyN to_key(VECTOR_OF(IN) pixels)
 {

@@ -2,8 +2,6 @@
 // counting the keys below a candidate. A work-item makes BLOCK_Y outputs below one another, which share their reads.
 #include "Median.cl"
 
-#define BITS (8 * (int)sizeof(IN))
-#define RANK ((2 * RADIUS_X + 1) * (2 * RADIUS_Y + 1) * (2 * RADIUS_Z + 1) / 2)
 #define EACH_OUTPUT _Pragma("unroll") for (int k = 0; k < BLOCK_Y; ++k)
 
 // True is 1 in a scalar, and -1 in a vector.
@@ -22,7 +20,7 @@ kernel void median(global const IN * restrict input, global OUT * restrict outpu
   const bool isInside = center.x >= RADIUS_X && center.x + RADIUS_X + LANES <= window.input.x;
 
   KeyN medians[BLOCK_Y];
-  EACH_OUTPUT medians[k] = (KEY)(SIGNED_INPUT ? ~(UNSIGNED_KEY)0 << (BITS - 1) : 0);
+  EACH_OUTPUT medians[k] = (KEY)LOWEST_KEY;
   for (int bit = BITS - 1; bit >= 0; --bit)
   {
     KeyN candidates[BLOCK_Y];

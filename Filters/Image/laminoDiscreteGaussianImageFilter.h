@@ -23,6 +23,7 @@ public:
   itkTypeMacro(DiscreteGaussianImageFilter, NeighborhoodImageFilter);
   using ArrayType = itk::FixedArray<double, TInputImage::ImageDimension>;
   using SigmaArrayType = ArrayType;
+  using ScalarRealType = double;
 
   /** In physical units squared, or in pixels squared with UseImageSpacingOff(). */
   itkSetMacro(Variance, ArrayType);

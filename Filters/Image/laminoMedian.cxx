@@ -6,8 +6,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace lamino
 {
@@ -19,7 +21,11 @@ struct Method
 {
   Extent block;
   MedianNetwork network;
+  /** Operations per output. */
+  double work = HUGE_VAL;
 };
+
+constexpr WorkShape BitPlaneShape{ 32, 8, 1 };
 
 std::size_t CountPixels(const Extent & block, const Extent & radius)
 {
@@ -36,7 +42,6 @@ Method ChooseMethod(const Extent & radius, bool isVector)
   if (CountPixels({ 1, 1, 1 }, radius) > maxWindow)
     return best;
 
-  double leastWork = HUGE_VAL;
   for (const Extent & block : std::initializer_list<Extent>{ { 1, 1, 1 },
                                                              { 2, 1, 1 },
                                                              { 1, 2, 1 },
@@ -61,11 +66,8 @@ Method ChooseMethod(const Extent & radius, bool isVector)
     MedianNetwork network = GenerateMedianNetwork(radius, block);
     const double work = static_cast<double>(network.operations + workPerRead * CountPixels(block, radius)) /
                         static_cast<double>(CountPixels(block, {}));
-    if (network.operations <= maxOperations && work < leastWork)
-    {
-      leastWork = work;
-      best = { block, std::move(network) };
-    }
+    if (network.operations <= maxOperations && work < best.work)
+      best = { block, std::move(network), work };
   }
   return best;
 }
@@ -79,6 +81,45 @@ const Method & GetMethod(const Extent & radius, bool isVector)
   return found != methods.end() ? found->second : methods[{ radius, isVector }] = ChooseMethod(radius, isVector);
 }
 
+/** The operations per output of MedianBitPlanes.cl, if its masks fit in registers and its planes in local memory. */
+std::optional<double> EstimateBitPlanes(const DeviceInfo & device, std::size_t pixelBytes, const Extent & radius)
+{
+  constexpr std::size_t maxMasks = 100;
+  constexpr double operationsPerMask = 3;
+  const std::size_t words = DivideRoundingUp(2 * radius[0] + 1, 32);
+  const std::size_t masks = words * (2 * radius[1] + 1) * (2 * radius[2] + 1);
+  const std::size_t planeWords = (words + 1) * (BitPlaneShape[1] + 2 * radius[1]) * (2 * radius[2] + 1);
+  const std::size_t bits = 8 * pixelBytes;
+  if (!device.hasFastLocalMemory || device.vectorWidth != 1 || masks > maxMasks ||
+      bits * planeWords * sizeof(cl_uint) >= device.localMemory)
+    return std::nullopt;
+  // Making the planes costs about as much as ten masks.
+  return static_cast<double>(bits * (masks + 10)) * operationsPerMask;
+}
+
+ProgramSource Specialise(const char * file,
+                         std::size_t lanes,
+                         const PixelType & input,
+                         const PixelType & output,
+                         const Extent & radius,
+                         const Extent & block)
+{
+  std::string key = GetTypename(*input.id);
+  // Scalars narrower than a register only cost conversions.
+  if (input.isFloat || (lanes == 1 && input.bytes < sizeof(cl_int)))
+    key = input.bytes == sizeof(cl_long) ? "long" : "int";
+  auto source = SpecialiseForPixels(ProgramSource::Library(file), input, output);
+  source.DefineLanes(lanes)
+    .DefineText("KEY", key)
+    .DefineText("UNSIGNED_KEY", key[0] == 'u' ? key : 'u' + key)
+    .Define("FLOAT_INPUT", input.isFloat)
+    .Define("SIGNED_INPUT", input.isSigned);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    source.Define(std::string("RADIUS_") + "XYZ"[axis], radius[axis])
+      .Define(std::string("BLOCK_") + "XYZ"[axis], block[axis]);
+  return source;
+}
+
 Buffer RunMedian(const Buffer & pixels,
                  const Window & window,
                  const PixelType & input,
@@ -87,30 +128,26 @@ Buffer RunMedian(const Buffer & pixels,
 {
   const Device::Pointer & device = pixels.GetDevice();
   const std::size_t lanes = device->GetInfo().vectorWidth;
-  const auto & [block, network] = GetMethod(radius, lanes > 1);
-
-  // Scalars narrower than a register only cost conversions.
-  const bool isWidened = lanes == 1 && input.bytes < sizeof(cl_int);
-  const std::string key = isWidened       ? "int"
-                          : input.isFloat ? (input.bytes == sizeof(float) ? "int" : "long")
-                                          : GetTypename(*input.id);
-  auto source = SpecialiseForPixels(
-    ProgramSource::Library(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl"), input, output);
-  source.DefineLanes(lanes)
-    .DefineText("KEY", key)
-    .DefineText("UNSIGNED_KEY", key[0] == 'u' ? key : 'u' + key)
-    .Define("FLOAT_INPUT", input.isFloat)
-    .Define("SIGNED_INPUT", input.isSigned)
-    .DefineText("NETWORK", network.code);
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    source.Define(std::string("RADIUS_") + "XYZ"[axis], radius[axis])
-      .Define(std::string("BLOCK_") + "XYZ"[axis], block[axis]);
-
+  const auto & [block, network, work] = GetMethod(radius, lanes > 1);
+  const Extent & size = window.output;
   Buffer result(device, window.CountOutputPixels() * output.bytes);
-  const cl::NDRange items(DivideRoundingUp(window.output[0], block[0] * lanes),
-                          DivideRoundingUp(window.output[1], block[1]), DivideRoundingUp(window.output[2], block[2]));
-  const WorkShape shape = window.output[1] == 1 ? GetDefaultWorkGroupShape(1) : WorkShape{ 32, 4, 1 };
-  Kernel(device, source, "median").RunShaped(items, shape, pixels, result, window.ToKernelArgument());
+
+  if (EstimateBitPlanes(device->GetInfo(), input.bytes, radius).value_or(HUGE_VAL) < work)
+  {
+    Kernel kernel(device, Specialise("MedianBitPlanes.cl", 1, input, output, radius, BitPlaneShape), "median");
+    if (kernel.Fit(BitPlaneShape) == BitPlaneShape)
+    {
+      kernel.RunShaped({ size[0], size[1], size[2] }, BitPlaneShape, pixels, result, window.ToKernelArgument());
+      return result;
+    }
+  }
+  auto source =
+    Specialise(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl", lanes, input, output, radius, block);
+  const cl::NDRange items(DivideRoundingUp(size[0], block[0] * lanes), DivideRoundingUp(size[1], block[1]),
+                          DivideRoundingUp(size[2], block[2]));
+  const WorkShape shape = size[1] == 1 ? GetDefaultWorkGroupShape(1) : WorkShape{ 32, 4, 1 };
+  Kernel(device, source.DefineText("NETWORK", network.code), "median")
+    .RunShaped(items, shape, pixels, result, window.ToKernelArgument());
   return result;
 }
 

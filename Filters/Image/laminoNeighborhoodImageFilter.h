@@ -18,6 +18,8 @@ public:
   ITK_DISALLOW_COPY_AND_MOVE(NeighborhoodImageFilter);
   itkTypeMacro(NeighborhoodImageFilter, DeviceImageFilter);
   static constexpr unsigned int ImageDimension = TInputImage::ImageDimension;
+  using InputPixelType = typename TInputImage::PixelType;
+  using OutputPixelType = typename TOutputImage::PixelType;
   static_assert(ImageDimension == TOutputImage::ImageDimension && ImageDimension <= 3);
 
 protected:
@@ -27,8 +29,8 @@ protected:
   /** Called whenever the filter or its input has changed. */
   virtual NeighborhoodOperation MakeOperation() const = 0;
 
-  static PixelType GetInputType() { return PixelType::Of<typename TInputImage::PixelType>(); }
-  static PixelType GetOutputType() { return PixelType::Of<typename TOutputImage::PixelType>(); }
+  static PixelType GetInputType() { return PixelType::Of<InputPixelType>(); }
+  static PixelType GetOutputType() { return PixelType::Of<OutputPixelType>(); }
 
   template <typename TArray>
   static Extent ToExtent(const TArray & values, std::size_t unused)
@@ -108,6 +110,7 @@ public:
   ITK_DISALLOW_COPY_AND_MOVE(BoxImageFilter);
   itkTypeMacro(BoxImageFilter, NeighborhoodImageFilter);
   using RadiusType = typename TInputImage::SizeType;
+  using RadiusValueType = itk::SizeValueType;
   using InputSizeType = RadiusType;
 
   itkSetMacro(Radius, RadiusType);

@@ -84,6 +84,30 @@ TEST_F(FilterCommand, WidensTheGaussianToFitItsSigma)
   EXPECT_LT(CompareByIndex(*ReadVolume("out.mha"), bell), 0.03);
 }
 
+TEST_F(FilterCommand, KeepsTheGeometryOfAReconstructedTiff)
+{
+  Succeed("lamino simulate s.h5 --width 32 --views 20");
+  for (const std::string name : { "v.tif", "v.nrrd" })
+    Succeed("lamino reconstruct s.h5 --tilt 30 --pixel-size 0.01 -o " + name);
+  Succeed("lamino filter gaussian v.nrrd expected.mha --sigma 0.02");
+  Succeed("lamino filter gaussian v.tif g.tif --sigma 0.02 && lamino filter median g.tif actual.mha --radius 0");
+  const auto actual = ReadVolume("actual.mha");
+  EXPECT_LT(Compare(*actual, *ReadVolume("expected.mha")), 1e-5);
+  EXPECT_THAT(GetPosition(*actual, { { 1, 2, 3 } }),
+              ::testing::Pointwise(::testing::DoubleNear(1e-6), Point{ -0.145, -0.135, -0.005 }));
+}
+
+TEST_F(FilterCommand, WritesSmallPicturesAndRefusesThemCutOff)
+{
+  itk::WriteImage(MakeRandomImage<std::uint8_t, 2>({ { 40, 30 } }, m_Random), "in.mha");
+  for (const std::string name : { "a.bmp", "a.jpg" })
+  {
+    Succeed("lamino filter median in.mha --radius 0 " + name);
+    std::filesystem::resize_file(name, std::filesystem::file_size(name) - 150);
+    ExpectRefusal("lamino filter median --radius 1 " + name + " p.nrrd", "cut off");
+  }
+}
+
 TEST_F(FilterCommand, RefusesBadOptions)
 {
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -105,7 +129,8 @@ TEST_F(FilterCommand, RefusesBadOptions)
 
 TEST_F(FilterCommand, RefusesFilesThatAreCutOff)
 {
-  for (const std::string name : { "a.nrrd", "a.mha", "a.nii", "a.nii.gz", "a.tif", "packed.mha", "packed.nrrd" })
+  for (const std::string name :
+       { "a.nrrd", "a.mha", "a.nii", "a.nii.gz", "a.tif", "a.vtk", "a.mrc", "packed.mha", "packed.nrrd" })
   {
     itk::WriteImage(m_Image, name, name[0] == 'p');
     Succeed("lamino filter median --radius 1 --separable " + name + " o.nrrd --overwrite");

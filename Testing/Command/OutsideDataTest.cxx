@@ -58,6 +58,27 @@ TEST_F(OutsideData, BallsAgreeWithTomocupy)
   EXPECT_NEAR(dot_product(ours, theirs) / ours.squared_magnitude() / (4 / (M_PI * std::cos(M_PI / 6))), 1, 0.02);
 }
 
+TEST_F(OutsideData, TiffsOfEveryLayoutKeepTheirSums)
+{
+  const auto names = ListFolder(GetEnvironment("LAMINO_TEST_DATA") + "/tiff");
+  ASSERT_FALSE(names.empty());
+  const std::vector<std::pair<std::string, double>> sums{ { "minisblack", 733126239 },
+                                                          { "int16", 354396 },
+                                                          { "predictor-3", 20008.28 },
+                                                          { "32f", 128 },
+                                                          { "-i", -128 },
+                                                          { "seq", 32640 } };
+  for (const std::string & name : names)
+  {
+    Succeed("lamino filter median --radius 0 --overwrite \"$LAMINO_TEST_DATA/tiff/" + name + "\" same.mha");
+    const auto values = Stack(*ReadVolume("same.mha")).values;
+    const auto expected = std::find_if(sums.begin(), sums.end(),
+                                       [&](const auto & sum) { return name.find(sum.first) != std::string::npos; });
+    ASSERT_NE(expected, sums.end()) << name;
+    EXPECT_NEAR(vnl_vector<double>(values.data(), values.size()).sum(), expected->second, 0.01) << name;
+  }
+}
+
 TEST_F(OutsideData, MedianEqualsItksBaseline)
 {
   Succeed("lamino filter median \"$LAMINO_TEST_DATA/images/BrainProtonDensitySlice.png\" m.png --radius 1");

@@ -72,7 +72,8 @@ protected:
         sum +=
           weight * (image->GetBufferedRegion().IsInside(index) ? static_cast<double>(image->GetPixel(index)) : Outside);
       }
-      return std::clamp<double>(sum, std::numeric_limits<TOutput>::lowest(), std::numeric_limits<TOutput>::max());
+      return std::clamp(sum, static_cast<double>(std::numeric_limits<TOutput>::lowest()),
+                        static_cast<double>(std::numeric_limits<TOutput>::max()));
     };
     ExpectOutput(*filter, expected, tolerance, m_Random);
   }
@@ -168,6 +169,7 @@ TEST(Gaussian, HasTheRightTapsWhereItksOverflow)
     variance += taps[index] * std::pow(static_cast<double>(index) - static_cast<double>(taps.size() - 1) / 2, 2);
   EXPECT_NEAR(variance, 720, 0.01);
   EXPECT_EQ(MakeGaussianTaps(720, 0.01, 32).size(), 65U);
+  EXPECT_LT(MakeGaussianTaps(400, 0.01, 100000).size(), 16U * 20);
 }
 
 } // namespace

@@ -139,7 +139,8 @@ TEST_P(EveryKernelForImages, RunsAUsersKernel)
 TEST_P(EveryKernelForImages, FindsMedians)
 {
   const auto image = MakeRandomImage<float, 3>({ { 19, 5, 1 } }, m_Random);
-  for (const itk::Size<3> radius : { itk::Size<3>{ { 1, 1, 1 } }, itk::Size<3>{ { 1, 4, 8 } } })
+  for (const itk::Size<3> radius :
+       { itk::Size<3>{ { 1, 1, 1 } }, itk::Size<3>{ { 20, 2, 1 } }, itk::Size<3>{ { 1, 4, 8 } } })
   {
     auto ours = MedianImageFilter<Image>::New();
     ours->SetDevice(m_Device);

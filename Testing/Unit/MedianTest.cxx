@@ -31,12 +31,14 @@ protected:
     ExpectOutputOf(*ours, *stock, 0, m_Random);
   }
 
-  /** By a network, and by selection with a radius larger than the image. */
+  /** By a network, by bit planes on a GPU, and by selection. The radii are larger than the image. */
   template <typename... TPixels>
   void ExpectItksResultForTypes()
   {
     (ExpectItksResult<TPixels, 2>({ { 37, 11 } }, { { 1, 1 } }), ...);
-    (ExpectItksResult<TPixels, 2>({ { 59, 9 } }, { { 12, 10 } }), ...);
+    (ExpectItksResult<TPixels, 2>({ { 59, 19 } }, { { 17, 10 } }), ...);
+    if (GetParam())
+      (ExpectItksResult<TPixels, 2>({ { 19, 9 } }, { { 3, 60 } }), ...);
   }
 };
 
@@ -57,7 +59,8 @@ TEST_P(Median, EqualsItksForOtherOutputTypesAndDimensions)
 
 TEST_P(Median, EqualsItksForRandomSizesAndRadii)
 {
-  for (const std::size_t radius : { 0, 2, 3, 4, 7 })
+  // PoCL takes minutes to compile the largest networks of a GPU.
+  for (const std::size_t radius : { 0, 2, 3, GetParam() && !Device::GetDefault()->GetInfo().isGpu ? 1 : 7 })
     ExpectItksResult<float, 2>({ { 1 + m_Random() % 70, 1 + m_Random() % 40 } }, { { radius, radius } });
   for (int trial = 0; trial < 5; ++trial)
     ExpectItksResult<std::uint16_t, 3, float>({ { 1 + m_Random() % 40, 1 + m_Random() % 9, 1 + m_Random() % 9 } },
@@ -75,7 +78,7 @@ TEST_P(Median, CountsNanAsLargestOnEveryPath)
     const float value = image->GetBufferPointer()[index] = choices[m_Random() % choices.size()];
     stand->GetBufferPointer()[index] = std::isnan(value) ? INFINITY : value;
   }
-  for (const itk::Size<2> radius : { itk::Size<2>{ { 1, 1 } }, itk::Size<2>{ { 12, 10 } } })
+  for (const itk::Size<2> radius : { itk::Size<2>{ { 1, 1 } }, itk::Size<2>{ { 12, 10 } }, itk::Size<2>{ { 3, 60 } } })
   {
     auto ours = MedianImageFilter<Plane>::New();
     ours->SetDevice(m_Device);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "laminoError.h"
+
+#include <itkMacro.h>
+
+#include <algorithm>
+
+namespace lamino
+{
+
+/** Runs `step`, and restates its failure on one line as "Cannot ACTION 'FILE': cause". */
+template <typename TStep>
+auto Attempt(const std::string & action, const std::string & fileName, const TStep & step)
+{
+  try
+  {
+    return step();
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    std::string cause = error.GetDescription();
+    std::replace(cause.begin(), cause.end(), '\n', ' ');
+    Fail("Cannot " + action + " '" + fileName + "': " + cause);
+  }
+}
+
+} // namespace lamino
