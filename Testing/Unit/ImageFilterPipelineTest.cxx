@@ -101,7 +101,9 @@ TEST_F(ImageFilterPipeline, OfStockFiltersRunsOnTheDeviceOnceTheFactoriesAreRegi
   EXPECT_TRUE(std::isfinite(chain.gaussian->GetOutput()->GetPixel({ { 1, 1, 1 } })));
 
   itk::ObjectFactoryBase::UnRegisterFactory(itk::ObjectFactoryBase::GetRegisteredFactories().back());
-  EXPECT_EQ(typeid(*StockMedian::New().GetPointer()), typeid(StockMedian));
+  const std::size_t uploads = m_Statistics.uploads;
+  Chain<StockMedian, StockGaussian>(MakeInput()).gaussian->Update();
+  EXPECT_EQ(m_Statistics.uploads, uploads);
 }
 
 class ForwardDifference : public KernelImageFilter<itk::Image<std::uint8_t, 2>, itk::Image<float, 2>>
