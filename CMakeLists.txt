@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.22)
 # ITK's and HDF5's package files probe with the C compiler.
 project(LaminoCL VERSION 0.1.0 LANGUAGES C CXX)
 
@@ -23,7 +23,8 @@ add_library(LaminoCL::LaminoCL ALIAS LaminoCL)
 target_compile_features(LaminoCL PUBLIC cxx_std_17)
 target_link_libraries(LaminoCL
   PUBLIC lamino_itk OpenCL::OpenCL
-  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF ZLIB::ZLIB Threads::Threads)
+  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF ZLIB::ZLIB PkgConfig::LIBDEFLATE Threads::Threads)
+target_compile_definitions(LaminoCL PRIVATE LAMINO_VERSION="${PROJECT_VERSION}")
 target_include_directories(LaminoCL SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 
 # Adds a folder's sources to the library and its headers to the include path.

@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Config.h"
 #include "Lists.h"
 #include "ProgressBar.h"
 #include "laminoConvolution.h"
@@ -119,6 +120,7 @@ void AddFilterCommand(CLI::App & app)
   CLI::App & filter = *app.add_subcommand("filter", "Filter an image in one of ITK's formats.")->require_subcommand(1);
   const auto add = [&](const char * name, const char * help, Describe describe) -> CLI::App & {
     CLI::App & command = *filter.add_subcommand(name, help);
+    AddConfigOption(command);
     command.add_option("input", arguments->input, "An image of up to three dimensions")->required();
     command.add_option("output", arguments->output, "It gets the input's pixel type and geometry")->required();
     command.add_option("--device", arguments->device, "An index or part of a name from 'lamino devices'");

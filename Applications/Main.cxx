@@ -27,6 +27,7 @@ int Run(int argc, char ** argv)
     [](const CLI::App *, const CLI::Error & error) { return fmt::format("lamino: {} (see --help)\n", error.what()); });
   lamino::app::AddDevicesCommand(app);
   lamino::app::AddSimulateCommand(app);
+  lamino::app::AddInfoCommand(app);
   lamino::app::AddReconstructCommand(app);
   lamino::app::AddFilterCommand(app);
   RefuseEmptyValues(app);

@@ -1,6 +1,8 @@
 #include "Commands.h"
+#include "Config.h"
 #include "Lists.h"
 #include "ProgressBar.h"
+#include "ScanOptions.h"
 #include "laminoArithmetic.h"
 #include "laminoReconstruction.h"
 
@@ -61,18 +63,20 @@ Reconstruction::Lengths ParseLengths(const std::string & option, const std::stri
   return lengths;
 }
 
-void PrintPlan(const Reconstruction::Options & options, const Reconstruction & job, const Device & device)
+void PrintPlan(const Reconstruction & job, const Device & device)
 {
-  const auto scan = job.GetScan().GetSize();
+  const auto & options = job.GetOptions();
+  const Scan & scan = job.GetViews().GetScan();
+  const auto size = scan.GetRegion().GetSize();
   const auto & grid = job.GetVolumeGrid();
-  fmt::print("Scan:     {} views of {} x {} pixels{}\n", scan[2], scan[0], scan[1],
-             options.lineIntegrals || job.UsesDarks() ? "" : ", no darks");
-  fmt::print("Geometry: tilt {:g}, roll {:g} degrees, centre {:g}, centre row {:g}\n",
-             Degrees(options.tilt.value_or(0)), Degrees(options.roll),
-             options.center.value_or(static_cast<double>(scan[0] - 1) / 2),
-             options.centerRow.value_or(static_cast<double>(scan[1] - 1) / 2));
+  fmt::print("Scan:     {} views of {} x {} pixels{}\n", size[2], size[0], size[1],
+             options.corrections.lineIntegrals || scan.ReadDarks() ? "" : ", no darks");
+  for (const std::string & note : job.GetViews().GetNotes())
+    fmt::print("Note:     {}\n", note);
+  fmt::print("Geometry: tilt {:g}, roll {:g} degrees, centre {:g}, centre row {:g}\n", Degrees(*options.tilt),
+             Degrees(options.roll), *options.center, *options.centerRow);
   fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(grid.GetLargestPossibleRegion().GetSize(), " x "),
-             fmt::join(grid.GetSpacing(), " x "), options.pixelSize ? "mm" : "pixels");
+             fmt::join(grid.GetSpacing(), " x "), scan.GetPixelSize() ? "mm" : "pixels");
   fmt::print("Device:   {}\n", device.GetInfo().name);
   std::fflush(stdout);
 }
@@ -83,7 +87,7 @@ void Run(const Arguments & arguments)
   Reconstruction job(arguments.options);
   const auto device = Device::Open(arguments.device);
   if (!arguments.quiet)
-    PrintPlan(arguments.options, job, *device);
+    PrintPlan(job, *device);
   const auto report = job.Run(device, std::ref(progress));
   progress.Erase();
   if (arguments.quiet)
@@ -107,7 +111,7 @@ void AddReconstructCommand(CLI::App & app)
                            const std::function<void(const std::string &)> & take) {
     return command.add_option_function<std::string>(name, take, help)->type_name(type);
   };
-  command.add_option("scan", options.scan, "A Data Exchange HDF5 file")->required();
+  AddConfigOption(command);
   command.add_option("-o,--output", options.output, "A .h5, .tif, .nrrd, .mha or .nii file, or DIR/ for TIFF slices")
     ->required();
   command
@@ -125,18 +129,18 @@ void AddReconstructCommand(CLI::App & app)
           [&](const auto & text) { options.size = ParseSize(text); });
   addText("--offset", "X,Y,Z", "The volume's middle, in pixels or ending in mm",
           [&](const auto & text) { options.offset = ParseLengths("--offset", text, false); });
-  addText("--voxel-size", "S|SX,SY,SZ", "In pixels or ending in mm (default: 1)",
+  addText("--voxel-size", "S|SX,SY,SZ", "In pixels or ending in mm (default: the binning)",
           [&](const auto & text) { options.voxelSize = ParseLengths("--voxel-size", text, true); });
-  command.add_option("--pixel-size", options.pixelSize, "Gives the volume in mm and its values per mm")
-    ->type_name("MM");
   addText("--filter", "NAME", "The ramp's window (default: ramp)", [&](const auto & name) {
     options.window = GetRampWindowsByName().at(name);
   })->check(CLI::IsMember(GetRampWindowsByName()));
-  command.add_flag("--line-integrals", options.lineIntegrals, "The data are corrected already");
+
   command.add_option("--preview", options.preview, "Also write three orthogonal slices")->type_name("OUT.png");
   command.add_option("--device", arguments->device, "An index or part of a name from 'lamino devices'");
   command.add_flag("--overwrite", options.overwrite, "Replace existing outputs");
   command.add_flag("--quiet", arguments->quiet, "Print only errors");
+  AddScanOptions(command, options.scan);
+  AddCorrectionOptions(command, options.corrections);
   command.callback([arguments] { Run(*arguments); });
 }
 

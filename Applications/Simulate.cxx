@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Config.h"
 #include "ProgressBar.h"
 #include "laminoArithmetic.h"
 #include "laminoSimulation.h"
@@ -17,6 +18,7 @@ struct Arguments
   double tilt = 30;
   double roll = 0;
   std::optional<double> center;
+  double sampleScale = 1;
   int views = 360;
   int width = 256;
   std::optional<int> height;
@@ -33,8 +35,10 @@ void Run(const Arguments & arguments)
 
   Simulation simulation = arguments.simulation;
   simulation.geometry = geometry;
-  simulation.phantom =
-    arguments.phantom == "board" ? MakeBoardPhantom(arguments.width) : MakeBallsPhantom(arguments.width);
+  if (!(arguments.sampleScale >= 0.01 && arguments.sampleScale <= 100))
+    throw CLI::ValidationError("--sample-scale", "it must be from 0.01 to 100");
+  const double sampleWidth = arguments.sampleScale * arguments.width;
+  simulation.phantom = arguments.phantom == "board" ? MakeBoardPhantom(sampleWidth) : MakeBallsPhantom(sampleWidth);
   simulation.detectorSize[0] = arguments.width;
   simulation.detectorSize[1] = arguments.height.value_or(arguments.width);
 
@@ -53,6 +57,7 @@ void AddSimulateCommand(CLI::App & app)
   const auto arguments = std::make_shared<Arguments>();
   const CLI::Range side(1, 1 << 14);
   CLI::App & command = *app.add_subcommand("simulate", "Write a scan of analytic shapes, over a full turn.");
+  AddConfigOption(command);
   command.add_option("output", arguments->simulation.fileName, "A Data Exchange file (.h5)")->required();
   command.add_option("--phantom", arguments->phantom, "The sample")
     ->check(CLI::IsMember({ "balls", "board" }))
@@ -65,6 +70,13 @@ void AddSimulateCommand(CLI::App & app)
   command.add_option("--height", arguments->height, "Detector rows (default: the width)")->check(side);
   command.add_option("--photons", arguments->simulation.photons,
                      "Counts per pixel in the open beam (default: no noise)");
+  command.add_option("--sample-scale", arguments->sampleScale,
+                     "Enlarge the sample. From 2 on it is wider than the detector.");
+  auto & faults = arguments->simulation.faults;
+  command.add_option("--zingers", faults.zingers, "The share of each view's pixels that are hit");
+  command.add_option("--stripes", faults.stripes, "The gain error of faulty columns and pixels, such as 0.05");
+  command.add_option("--flat-drift", faults.flatDrift,
+                     "How far the beam's profile drifts during the scan, such as 0.1");
   command.add_flag("--overwrite", arguments->simulation.overwrite, "Replace an existing file");
   command.add_flag("--quiet", arguments->quiet, "Print only errors");
   command.callback([arguments] { Run(*arguments); });

@@ -8,6 +8,10 @@ find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBDEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 find_path(VKFFT_INCLUDE_DIR vkFFT.h REQUIRED)
 
 # Registers ITK's image formats in every program that includes its reader or writer.

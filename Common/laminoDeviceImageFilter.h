@@ -144,7 +144,7 @@ protected:
     ReportProgress(std::exchange(m_QueuedFraction, std::min(fraction, 1.0)));
   }
 
-private:
+  /** Update() of the requested region, without the download. */
   static void UpdateLeavingOnDevice(itk::DataObject * data)
   {
     data->PropagateRequestedRegion();
@@ -154,6 +154,7 @@ private:
       data->UpdateOutputData();
   }
 
+private:
   void Execute()
   {
     // Inner pipelines must not release this filter's inputs.

@@ -1,14 +1,14 @@
 #include "laminoTransfer.h"
 
 #include "laminoArithmetic.h"
+#include "laminoParallel.h"
 #include "laminoStagingPool.h"
 
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
-#include <future>
-#include <thread>
+#include <mutex>
 
 namespace lamino
 {
@@ -36,28 +36,16 @@ void ForEachRun(const ByteBox & box, std::size_t chunkStart, std::size_t chunkBy
 }
 
 /** Calls move(pinned memory, start, bytes) for each chunk of a buffer. One core cannot keep up with the bus, so
- * several threads share the chunks. They are not ITK's, whose pool may be the caller. */
+ * several threads share the chunks.  */
 template <typename TMove>
 void ForEachChunk(const Buffer & buffer, const TMove & move)
 {
-  const std::size_t chunks = DivideRoundingUp(buffer.GetSize(), StagingPool::SlotBytes);
-  std::atomic<std::size_t> next{ 0 };
-  const auto work = [&] {
-    for (std::size_t chunk = next++; chunk < chunks; chunk = next++)
-    {
-      const std::size_t start = chunk * StagingPool::SlotBytes;
-      buffer.GetDevice()->GetStagingPool().Lend(
-        [&](char * pinned) { return move(pinned, start, std::min(StagingPool::SlotBytes, buffer.GetSize() - start)); });
-    }
+  const auto moveChunk = [&](std::size_t chunk) {
+    const std::size_t start = chunk * StagingPool::SlotBytes;
+    buffer.GetDevice()->GetStagingPool().Lend(
+      [&](char * pinned) { return move(pinned, start, std::min(StagingPool::SlotBytes, buffer.GetSize() - start)); });
   };
-  static const std::size_t maxThreads =
-    std::min<std::size_t>(std::thread::hardware_concurrency(), StagingPool::MaxSlots * 3 / 4);
-  std::vector<std::future<void>> helpers;
-  for (std::size_t thread = 1; thread < std::min(chunks, maxThreads); ++thread)
-    helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto & helper : helpers)
-    helper.get();
+  ParallelFor(DivideRoundingUp(buffer.GetSize(), StagingPool::SlotBytes), moveChunk, StagingPool::MaxSlots * 3 / 4);
 }
 
 /** The first write to fresh memory otherwise costs a fault per 4 KiB, which takes longer than the transfer. */
@@ -87,6 +75,24 @@ Buffer UploadBox(const Device::Pointer & device, const void * array, const ByteB
   return buffer;
 }
 
+void DownloadBox(const Buffer & buffer, void * array, const ByteBox & box)
+{
+  PreferHugePages(static_cast<char *>(array), box.arraySize[0] * box.arraySize[1] * box.arraySize[2]);
+  // Waiting here keeps the queue and the staging memory free for other threads meanwhile.
+  buffer.Wait();
+  const cl::CommandQueue & queue = buffer.GetDevice()->GetDownloadQueue();
+  ForEachChunk(buffer, [&](char * pinned, std::size_t start, std::size_t bytes) {
+    cl::Event done;
+    CheckOpenCL(queue.enqueueReadBuffer(buffer.GetMemory(), CL_FALSE, start, bytes, pinned, nullptr, &done),
+                "download an image");
+    WaitFor(done);
+    ForEachRun(box, start, bytes, [&](std::size_t inArray, std::size_t inChunk, std::size_t length) {
+      std::memcpy(static_cast<char *>(array) + inArray, pinned + inChunk, length);
+    });
+    return cl::Event();
+  });
+}
+
 } // namespace
 
 Buffer Upload(const Device::Pointer & device, const void * array, const ByteBox & box)
@@ -103,20 +109,12 @@ Buffer UploadTable(const Device::Pointer & device, const void * table, std::size
 void Download(const Buffer & buffer, void * array, const ByteBox & box)
 {
   ++buffer.GetDevice()->GetStatistics().downloads;
-  PreferHugePages(static_cast<char *>(array), box.arraySize[0] * box.arraySize[1] * box.arraySize[2]);
-  // Waiting here keeps the queue and the staging memory free for other threads meanwhile.
-  buffer.Wait();
-  const cl::CommandQueue & queue = buffer.GetDevice()->GetDownloadQueue();
-  ForEachChunk(buffer, [&](char * pinned, std::size_t start, std::size_t bytes) {
-    cl::Event done;
-    CheckOpenCL(queue.enqueueReadBuffer(buffer.GetMemory(), CL_FALSE, start, bytes, pinned, nullptr, &done),
-                "download an image");
-    WaitFor(done);
-    ForEachRun(box, start, bytes, [&](std::size_t inArray, std::size_t inChunk, std::size_t length) {
-      std::memcpy(static_cast<char *>(array) + inArray, pinned + inChunk, length);
-    });
-    return cl::Event();
-  });
+  DownloadBox(buffer, array, box);
+}
+
+void DownloadTable(const Buffer & buffer, void * table)
+{
+  DownloadBox(buffer, table, ByteBox::Whole(buffer.GetSize()));
 }
 
 } // namespace lamino

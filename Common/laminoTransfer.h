@@ -21,4 +21,15 @@ Buffer UploadTable(const Device::Pointer & device, const std::vector<T> & table)
   return UploadTable(device, table.data(), table.size() * sizeof(T));
 }
 
+/** Download() for counters and statistics, likewise. */
+void DownloadTable(const Buffer & buffer, void * table);
+
+template <typename T>
+std::vector<T> DownloadTable(const Buffer & buffer)
+{
+  std::vector<T> table(buffer.GetSize() / sizeof(T));
+  DownloadTable(buffer, table.data());
+  return table;
+}
+
 } // namespace lamino

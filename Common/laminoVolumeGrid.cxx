@@ -40,6 +40,11 @@ VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
   return grid;
 }
 
+bool IsFlatSample(const Geometry & geometry)
+{
+  return std::abs(geometry.GetTilt()) >= Radians(10) - 1e-9;
+}
+
 VolumeImage::SizeType GetDefaultVolumeSize(const Geometry & geometry,
                                            const itk::ImageBase<3> & projections,
                                            const std::array<double, 3> & voxelSize)
@@ -49,8 +54,7 @@ VolumeImage::SizeType GetDefaultVolumeSize(const Geometry & geometry,
   const auto & pixelSize = projections.GetSpacing();
   const double width = static_cast<double>(detector[0]) * pixelSize[0];
   double depth = static_cast<double>(detector[1]) * pixelSize[1] / std::cos(geometry.GetTilt());
-  const bool isFlatSample = std::abs(geometry.GetTilt()) >= Radians(10) - 1e-9;
-  if (isFlatSample)
+  if (IsFlatSample(geometry))
     depth = std::min(depth, std::floor(static_cast<double>(detector[0]) / 4) * pixelSize[0]);
 
   // fmax also turns the NaN of a bad voxel size into a count, so that MakeVolumeGrid gets to name the cause.

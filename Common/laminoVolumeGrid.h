@@ -16,4 +16,7 @@ VolumeImage::SizeType GetDefaultVolumeSize(const Geometry & geometry,
                                            const itk::ImageBase<3> & projections,
                                            const std::array<double, 3> & voxelSize);
 
+/** Whether the tilt is 10 degrees or more, which nobody chooses for a sample that is not flat. */
+bool IsFlatSample(const Geometry & geometry);
+
 } // namespace lamino

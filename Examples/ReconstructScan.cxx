@@ -1,8 +1,8 @@
-// Reconstructs a Data Exchange scan with an ITK pipeline, and writes the volume with ITK's own writer.
+// Reconstructs a scan with an ITK pipeline, and writes the volume with ITK's own writer.
 #include <laminoArithmetic.h>
-#include <laminoDataExchangeScan.h>
 #include <laminoFilteredBackprojectionImageFilter.h>
 #include <laminoFlatFieldCorrectionImageFilter.h>
+#include <laminoScan.h>
 
 #include <itkImageFileWriter.h>
 
@@ -16,7 +16,7 @@ try
     std::cerr << "Usage: " << argv[0] << " SCAN.h5 TILT_DEGREES OUT.nrrd\n";
     return 1;
   }
-  const lamino::DataExchangeScan scan(argv[1]);
+  const lamino::Scan scan(argv[1]);
   const auto views = scan.ReadViews();
   const auto flats = scan.ReadFlats();
   const auto darks = scan.ReadDarks();
@@ -24,11 +24,12 @@ try
   auto correct = lamino::FlatFieldCorrectionImageFilter<lamino::ProjectionImage>::New();
   correct->SetInput(views->GetOutput());
   correct->SetFlats(flats ? flats->GetOutput() : nullptr);
+  correct->SetFlatTimes(scan.GetFlatTimes());
   correct->SetDarks(darks ? darks->GetOutput() : nullptr);
 
   auto geometry = lamino::Geometry::New();
   geometry->SetTilt(lamino::Radians(std::stod(argv[2])));
-  geometry->SetAngles(scan.GetAngles());
+  geometry->SetAngles(scan.ReadAngles());
 
   auto reconstruct = lamino::FilteredBackprojectionImageFilter::New();
   reconstruct->SetInput(correct->GetOutput());

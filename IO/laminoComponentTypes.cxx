@@ -40,7 +40,7 @@ PixelType ToPixelType(itk::IOComponentEnum component)
 itk::IOComponentEnum FindComponent(std::size_t bytes, bool isFloat, bool isSigned)
 {
   for (const auto & [component, type] : GetTypes())
-    if (type.bytes == bytes && type.isFloat == isFloat && type.isSigned == isSigned)
+    if (type == PixelType{ nullptr, bytes, isFloat, isSigned })
       return component;
   return itk::IOComponentEnum::UNKNOWNCOMPONENTTYPE;
 }

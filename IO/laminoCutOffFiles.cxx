@@ -133,4 +133,19 @@ bool IsCutOff(const fs::path & path, std::size_t pixelBytes)
   return extension == ".nrrd" && IsNrrdCutOff(path, pixelBytes);
 }
 
+std::optional<std::size_t> FindPlainPixels(const fs::path & path, std::size_t pixelBytes)
+{
+  const bool isNrrd = GetExtension(path) == ".nrrd";
+  if (!isNrrd && GetExtension(path) != ".mha")
+    return std::nullopt;
+  auto [fields, length] = ReadHeader(path, isNrrd ? "" : "ElementDataFile");
+  const auto get = [&header = fields](const char * name) { return itksys::SystemTools::LowerCase(header[name]); };
+  const bool isPlain = isNrrd ? get("encoding") == "raw" && get("endian") != "big"
+                              : get("BinaryData") == "true" && get("CompressedData") != "true" &&
+                                  get("BinaryDataByteOrderMSB") == "false" && get("ElementByteOrderMSB") != "true";
+  return isPlain && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && fs::file_size(path) == length + pixelBytes
+           ? std::optional(length)
+           : std::nullopt;
+}
+
 } // namespace lamino

@@ -1,11 +1,11 @@
 #include "laminoHDF5.h"
 
-#include "laminoArithmetic.h"
 #include "laminoError.h"
 
 #include <fmt/core.h>
 #include <hdf5.h>
 
+#include <cstring>
 #include <map>
 #include <regex>
 #include <typeindex>
@@ -15,38 +15,20 @@ namespace lamino
 namespace
 {
 
-/** Keeps HDF5 from printing its error stack while it lives. */
-class Silence
-{
-public:
-  Silence()
-  {
-    H5Eget_auto2(H5E_DEFAULT, &m_Printer, &m_Data);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
-  Silence(const Silence &) = delete;
-  Silence & operator=(const Silence &) = delete;
-  ~Silence() { H5Eset_auto2(H5E_DEFAULT, m_Printer, m_Data); }
-
-private:
-  H5E_auto2_t m_Printer = nullptr;
-  void * m_Data = nullptr;
-};
-
 /** The innermost message of the error stack, or just the system's message within it. */
 std::string GetCause()
 {
   std::string cause;
   const auto keepFirst = [](unsigned int depth, const H5E_error2_t * error, void * text) -> herr_t {
-    if (depth == 0 && error->desc != nullptr)
+    if (error->desc != nullptr && (depth == 0 || std::strstr(error->desc, "external link file name") != nullptr))
       *static_cast<std::string *>(text) = error->desc;
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keepFirst, &cause);
+  if (std::smatch match; std::regex_search(cause, match, std::regex("external link file name = '(.*)'")))
+    return "it links to the file '" + match.str(1) + "', which is missing or damaged";
   if (std::smatch match; std::regex_search(cause, match, std::regex("error message = '([^']*)'")))
     return match[1];
-  if (cause.find("plugin") != std::string::npos || cause.find("is not registered") != std::string::npos)
-    return "it is compressed with a filter that HDF5 finds no plugin for (" + cause + ")";
   if (cause.find("conversion path") != std::string::npos)
     return "it holds neither integers nor floats";
   if (cause.find("truncated file") != std::string::npos)
@@ -76,12 +58,23 @@ std::vector<hsize_t> ToSizes(const HDF5Object::Index & index)
 
 } // namespace
 
+HDF5Silence::HDF5Silence()
+{
+  H5Eget_auto2(H5E_DEFAULT, &m_Printer, &m_Data);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+HDF5Silence::~HDF5Silence()
+{
+  H5Eset_auto2(H5E_DEFAULT, m_Printer, m_Data);
+}
+
 HDF5Object::HDF5Object(std::int64_t id, std::string description, const char * action)
   : m_Description(std::move(description))
 {
   Check(id, action);
   m_Id.reset(new std::int64_t(id), [](const std::int64_t * owned) {
-    const Silence silence;
+    const HDF5Silence silence;
     H5Idec_ref(*owned);
     delete owned;
   });
@@ -93,29 +86,73 @@ void HDF5Object::Check(std::int64_t status, const char * action) const
     Fail(fmt::format("Cannot {} {}: {}.", action, m_Description, GetCause()));
 }
 
+std::string HDF5Object::GetName(const std::function<std::ptrdiff_t(char *, std::size_t)> & fill) const
+{
+  const HDF5Silence silence;
+  const std::ptrdiff_t length = fill(nullptr, 0);
+  Check(length, "read");
+  std::string name(length, ' ');
+  Check(fill(name.data(), name.size() + 1), "read");
+  return name;
+}
+
+std::filesystem::path HDF5Object::GetFileName() const
+{
+  return GetName([&](char * text, std::size_t size) { return H5Fget_name(GetId(), text, size); });
+}
+
+bool HDF5Object::IsFile(const std::filesystem::path & path)
+{
+  const HDF5Silence silence;
+  return H5Fis_hdf5(path.c_str()) > 0;
+}
+
 HDF5Object HDF5Object::OpenFile(const std::filesystem::path & path)
 {
-  const Silence silence;
+  const HDF5Silence silence;
   return { H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), fmt::format("'{}'", path.string()), "read" };
 }
 
 HDF5Object HDF5Object::CreateFile(const std::filesystem::path & path, const std::string & shownAs)
 {
-  const Silence silence;
+  const HDF5Silence silence;
   return { H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT), fmt::format("'{}'", shownAs), "create" };
+}
+
+bool HDF5Object::Has(const std::string & name) const
+{
+  const HDF5Silence silence;
+  return H5Lexists(GetId(), name.c_str(), H5P_DEFAULT) > 0;
+}
+
+std::vector<std::string> HDF5Object::List(const std::string & group) const
+{
+  const HDF5Silence silence;
+  H5G_info_t info{};
+  H5Gget_info_by_name(GetId(), group.c_str(), &info, H5P_DEFAULT);
+  std::vector<std::string> members;
+  for (hsize_t index = 0; index < info.nlinks; ++index)
+    members.push_back((group == "/" ? group : group + '/') + GetName([&](char * text, std::size_t size) {
+                        return H5Lget_name_by_idx(GetId(), group.c_str(), H5_INDEX_NAME, H5_ITER_INC, index, text, size,
+                                                  H5P_DEFAULT);
+                      }));
+  return members;
 }
 
 std::optional<HDF5Object> HDF5Object::FindDataset(const std::string & name) const
 {
-  const Silence silence;
-  if (H5Lexists(GetId(), name.c_str(), H5P_DEFAULT) <= 0)
+  const HDF5Silence silence;
+  if (!Has(name))
     return std::nullopt;
-  return HDF5Object(H5Dopen2(GetId(), name.c_str(), H5P_DEFAULT), name + " in " + m_Description, "open");
+  // With the default cache, a chunk of several frames would be decoded again for each of them.
+  const auto access = Own(H5Pcreate(H5P_DATASET_ACCESS), "read");
+  Check(H5Pset_chunk_cache(access.GetId(), 4099, 64U << 20U, 1), "read");
+  return HDF5Object(H5Dopen2(GetId(), name.c_str(), access.GetId()), name + " in " + m_Description, "open");
 }
 
 HDF5Object HDF5Object::CreateDataset(const std::string & name, const std::type_info & type, const Index & shape) const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   const auto space = Own(H5Screate_simple(static_cast<int>(shape.size()), ToSizes(shape).data(), nullptr), "write");
   const auto links = Own(H5Pcreate(H5P_LINK_CREATE), "write");
   Check(H5Pset_create_intermediate_group(links.GetId(), 1), "write");
@@ -126,7 +163,7 @@ HDF5Object HDF5Object::CreateDataset(const std::string & name, const std::type_i
 
 HDF5Object::Index HDF5Object::GetShape() const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   const auto space = Own(H5Dget_space(GetId()), "read");
   std::array<hsize_t, H5S_MAX_RANK> sizes{};
   const int rank = H5Sget_simple_extent_dims(space.GetId(), sizes.data(), nullptr);
@@ -134,34 +171,22 @@ HDF5Object::Index HDF5Object::GetShape() const
   return { sizes.begin(), sizes.begin() + rank };
 }
 
-bool HDF5Object::FitsIn(const std::type_info & type) const
+PixelType HDF5Object::GetPixelType() const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   const auto stored = Own(H5Dget_type(GetId()), "read");
   const H5T_class_t kind = H5Tget_class(stored.GetId());
   if (kind != H5T_INTEGER && kind != H5T_FLOAT)
     Fail(fmt::format("{} holds neither integers nor floats.", m_Description));
-  const hid_t wanted = GetNativeType(type);
-  return kind == H5Tget_class(wanted) && H5Tget_size(stored.GetId()) <= H5Tget_size(wanted) &&
-         (kind == H5T_FLOAT || H5Tget_sign(stored.GetId()) == H5Tget_sign(wanted));
+  const bool isFloat = kind == H5T_FLOAT;
+  return PixelType::Find(H5Tget_size(stored.GetId()), isFloat, isFloat || H5Tget_sign(stored.GetId()) == H5T_SGN_2)
+    .value_or(PixelType::Of<float>());
 }
 
-bool HDF5Object::HasUnwrittenParts() const
+bool HDF5Object::IsStoredAs(const PixelType & type) const
 {
-  const Silence silence;
-  const auto properties = Own(H5Dget_create_plist(GetId()), "read");
-  const H5D_layout_t layout = H5Pget_layout(properties.GetId());
-  if (layout != H5D_CHUNKED)
-    return layout == H5D_CONTIGUOUS && H5Dget_storage_size(GetId()) == 0;
-  const Index shape = GetShape();
-  std::vector<hsize_t> chunk(shape.size());
-  Check(H5Pget_chunk(properties.GetId(), static_cast<int>(chunk.size()), chunk.data()), "read");
-  hsize_t needed = 1;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis)
-    needed *= DivideRoundingUp(shape[axis], chunk[axis]);
-  hsize_t written = 0;
-  Check(H5Dget_num_chunks(GetId(), Own(H5Dget_space(GetId()), "read").GetId(), &written), "read");
-  return written < needed;
+  const HDF5Silence silence;
+  return H5Tequal(Own(H5Dget_type(GetId()), "read").GetId(), GetNativeType(*type.id)) > 0;
 }
 
 std::pair<HDF5Object, HDF5Object> HDF5Object::SelectBox(const Index & start, const Index & count) const
@@ -177,21 +202,21 @@ std::pair<HDF5Object, HDF5Object> HDF5Object::SelectBox(const Index & start, con
 
 void HDF5Object::Read(const std::type_info & type, const Index & start, const Index & count, void * values) const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   const auto [inMemory, inFile] = SelectBox(start, count);
   Check(H5Dread(GetId(), GetNativeType(type), inMemory.GetId(), inFile.GetId(), H5P_DEFAULT, values), "read");
 }
 
 void HDF5Object::Write(const std::type_info & type, const Index & start, const Index & count, const void * values) const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   const auto [inMemory, inFile] = SelectBox(start, count);
   Check(H5Dwrite(GetId(), GetNativeType(type), inMemory.GetId(), inFile.GetId(), H5P_DEFAULT, values), "write");
 }
 
 std::string HDF5Object::GetTextAttribute(const std::string & name) const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   if (H5Aexists(GetId(), name.c_str()) <= 0)
     return {};
   const HDF5Object attribute(H5Aopen(GetId(), name.c_str(), H5P_DEFAULT),
@@ -223,23 +248,24 @@ void HDF5Object::WriteAttribute(const std::string & name,
 
 void HDF5Object::SetAttribute(const std::string & name, const std::string & text) const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   const auto type = Own(H5Tcopy(H5T_C_S1), "write");
   Check(H5Tset_size(type.GetId(), H5T_VARIABLE), "write");
+  Check(H5Tset_cset(type.GetId(), H5T_CSET_UTF8), "write");
   const char * characters = text.c_str();
   WriteAttribute(name, type.GetId(), Own(H5Screate(H5S_SCALAR), "write"), static_cast<const void *>(&characters));
 }
 
 void HDF5Object::SetAttribute(const std::string & name, const std::array<double, 3> & numbers) const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   const hsize_t count = numbers.size();
   WriteAttribute(name, H5T_NATIVE_DOUBLE, Own(H5Screate_simple(1, &count, nullptr), "write"), numbers.data());
 }
 
 void HDF5Object::Flush() const
 {
-  const Silence silence;
+  const HDF5Silence silence;
   Check(H5Fflush(GetId(), H5F_SCOPE_LOCAL), "write");
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "laminoPixelType.h"
+
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,16 +15,37 @@
 namespace lamino
 {
 
+/** Keeps HDF5 from printing its error stack while it lives. */
+class HDF5Silence
+{
+public:
+  HDF5Silence();
+  HDF5Silence(const HDF5Silence &) = delete;
+  HDF5Silence & operator=(const HDF5Silence &) = delete;
+  ~HDF5Silence();
+
+private:
+  int (*m_Printer)(std::int64_t, void *) = nullptr;
+  void * m_Data = nullptr;
+};
+
 /** An open HDF5 object. Failures throw with HDF5's own cause, and HDF5 prints nothing. */
 class HDF5Object
 {
 public:
   using Index = std::vector<std::uint64_t>;
 
+  static bool IsFile(const std::filesystem::path & path);
   static HDF5Object OpenFile(const std::filesystem::path & path);
 
   /** `shownAs` is the file's name in messages. */
   static HDF5Object CreateFile(const std::filesystem::path & path, const std::string & shownAs);
+
+  /** Whether the file has this link, which may dangle. */
+  bool Has(const std::string & name) const;
+
+  /** The paths of a group's members. Empty for anything but a group. */
+  std::vector<std::string> List(const std::string & group) const;
 
   /** Empty when the file has no such link. */
   std::optional<HDF5Object> FindDataset(const std::string & name) const;
@@ -32,11 +56,14 @@ public:
   /** A dataset's sizes, the slowest first. */
   Index GetShape() const;
 
-  /** Whether a dataset of integers or floats converts to `type` without loss. Other datasets throw. */
-  bool FitsIn(const std::type_info & type) const;
+  /** The type that a dataset of integers or floats is read as. Other datasets throw. */
+  PixelType GetPixelType() const;
 
-  /** Whether parts of a dataset were never written. HDF5 reads those as zeros. */
-  bool HasUnwrittenParts() const;
+  /** Whether the bytes in the file are those of `type` in memory. */
+  bool IsStoredAs(const PixelType & type) const;
+
+  /** The file that holds this object, which a link may have led to. */
+  std::filesystem::path GetFileName() const;
 
   /** Reads a box of a dataset, converted to `type`. */
   void Read(const std::type_info & type, const Index & start, const Index & count, void * values) const;
@@ -53,13 +80,17 @@ public:
   /** Such as "/exchange/data in 'scan.h5'". */
   const std::string & GetDescription() const { return m_Description; }
 
+  // For code that calls HDF5 itself.
+  std::int64_t GetId() const { return *m_Id; }
+  void Check(std::int64_t status, const char * action) const;
+  /** Takes ownership of something that belongs to this object. */
+  HDF5Object Own(std::int64_t id, const char * action) const { return { id, m_Description, action }; }
+  /** The text from a call that fills a buffer and gives the full length. */
+  std::string GetName(const std::function<std::ptrdiff_t(char *, std::size_t)> & fill) const;
+
 private:
   HDF5Object(std::int64_t id, std::string description, const char * action);
 
-  /** Takes ownership of something that belongs to this object. */
-  HDF5Object Own(std::int64_t id, const char * action) const { return { id, m_Description, action }; }
-  std::int64_t GetId() const { return *m_Id; }
-  void Check(std::int64_t status, const char * action) const;
   std::pair<HDF5Object, HDF5Object> SelectBox(const Index & start, const Index & count) const;
   void WriteAttribute(const std::string & name, std::int64_t type, const HDF5Object & space, const void * value) const;
 

@@ -1,4 +1,6 @@
-#include "laminoDataExchangeScan.h"
+#include "laminoDataExchange.h"
+#include "laminoHDF5.h"
+#include "laminoRecord.h"
 #include "laminoVolumeSink.h"
 
 namespace lamino
@@ -21,6 +23,8 @@ public:
     m_Data.SetAttribute("length_units", unit);
     m_Data.SetAttribute("spacing", inFileOrder(target.grid->GetSpacing()));
     m_Data.SetAttribute("origin", inFileOrder(target.grid->GetOrigin()));
+    if (!target.record.empty())
+      m_Data.SetAttribute(RecordName, target.record);
   }
 
   void WriteSlices(std::size_t first, std::size_t count, const float * voxels) override

@@ -3,7 +3,7 @@
 #include "laminoAttempt.h"
 #include "laminoComponentTypes.h"
 #include "laminoCutOffFiles.h"
-#include "laminoHost.h"
+
 #include "laminoTiffImageIO.h"
 
 #include <fmt/core.h>
@@ -30,6 +30,9 @@ itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName, bool expandsP
 {
   if (!std::filesystem::is_regular_file(fileName))
     Fail("there is no such file.");
+  if (const auto twin = std::filesystem::path(fileName).replace_extension();
+      GetExtension(fileName) == ".nii.gz" && std::filesystem::exists(twin))
+    Fail(fmt::format("NIfTI's library would take the pixels from '{}' beside it. Rename one of them.", twin.string()));
   auto reader = CreateImageIO(fileName, itk::IOFileModeEnum::ReadMode);
   if (!reader)
     Fail("it is damaged, or in no format that ITK reads.");
@@ -39,8 +42,7 @@ itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName, bool expandsP
   double bytes = reader->GetComponentSize() * reader->GetNumberOfComponents();
   for (unsigned int axis = 0; axis < reader->GetNumberOfDimensions(); ++axis)
     bytes *= static_cast<double>(reader->GetDimensions(axis));
-  // The input, the output and one channel of each are in memory together.
-  if (const double limit = static_cast<double>(GetHostMemory()) / 3; bytes == 0 || bytes > limit)
+  if (constexpr double limit = 0x1p50; bytes == 0 || bytes > limit)
     Fail(fmt::format("its pixels take {}, and the limit is 1 byte to {}.", FormatBytes(bytes), FormatBytes(limit)));
   if (IsCutOff(fileName, reader->GetImageSizeInBytes()))
     Fail("it is cut off.");
@@ -62,7 +64,13 @@ ImageFile::ImageFile(const std::string & fileName)
   Attempt("read", fileName, [&] { m_Reader = ReadHeader(fileName, true); });
   for (unsigned int axis = 3; axis < GetDimension(); ++axis)
     if (m_Reader->GetDimensions(axis) > 1)
-      Fail(fmt::format("'{}' has {} dimensions, but at most 3 can be filtered.", fileName, GetDimension()));
+      Fail(fmt::format("'{}' has {} dimensions, but the limit is 3.", fileName, GetDimension()));
+}
+
+std::string ImageFile::GetFormatName() const
+{
+  const std::string name = m_Reader->GetNameOfClass();
+  return name.substr(0, name.rfind("ImageIO"));
 }
 
 PixelType ImageFile::GetComponentType() const
@@ -90,6 +98,22 @@ void ImageFile::Read(void * pixels) const
 {
   SelectAll(*m_Reader);
   Attempt("read", m_Reader->GetFileName(), [&] { m_Reader->Read(pixels); });
+}
+
+bool ImageFile::CanReadRows() const
+{
+  // Each part of a compressed file would be decoded from the file's start.
+  return GetDimension() == 3 && m_Reader->CanStreamRead() && GetExtension(GetFileName()) != ".nii.gz";
+}
+
+void ImageFile::ReadRows(std::size_t slice, std::size_t firstRow, std::size_t rows, void * pixels) const
+{
+  itk::ImageIORegion region(3);
+  region.SetIndex({ 0, static_cast<long>(firstRow), static_cast<long>(slice) });
+  region.SetSize({ GetSize()[0], rows, 1 });
+  m_Reader->SetUseStreamedReading(true);
+  m_Reader->SetIORegion(region);
+  Attempt("read", GetFileName(), [&] { m_Reader->Read(pixels); });
 }
 
 void ImageFile::VerifyOutputName(const std::string & fileName)

@@ -17,6 +17,11 @@ public:
   /** Reads the header. */
   explicit ImageFile(const std::string & fileName);
 
+  std::string GetFileName() const { return m_Reader->GetFileName(); }
+  /** Such as "Nrrd". */
+  std::string GetFormatName() const;
+  const itk::MetaDataDictionary & GetFields() const { return m_Reader->GetMetaDataDictionary(); }
+
   PixelType GetComponentType() const;
   std::size_t GetChannels() const { return m_Reader->GetNumberOfComponents(); }
   unsigned int GetDimension() const { return m_Reader->GetNumberOfDimensions(); }
@@ -28,6 +33,10 @@ public:
 
   /** `pixels` has room for GetBytes(). */
   void Read(void * pixels) const;
+
+  /** Whether ReadRows() is allowed, which then reads no more than it is asked for. */
+  bool CanReadRows() const;
+  void ReadRows(std::size_t slice, std::size_t firstRow, std::size_t rows, void * pixels) const;
 
   /** Throws unless `fileName` names a format of one file that ITK writes. */
   static void VerifyOutputName(const std::string & fileName);

@@ -121,11 +121,66 @@ TiffCalibration TiffFile::GetCalibration() const
   return calibration;
 }
 
-void TiffFile::ReadPage(void * pixels) const
+std::string TiffFile::GetSoftware() const
 {
-  // A strip is a tile as wide as the page.
+  return GetField<const char *>(m_File.get(), TIFFTAG_SOFTWARE, "");
+}
+
+void TiffFile::SetSoftware(const std::string & text)
+{
+  TIFFSetField(m_File.get(), TIFFTAG_SOFTWARE, text.c_str());
+}
+
+void TiffFile::VerifyWhole(const TiffLayout & layout, std::uint64_t fileBytes) const
+{
   TIFF * file = m_File.get();
+  const bool isTiled = TIFFIsTiled(file) != 0;
+  const std::uint32_t pieces = isTiled ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file);
+  double stored = 0;
+  for (std::uint32_t piece = 0; piece < pieces; ++piece)
+  {
+    const std::uint64_t bytes = TIFFGetStrileByteCount(file, piece);
+    Check(bytes > 0 && bytes <= fileBytes && TIFFGetStrileOffset(file, piece) <= fileBytes - bytes);
+    stored += static_cast<double>(bytes);
+  }
+  // No method packs detector data tighter than this, so a header that claims more is damaged.
+  const double maxRatio = GetField<std::uint16_t>(file, TIFFTAG_COMPRESSION) == COMPRESSION_NONE ? 1 : 65536;
+  const double claimed =
+    static_cast<double>(layout.width) * static_cast<double>(layout.height * layout.channels * layout.sampleBytes);
+  Check(claimed > 0 && std::max(claimed, isTiled ? static_cast<double>(TIFFTileSize64(file)) : 0) <= stored * maxRatio);
+}
+
+std::vector<TiffPage> TiffFile::ListPages()
+{
+  TIFF * file = m_File.get();
+  const auto count = [&](const char * key) { return std::strtoul(GetImageJKey(key).c_str(), nullptr, 10); };
+  if (count("channels") > 1 || (count("slices") > 1 && count("frames") > 1))
+    Fail("it is an ImageJ hyperstack, whose pages are not just slices. Split its channels and frames.");
+  const std::size_t promised = count("images");
+  const std::uint64_t fileBytes = TIFFGetSizeProc(file)(TIFFClientdata(file));
+  std::vector<TiffPage> pages;
+  for (bool isLast = false; !isLast;)
+  {
+    pages.push_back({ GetLayout(), TIFFCurrentDirOffset(file) });
+    VerifyWhole(pages.back().layout, fileBytes);
+    isLast = TIFFLastDirectory(file) != 0;
+    Check(isLast || TIFFReadDirectory(file) == 1);
+  }
+
+  if (promised > pages.size())
+    Fail(fmt::format("ImageJ wrote {} images into it, but only {} as TIFF pages. Save it as a BigTIFF.", promised,
+                     pages.size()));
+  return pages;
+}
+
+void TiffFile::ReadRows(const TiffPage & page, std::size_t firstRow, std::size_t rows, void * pixels)
+{
+  TIFF * file = m_File.get();
+  Check(TIFFCurrentDirOffset(file) == page.offset || TIFFSetSubDirectory(file, page.offset) == 1);
   const TiffLayout layout = GetLayout();
+  if (layout.Tie() != page.layout.Tie())
+    Fail("it changed while it was read.");
+  // A strip is a tile as wide as the page.
   const bool isTiled = TIFFIsTiled(file) != 0;
   const std::size_t tileWidth = isTiled ? GetField<std::uint32_t>(file, TIFFTAG_TILEWIDTH) : layout.width;
   const std::size_t tileHeight =
@@ -138,31 +193,24 @@ void TiffFile::ReadPage(void * pixels) const
   Check(tileWidth > 0 && tileHeight > 0);
   std::vector<char> tile(tileWidth * tileHeight * storedBytes);
 
-  std::uint32_t index = 0;
   for (std::size_t plane = 0; plane < planes; ++plane)
-    for (std::size_t top = 0; top < layout.height; top += tileHeight)
+    for (std::size_t top = firstRow / tileHeight * tileHeight; top < firstRow + rows; top += tileHeight)
       for (std::size_t left = 0; left < layout.width; left += tileWidth)
       {
-        const std::size_t rows = std::min(tileHeight, layout.height - top);
+        const std::size_t bottom = std::min(top + tileHeight, firstRow + rows);
         const std::size_t columns = std::min(tileWidth, layout.width - left);
-        const auto read = (isTiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, index++, tile.data(),
-                                                                                 static_cast<tmsize_t>(tile.size()));
-        Check(read >= static_cast<tmsize_t>(rows * tileWidth * storedBytes));
+        const auto bytes = static_cast<tmsize_t>(tile.size());
+        const auto read = isTiled
+                            ? TIFFReadEncodedTile(file, TIFFComputeTile(file, left, top, 0, plane), tile.data(), bytes)
+                            : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, top, plane), tile.data(), bytes);
+        Check(read >= static_cast<tmsize_t>((bottom - top) * tileWidth * storedBytes));
         const std::size_t run = planes == 1 ? columns : 1;
-        for (std::size_t row = 0; row < rows; ++row)
+        for (std::size_t row = std::max(top, firstRow); row < bottom; ++row)
           for (std::size_t column = 0; column < columns; column += run)
-            std::memcpy(static_cast<char *>(pixels) + ((top + row) * layout.width + left + column) * pixelBytes +
+            std::memcpy(static_cast<char *>(pixels) + ((row - firstRow) * layout.width + left + column) * pixelBytes +
                           plane * storedBytes,
-                        &tile[(row * tileWidth + column) * storedBytes], run * storedBytes);
+                        &tile[((row - top) * tileWidth + column) * storedBytes], run * storedBytes);
       }
-}
-
-bool TiffFile::GoToNextPage()
-{
-  if (TIFFLastDirectory(m_File.get()) != 0)
-    return false;
-  Check(TIFFReadDirectory(m_File.get()) == 1);
-  return true;
 }
 
 void TiffFile::WritePage(const TiffLayout & layout, const TiffCalibration & calibration, const void * pixels)

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <tuple>
+#include <vector>
 
 struct tiff;
 
@@ -21,6 +23,7 @@ struct TiffLayout
   bool isSigned;
 
   std::size_t GetBytes() const { return width * height * channels * sampleBytes; }
+  auto Tie() const { return std::tie(width, height, channels, sampleBytes, isFloat, isSigned); }
 };
 
 /** Where a stack's pixels lie: in the resolution tags, and in ImageJ's keys for what TIFF has no tags for. */
@@ -30,6 +33,13 @@ struct TiffCalibration
   std::array<double, 3> origin{ 0, 0, 0 };
   /** "mm" for a file in centimetres or inches, and else ImageJ's name. */
   std::string unit = "pixel";
+};
+
+struct TiffPage
+{
+  TiffLayout layout;
+  /** Of its directory. */
+  std::uint64_t offset;
 };
 
 /** A TIFF file, page by page. Failures throw with the bare cause, and libtiff prints nothing. */
@@ -42,23 +52,28 @@ public:
   /** For writing. It is a BigTIFF if the pages need that. */
   TiffFile(const std::filesystem::path & path, const TiffLayout & layout, std::size_t pages);
 
-  /** Of the current page. Throws for pixels that are not plain grey values or RGB. */
-  TiffLayout GetLayout() const;
+  /** Goes through all pages. Throws for one that is cut off, or whose pixels are not plain grey values or RGB. */
+  std::vector<TiffPage> ListPages();
+
+  /** These are of the current page. */
   TiffCalibration GetCalibration() const;
+  std::string GetSoftware() const;
 
-  /** The value of a key in ImageJ's description, or empty. */
-  std::string GetImageJKey(const std::string & key) const;
+  /** `pixels` has room for `rows` rows. */
+  void ReadRows(const TiffPage & page, std::size_t firstRow, std::size_t rows, void * pixels);
 
-  void ReadPage(void * pixels) const;
-
-  /** False at the last page. */
-  bool GoToNextPage();
-
+  /** For the next page that is written. */
+  void SetSoftware(const std::string & text);
   void WritePage(const TiffLayout & layout, const TiffCalibration & calibration, const void * pixels);
 
 private:
   void Open(const std::filesystem::path & path, const char * mode);
   void Check(bool succeeded) const;
+  TiffLayout GetLayout() const;
+  void VerifyWhole(const TiffLayout & layout, std::uint64_t fileBytes) const;
+
+  /** The value of a key in ImageJ's description, or empty. */
+  std::string GetImageJKey(const std::string & key) const;
 
   /** libtiff keeps its address. */
   std::unique_ptr<std::string> m_Error = std::make_unique<std::string>();

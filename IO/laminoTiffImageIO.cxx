@@ -2,44 +2,28 @@
 
 #include "laminoComponentTypes.h"
 #include "laminoError.h"
-#include "laminoPendingOutput.h"
-#include "laminoTiffFile.h"
+#include "laminoFileSeries.h"
 
 #include <fmt/core.h>
 
 namespace lamino
 {
-namespace
-{
-
-auto Describe(const TiffLayout & layout)
-{
-  return std::tie(layout.width, layout.height, layout.channels, layout.sampleBytes, layout.isFloat, layout.isSigned);
-}
-
-} // namespace
 
 bool TiffImageIO::CanReadFile(const char * fileName)
 {
-  return GetExtension(fileName) == ".tif" || GetExtension(fileName) == ".tiff";
+  return HasTiffName(fileName);
 }
 
 void TiffImageIO::ReadImageInformation()
 {
   TiffFile file(GetFileName());
-  const TiffLayout layout = file.GetLayout();
   const TiffCalibration calibration = file.GetCalibration();
-  const auto count = [&](const char * key) { return std::strtoul(file.GetImageJKey(key).c_str(), nullptr, 10); };
-  if (count("channels") > 1 || (count("slices") > 1 && count("frames") > 1))
-    Fail("it is an ImageJ hyperstack, whose pages are not just slices. Split its channels and frames.");
-  const std::size_t promised = count("images");
-  std::size_t pages = 1;
-  for (; file.GoToNextPage(); ++pages)
-    if (const TiffLayout page = file.GetLayout(); Describe(page) != Describe(layout))
-      Fail(fmt::format("its page {} differs from the first in size or type.", pages + 1));
-  if (promised > pages)
-    Fail(
-      fmt::format("ImageJ wrote {} images into it, but only {} as TIFF pages. Save it as a BigTIFF.", promised, pages));
+  m_Pages = file.ListPages();
+  const TiffLayout & layout = m_Pages[0].layout;
+  const std::size_t pages = m_Pages.size();
+  for (std::size_t page = 1; page < pages; ++page)
+    if (m_Pages[page].layout.Tie() != layout.Tie())
+      Fail(fmt::format("its page {} differs from the first in size or type.", page + 1));
 
   const std::array size{ layout.width, layout.height, pages };
   SetNumberOfDimensions(pages > 1 ? 3 : 2);
@@ -60,13 +44,9 @@ void TiffImageIO::ReadImageInformation()
 void TiffImageIO::Read(void * pixels)
 {
   TiffFile file(GetFileName());
-  const std::size_t pageBytes = file.GetLayout().GetBytes();
-  for (std::size_t offset = 0; offset < static_cast<std::size_t>(GetImageSizeInBytes()); offset += pageBytes)
-  {
-    if (offset > 0 && !file.GoToNextPage())
-      Fail("it changed while it was read.");
-    file.ReadPage(static_cast<char *>(pixels) + offset);
-  }
+  const TiffLayout & layout = m_Pages.at(0).layout;
+  for (std::size_t page = 0; page < m_Pages.size(); ++page)
+    file.ReadRows(m_Pages[page], 0, layout.height, static_cast<char *>(pixels) + page * layout.GetBytes());
 }
 
 void TiffImageIO::Write(const void * pixels)

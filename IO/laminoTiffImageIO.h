@@ -1,5 +1,7 @@
 #pragma once
 
+#include "laminoTiffFile.h"
+
 #include <itkImageIOBase.h>
 
 namespace lamino
@@ -31,6 +33,7 @@ protected:
   ~TiffImageIO() override = default;
 
 private:
+  std::vector<TiffPage> m_Pages;
   std::string m_Unit = "mm";
 };
 

@@ -1,8 +1,7 @@
 #include "laminoAttempt.h"
+#include "laminoParallel.h"
 #include "laminoTiffFile.h"
 #include "laminoVolumeSink.h"
-
-#include <itkMultiThreaderBase.h>
 
 namespace lamino
 {
@@ -31,6 +30,8 @@ void WritePages(
                                        origin[2] + spacing[2] * static_cast<double>(firstInFile) },
                                      target.unit == LengthUnit::Millimetre ? "mm" : "pixel" };
   const TiffLayout layout = GetLayout(target);
+  if (!target.record.empty())
+    file.SetSoftware(target.record);
   for (std::size_t page = 0; page < count; ++page)
     file.WritePage(layout, calibration, voxels + page * layout.width * layout.height);
 }
@@ -71,8 +72,7 @@ public:
       TiffFile file(m_Target.output.GetPath() / GetSliceName(first + slice, CountSlices(m_Target)), layout, 1);
       WritePages(file, m_Target, first + slice, 1, voxels + slice * layout.width * layout.height);
     };
-    Attempt("write", m_Target.output.GetName(),
-            [&] { itk::MultiThreaderBase::New()->ParallelizeArray(0, count, write, nullptr); });
+    Attempt("write", m_Target.output.GetName(), [&] { ParallelFor(count, write); });
   }
 
   void Finish() override {}

@@ -26,6 +26,8 @@ public:
     /** Its largest region starts at index 0. */
     VolumeImage::Pointer grid;
     LengthUnit unit;
+    /** Stored unless it is empty. */
+    std::string record = {};
   };
 
   virtual ~VolumeSink() = default;

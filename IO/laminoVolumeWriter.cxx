@@ -13,18 +13,22 @@ namespace
 
 using SinkMaker = std::unique_ptr<VolumeSink> (*)(const VolumeSink::Target &);
 
-SinkMaker FindFormat(const std::string & fileName)
+const std::map<std::string, SinkMaker> & GetFormats()
 {
   static const std::map<std::string, SinkMaker> formats{ { ".h5", MakeHDF5Sink },       { ".hdf5", MakeHDF5Sink },
                                                          { ".tif", MakeTiffStackSink }, { ".tiff", MakeTiffStackSink },
                                                          { "/", MakeTiffFolderSink },   { ".nrrd", MakeItkSink },
                                                          { ".mha", MakeItkSink },       { ".nii", MakeItkSink } };
-  const auto found = formats.find(GetExtension(fileName));
-  if (found == formats.end())
+  return formats;
+}
+
+SinkMaker FindFormat(const std::string & fileName)
+{
+  if (!VolumeWriter::IsVolumeName(fileName))
     Fail(fmt::format(
       "The output '{}' names no format. End it in .h5, .tif, .nrrd, .mha, .nii, or a slash for a folder of slices.",
       fileName));
-  return found->second;
+  return GetFormats().at(GetExtension(fileName));
 }
 
 /** The same voxels with indices from 0, as every file has them. */
@@ -45,6 +49,11 @@ double CountBytes(const std::string & fileName, const itk::Size<3> & size)
 
 } // namespace
 
+bool VolumeWriter::IsVolumeName(const std::string & fileName)
+{
+  return GetFormats().count(GetExtension(fileName)) > 0;
+}
+
 VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & grid)
   : m_Size(grid.GetLargestPossibleRegion().GetSize())
   , m_Output(options.fileName, options.overwrite, CountBytes(options.fileName, m_Size))
@@ -57,7 +66,7 @@ VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & gr
       Fail(fmt::format("The preview '{}' must lie outside the folder of slices.", options.previewName));
     m_Preview.emplace(options.previewName, options.overwrite, m_Size);
   }
-  m_Sink = FindFormat(options.fileName)({ m_Output, Rebase(grid), options.unit });
+  m_Sink = FindFormat(options.fileName)({ m_Output, Rebase(grid), options.unit, options.record });
 }
 
 void VolumeWriter::Write(VolumeImage * volume, std::size_t slicesPerSlab)

@@ -20,7 +20,11 @@ public:
     std::string previewName;
     bool overwrite = false;
     LengthUnit unit = LengthUnit::Millimetre;
+    /** How the volume was made. See laminoRecord.h. */
+    std::string record = {};
   };
+
+  static bool IsVolumeName(const std::string & fileName);
 
   /** Checks the names, the format's limits and the room on the disk, before any voxel is computed. */
   VolumeWriter(const Options & options, const itk::ImageBase<3> & grid);

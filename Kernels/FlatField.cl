@@ -1,44 +1,7 @@
 // Turns counts into line integrals, and replaces the pixels that have none.
-// PIXEL and REFERENCE are the types of the views and of the flats and darks. With LINE_INTEGRALS the views are
+// PIXEL is the type of the views. With LINE_INTEGRALS the views are
 // corrected already. REACH is how many rows away a wholly bad row looks for values.
 #include "Vector.cl"
-
-// The mean of the usable values of a pixel over `count` frames, or NaN.
-float average(global const REFERENCE * pixel, ulong frameSize, int count, float lowest)
-{
-  float sum = 0.0f;
-  int used = 0;
-  for (int frame = 0; frame < count; ++frame)
-  {
-    const float value = (float)pixel[frame * frameSize];
-    if (isfinite(value) && value > lowest)
-    {
-      sum += value;
-      ++used;
-    }
-  }
-  return used > 0 ? sum / (float)used : NAN;
-}
-
-kernel void average_references(global const REFERENCE * flats,
-                               int flatCount,
-                               global const REFERENCE * darks,
-                               int darkCount,
-                               ulong frameSize,
-                               global float * dark,
-                               global float * range)
-{
-  const size_t index = get_global_id(0);
-  if (index >= frameSize)
-    return;
-  const float low = darkCount > 0 ? average(darks + index, frameSize, darkCount, -INFINITY) : 0.0f;
-  // The second pass leaves out frames taken with the shutter closed.
-  const float rough = average(flats + index, frameSize, flatCount, 0.0f);
-  const float high =
-    rough > low ? average(flats + index, frameSize, flatCount, fmax(low + 0.1f * (rough - low), 0.0f)) : NAN;
-  dark[index] = low;
-  range[index] = high > low ? high - low : NAN;
-}
 
 // Bad pixels come out as NaN or infinite, from the logarithm or from the NaN in `range`.
 #if LINE_INTEGRALS
@@ -51,7 +14,10 @@ typedef struct
 {
   global const PIXEL * counts;
   global const float * dark;
-  global const float * range;
+  // The open beam before and after the view, and the share of the second.
+  global const float * before;
+  global const float * after;
+  float share;
   int width;
   int rows;
 } View;
@@ -59,7 +25,8 @@ typedef struct
 float corrected(const View * view, int x, int y)
 {
   const size_t index = (size_t)y * view->width + x;
-  return CORRECT((float)view->counts[index], view->dark[index], view->range[index]);
+  return CORRECT((float)view->counts[index], view->dark[index],
+                 mix(view->before[index], view->after[index], view->share));
 }
 
 // The point at distance `before` from one value and `after` from another, of which either may be bad.
@@ -105,12 +72,15 @@ int fill_run(const View * view, int start, int y, float left, global float * row
 }
 
 // The input has `rows` rows, of which the output has `outputRows` from `firstRow` on. Its row 0 lies at
-// `referenceOffset` in dark and range. `replaced` has a counter for each output row.
+// `referenceOffset` in the dark and in each frame of `ranges`. `flatPositions` places each view among those frames.
+// `replaced` has a counter for each output row.
 kernel void correct(global const PIXEL * counts,
                     int width,
                     int rows,
                     global const float * dark,
-                    global const float * range,
+                    global const float * ranges,
+                    ulong frameSize,
+                    global const float * flatPositions,
                     ulong referenceOffset,
                     int firstRow,
                     int outputRows,
@@ -120,7 +90,13 @@ kernel void correct(global const PIXEL * counts,
   const int first = get_global_id(0) * LANES, y = firstRow + get_global_id(1);
   if (first >= width || y >= firstRow + outputRows)
     return;
-  const View view = { counts + get_global_id(2) * rows * width, dark + referenceOffset, range + referenceOffset, width,
+  const float position = flatPositions[get_global_id(2)];
+  const View view = { counts + get_global_id(2) * rows * width,
+                      dark + referenceOffset,
+                      ranges + (ulong)floor(position) * frameSize + referenceOffset,
+                      ranges + (ulong)ceil(position) * frameSize + referenceOffset,
+                      position - floor(position),
+                      width,
                       rows };
   const size_t line = get_global_id(2) * outputRows + get_global_id(1);
   global float * row = output + line * width;
@@ -128,8 +104,8 @@ kernel void correct(global const PIXEL * counts,
   if (first + LANES <= width)
   {
     const size_t index = (size_t)y * width + first;
-    const floatN values =
-      CORRECT(CONVERT(float, LOAD(view.counts + index)), LOAD(view.dark + index), LOAD(view.range + index));
+    const floatN values = CORRECT(CONVERT(float, LOAD(view.counts + index)), LOAD(view.dark + index),
+                                  mix(LOAD(view.before + index), LOAD(view.after + index), view.share));
     if (ALL(isfinite(values)))
     {
       STORE(values, row + first);

@@ -1,6 +1,10 @@
 #include "laminoFileFiltering.h"
 
+#include "laminoError.h"
+#include "laminoHost.h"
 #include "laminoTransfer.h"
+
+#include <fmt/core.h>
 
 #include <cstring>
 
@@ -31,6 +35,10 @@ void FilterFile(const ImageFile & input,
                 PendingOutput & output,
                 const ProgressCallback & progress)
 {
+  // The input, the output and one channel of each are in memory together.
+  if (const double limit = static_cast<double>(GetHostMemory()) / 3; static_cast<double>(input.GetBytes()) > limit)
+    Fail(fmt::format("The pixels of '{}' take {}, past the limit of {}, a third of this machine's memory.",
+                     input.GetFileName(), FormatBytes(static_cast<double>(input.GetBytes())), FormatBytes(limit)));
   const std::size_t channels = input.GetChannels();
   const std::size_t bytes = operation.input.bytes;
   const std::size_t count = input.GetBytes() / channels / bytes;

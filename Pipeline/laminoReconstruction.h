@@ -1,9 +1,6 @@
 #pragma once
 
-#include "laminoDataExchangeScan.h"
-#include "laminoDevice.h"
-#include "laminoFlatFieldCorrector.h"
-#include "laminoProgress.h"
+#include "laminoCorrectedScan.h"
 #include "laminoRampResponse.h"
 #include "laminoVolumeWriter.h"
 
@@ -24,7 +21,8 @@ public:
   /** docs/command.md describes each. Angles are in radians. */
   struct Options
   {
-    std::string scan;
+    ScanOptions scan;
+    CorrectionOptions corrections;
     std::string output;
     std::string preview;
     bool overwrite = false;
@@ -34,12 +32,9 @@ public:
     std::optional<double> center;
     std::optional<double> centerRow;
     std::optional<itk::Size<3>> size;
-    Lengths offset{ { 0, 0, 0 } };
-    Lengths voxelSize{ { 1, 1, 1 } };
-    /** In millimetres. */
-    std::optional<double> pixelSize;
+    std::optional<Lengths> offset;
+    std::optional<Lengths> voxelSize;
     RampWindow window = RampWindow::Ramp;
-    bool lineIntegrals = false;
   };
 
   struct Report
@@ -53,24 +48,22 @@ public:
   /** Checks the scan, the options and the output's place. It reads no pixels and needs no device. */
   explicit Reconstruction(Options options);
 
-  const DataExchangeScan & GetScan() const { return m_Scan; }
+  /** With every default filled in. */
+  const Options & GetOptions() const { return m_Options; }
+  const CorrectedScan & GetViews() const { return m_Views; }
   const VolumeImage & GetVolumeGrid() const { return *m_Grid; }
-  bool UsesDarks() const { return m_Darks.IsNotNull(); }
 
   /** Can be called once. */
   Report Run(const Device::Pointer & device, const ProgressCallback & progress = {});
 
 private:
-  template <typename TPixel>
-  Report RunAs(const Device::Pointer & device, const ProgressCallback & progress);
-
   std::array<double, 3> ToVolumeUnit(const Lengths & lengths) const;
+  double ChooseHeight() const;
+  std::string MakeRecord() const;
 
   Options m_Options;
-  DataExchangeScan m_Scan;
-  HDF5StackSource<float>::Pointer m_Flats;
-  HDF5StackSource<float>::Pointer m_Darks;
-  Geometry::Pointer m_Geometry = Geometry::New();
+  CorrectedScan m_Views;
+  Geometry::Pointer m_Geometry;
   VolumeImage::Pointer m_Grid;
   std::optional<VolumeWriter> m_Writer;
 };

@@ -3,6 +3,7 @@
 #include "laminoGeometry.h"
 #include "laminoPhantom.h"
 #include "laminoProgress.h"
+#include "laminoSimulatedDetector.h"
 
 namespace lamino
 {
@@ -19,6 +20,7 @@ struct Simulation
   itk::Size<2> detectorSize{ { 0, 0 } };
   /** The mean count of a pixel in the open beam, with Poisson noise. 0 gives 50,000 counts without noise. */
   double photons = 0;
+  DetectorFaults faults;
 };
 
 /** Writes a Data Exchange scan with flats and darks, as a detector with uneven gain and offset would record it. */

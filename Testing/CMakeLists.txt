@@ -35,3 +35,16 @@ target_link_libraries(lamino-benchmark-filters PRIVATE lamino_test_support CLI11
 add_test(NAME Benchmark.ImageFilters COMMAND lamino-benchmark-filters tiny)
 # At -O3, GCC 12 sees a false overrun inside ITK's NeighborhoodOperator.
 target_compile_options(lamino-benchmark-filters PRIVATE -Wno-array-bounds)
+
+# Debian's interpreter, whose h5py writes through the same HDF5 plugins that lamino reads with.
+set(LAMINO_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and tifffile")
+file(GLOB scan_tests CONFIGURE_DEPENDS Scans/test_*.py)
+foreach(script IN LISTS scan_tests)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME Scans.${name} COMMAND ${LAMINO_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+  list(APPEND python_tests Scans.${name})
+endforeach()
+add_test(NAME Benchmark.Scans
+  COMMAND ${LAMINO_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_scans.py 96 --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
+set_tests_properties(${python_tests} Benchmark.Scans PROPERTIES TIMEOUT 600
+  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -12,8 +12,9 @@ namespace lamino
 /** Turns detector counts into line integrals: -log((counts - dark) / (flat - dark)), with the means of the flat and
  * dark frames.
  *
- * A pixel is bad when it or its flat is not above its dark, or is not finite. Bad pixels are interpolated along their
- * row. A wholly bad row takes its values from up to four rows away, and is zero failing that. */
+ * A pixel is bad when it or its flat is not above its dark, or is not finite, or when it is dead or hot in the
+ * flats or darks. Bad pixels are interpolated along their row. A wholly bad row takes its values from up to four rows
+ * away, and is zero failing that. */
 template <typename TInputImage, typename TReferenceImage = TInputImage>
 class FlatFieldCorrectionImageFilter : public DeviceImageFilter<TInputImage, ProjectionImage>
 {
@@ -28,6 +29,14 @@ public:
   /** A stack of frames with beam and no sample. */
   itkSetInputMacro(Flats, TReferenceImage);
   itkGetInputMacro(Flats, TReferenceImage);
+
+  /** When each flat was taken, in views since the first, in ascending order. Flats of one time are averaged, and the
+   * views between two times get a blend of both. Empty, the default, averages all. */
+  void SetFlatTimes(std::vector<double> times)
+  {
+    m_FlatTimes = std::move(times);
+    this->Modified();
+  }
 
   /** A stack of frames without beam. Optional: the dark is zero without it. */
   itkSetInputMacro(Darks, TReferenceImage);
@@ -98,17 +107,19 @@ private:
   FlatFieldCorrector MakeCorrector() const
   {
     const auto & size = this->GetInput()->GetLargestPossibleRegion().GetSize();
-    FlatFieldCorrector corrector(this->GetDevice(), typeid(typename TInputImage::PixelType),
-                                 typeid(typename TReferenceImage::PixelType), { size[0], size[1], size[2] },
-                                 m_InputIsLineIntegrals);
-    const TReferenceImage * darks = GetDarks();
+    const auto take = [&](const TReferenceImage * frames) {
+      return frames != nullptr
+               ? OpenBeam::Stack{ this->GetInputPixels(frames), frames->GetRequestedRegion().GetSize(2) }
+               : OpenBeam::Stack{};
+    };
+    std::optional<OpenBeam> beam;
     if (!m_InputIsLineIntegrals)
-      corrector.SetReferences(this->GetInputPixels(GetFlats()), GetFlats()->GetRequestedRegion().GetSize(2),
-                              darks != nullptr ? this->GetInputPixels(darks) : Buffer(),
-                              darks != nullptr ? darks->GetRequestedRegion().GetSize(2) : 0);
-    return corrector;
+      beam.emplace(typeid(typename TReferenceImage::PixelType), std::array{ size[0], size[1] }, take(GetFlats()),
+                   m_FlatTimes, take(GetDarks()));
+    return { this->GetDevice(), typeid(typename TInputImage::PixelType), { size[0], size[1], size[2] }, beam };
   }
 
+  std::vector<double> m_FlatTimes;
   bool m_InputIsLineIntegrals = false;
   std::optional<FlatFieldCorrector> m_Corrector;
   std::pair<itk::ModifiedTimeType, itk::ImageRegion<3>> m_CorrectorBasis;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "laminoKernel.h"
+#include "laminoOpenBeam.h"
+
+#include <optional>
 
 namespace lamino
 {
@@ -29,15 +31,11 @@ public:
     std::size_t views;
   };
 
-  /** `stackSize` is (columns, rows, views). With `isLineIntegrals` it only replaces what is not finite. */
+  /** `stackSize` is (columns, rows, views). Without a beam it only replaces what is not finite. */
   FlatFieldCorrector(Device::Pointer device,
                      const std::type_info & pixel,
-                     const std::type_info & reference,
                      const std::array<std::size_t, 3> & stackSize,
-                     bool isLineIntegrals);
-
-  /** Averages whole frames. `darks` may be empty. */
-  void SetReferences(const Buffer & flats, std::size_t flatCount, const Buffer & darks, std::size_t darkCount);
+                     std::optional<OpenBeam> beam);
 
   /** The line integrals of `output`, from the pixels of the band `input`, which encloses it. */
   Buffer Correct(const Buffer & counts, const Band & input, const Band & output);
@@ -48,8 +46,7 @@ private:
   Device::Pointer m_Device;
   ProgramSource m_Source;
   std::array<std::size_t, 3> m_StackSize;
-  Buffer m_Dark;
-  Buffer m_Range;
+  std::optional<OpenBeam> m_Beam;
   Buffer m_ReplacedPerRow;
   std::vector<bool> m_IsRowProcessed;
 };

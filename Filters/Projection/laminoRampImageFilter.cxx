@@ -1,28 +1,11 @@
 #include "laminoRampImageFilter.h"
 
-#include "laminoArithmetic.h"
-#include "laminoFFT.h"
-#include "laminoKernel.h"
+#include "laminoFourierPlanes.h"
 
 #include <fmt/core.h>
 
 namespace lamino
 {
-namespace
-{
-
-/** Enough pairs at once to fill the device, and few enough to stay in its cache. Powers of two keep the plans few. */
-FFTShape ChooseFFTShape(const DeviceInfo & device, const std::array<std::size_t, 2> & padded, std::size_t pairs)
-{
-  constexpr std::size_t maxPairs = 1U << 15U;
-  const std::size_t maxBytes = std::min<std::size_t>(device.maxAllocation / 4, device.isGpu ? 32U << 20U : 4U << 20U);
-  FFTShape shape{ padded[0], padded[1], 1 };
-  while (shape.count < std::min(pairs, maxPairs) && 2 * shape.GetBytes() <= maxBytes)
-    shape.count *= 2;
-  return shape;
-}
-
-} // namespace
 
 void RampImageFilter::SetWindow(RampWindow window)
 {
@@ -77,37 +60,10 @@ std::vector<float> RampImageFilter::GetRequestedWeights() const
 
 void RampImageFilter::GenerateData()
 {
-  const auto device = GetDevice();
-  const auto & region = GetOutput()->GetRequestedRegion();
-  const auto [width, height] = GetPlaneSize();
-  const auto planesPerView = static_cast<cl_uint>(region.GetSize(1) / height);
-  const cl_ulong planes = ToInt(planesPerView * region.GetSize(2));
-  const FFTShape shape = ChooseFFTShape(device->GetInfo(), m_Response->padded, DivideRoundingUp(planes, 2));
-
-  const cl_int2 size{ { ToInt(width), ToInt(height) } };
-  const cl_int2 padded{ { ToInt(shape.width), ToInt(shape.height) } };
-  const cl_float2 step{ { static_cast<float>(m_Response->step[0]), static_cast<float>(m_Response->step[1]) } };
-  const Buffer response = UploadTable(device, m_Response->table);
-  const Buffer weights = UploadTable(device, GetRequestedWeights());
-  const Buffer pairs(device, shape.GetBytes());
+  const FourierPlanes planes{ ProgramSource::Library("Ramp.cl"), GetPlaneSize(), m_Response->padded,
+                              UploadTable(GetDevice(), m_Response->table), m_Response->step };
   Buffer views = TakeInputPixels();
-
-  const auto source = ProgramSource::Library("Ramp.cl");
-  Kernel pad(device, source, "pad");
-  Kernel multiply(device, source, "multiply");
-  Kernel crop(device, source, "crop");
-  const WorkShape alongRows = GetDefaultWorkGroupShape(1);
-  const cl::NDRange allBins(shape.width, shape.height, shape.count);
-  for (cl_ulong first = 0; first < planes; first += 2 * shape.count)
-  {
-    pad.RunShaped(allBins, alongRows, views, size, first, planes, pairs, padded);
-    device->GetFFTPlans().Transform(pairs, shape, FFTDirection::Forward);
-    multiply.RunShaped(allBins, alongRows, pairs, padded, response, step);
-    device->GetFFTPlans().Transform(pairs, shape, FFTDirection::Inverse);
-    crop.RunShaped({ width, height, std::min(shape.count, DivideRoundingUp(planes - first, 2)) }, alongRows, pairs,
-                   padded, views, size, first, planes, weights, planesPerView);
-    ReportQueuedProgress(views, static_cast<double>(first + 2 * shape.count) / static_cast<double>(planes));
-  }
+  planes.Filter(views, GetRequestedWeights(), [&](double fraction) { ReportQueuedProgress(views, fraction); });
   SetOutputPixels(std::move(views));
 }
 

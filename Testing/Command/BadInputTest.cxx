@@ -99,6 +99,7 @@ TEST_F(BadInput, ShapesThatDisagree)
 {
   Edit("data_dark", [](Dataset & darks) { std::swap(darks.shape[1], darks.shape[2]); });
   ExpectScanRefused("darks are 48 x 64 pixels, but the views are 64 x 48");
+  Dataset::Remove("s.h5", "/exchange/data_dark");
   Edit("theta", [](Dataset & angles) { --angles.shape[0]; });
   ExpectScanRefused("89 angles for 90 views");
   Edit("data", [](Dataset & views) { views = { { 90, 1000000, 1000000 }, {} }; });
@@ -119,7 +120,7 @@ TEST_F(BadInput, DoubtfulAngles)
     "theta", [](Dataset & angles) { angles.values[3] = NAN; }, H5T_NATIVE_DOUBLE, "rad");
   ExpectScanRefused("angle of view 3");
   Edit(
-    "theta", [](Dataset &) {}, H5T_NATIVE_DOUBLE, "mm");
+    "theta", [](Dataset & angles) { angles.values[3] = 0.2; }, H5T_NATIVE_DOUBLE, "mm");
   ExpectScanRefused("unit 'mm'");
   Edit("theta", [](Dataset & angles) { std::fill(angles.values.begin() + 60, angles.values.end(), 0); });
   ExpectScanRefused("last 30 angles");

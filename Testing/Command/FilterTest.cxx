@@ -130,7 +130,7 @@ TEST_F(FilterCommand, RefusesBadOptions)
 TEST_F(FilterCommand, RefusesFilesThatAreCutOff)
 {
   for (const std::string name :
-       { "a.nrrd", "a.mha", "a.nii", "a.nii.gz", "a.tif", "a.vtk", "a.mrc", "packed.mha", "packed.nrrd" })
+       { "a.nrrd", "a.mha", "a.nii", "b.nii.gz", "a.tif", "a.vtk", "a.mrc", "packed.mha", "packed.nrrd" })
   {
     itk::WriteImage(m_Image, name, name[0] == 'p');
     Succeed("lamino filter median --radius 1 --separable " + name + " o.nrrd --overwrite");

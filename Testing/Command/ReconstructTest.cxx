@@ -162,7 +162,7 @@ TEST_F(ReconstructCommand, MakesAVolumeLargerThanTheDeviceInSlabs)
 {
   const auto expected = Reconstruct("--size 128,128,48");
   Reconstruction::Options options;
-  options.scan = "s.h5";
+  options.scan.path = "s.h5";
   options.output = "slabs.h5";
   options.tilt = Radians(30);
   options.size = { { 128, 128, 48 } };

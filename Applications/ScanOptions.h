@@ -1,0 +1,16 @@
+#pragma once
+
+#include "laminoCorrectedScan.h"
+
+#include <CLI/CLI.hpp>
+
+namespace lamino::app
+{
+
+/** The options of every subcommand that takes a scan. */
+void AddScanOptions(CLI::App & command, ScanOptions & options);
+
+/** Those of every subcommand that corrects one. */
+void AddCorrectionOptions(CLI::App & command, CorrectionOptions & options);
+
+} // namespace lamino::app

@@ -1,0 +1,67 @@
+#include "laminoBinningImageFilter.h"
+
+#include "laminoKernel.h"
+
+namespace lamino
+{
+
+std::size_t BinningImageFilter::GetBlockSize(unsigned int axis) const
+{
+  return std::min(m_Factor, GetInput()->GetLargestPossibleRegion().GetSize(axis));
+}
+
+double BinningImageFilter::ToOutputIndex(unsigned int axis, double index) const
+{
+  const auto first = static_cast<double>(GetInput()->GetLargestPossibleRegion().GetIndex(axis));
+  return (index - first + 0.5) / static_cast<double>(GetBlockSize(axis)) - 0.5;
+}
+
+void BinningImageFilter::GenerateOutputInformation()
+{
+  if (GetBlockSize(0) == 0 || GetBlockSize(1) == 0)
+    Fail("Binning needs a factor of at least 1, and a stack that is not empty.");
+  DeviceImageFilter::GenerateOutputInformation();
+  auto region = GetInput()->GetLargestPossibleRegion();
+  auto spacing = GetInput()->GetSpacing();
+  itk::ContinuousIndex<double, 3> firstMiddle;
+  firstMiddle.Fill(0);
+  for (unsigned int axis = 0; axis < 2; ++axis)
+  {
+    const auto block = static_cast<double>(GetBlockSize(axis));
+    firstMiddle[axis] = static_cast<double>(region.GetIndex(axis)) + (block - 1) / 2;
+    spacing[axis] *= block;
+    region.SetIndex(axis, 0);
+    region.SetSize(axis, region.GetSize(axis) / GetBlockSize(axis));
+  }
+  ProjectionImage::PointType origin;
+  GetInput()->TransformContinuousIndexToPhysicalPoint(firstMiddle, origin);
+  GetOutput()->SetLargestPossibleRegion(region);
+  GetOutput()->SetSpacing(spacing);
+  GetOutput()->SetOrigin(origin);
+}
+
+void BinningImageFilter::GenerateInputRequestedRegion()
+{
+  auto region = GetOutput()->GetRequestedRegion();
+  for (unsigned int axis = 0; axis < 2; ++axis)
+  {
+    region.SetIndex(axis, GetInput()->GetLargestPossibleRegion().GetIndex(axis) +
+                            region.GetIndex(axis) * static_cast<long>(GetBlockSize(axis)));
+    region.SetSize(axis, region.GetSize(axis) * GetBlockSize(axis));
+  }
+  const_cast<ProjectionImage *>(GetInput())->SetRequestedRegion(region);
+}
+
+void BinningImageFilter::GenerateData()
+{
+  const auto & input = GetInput()->GetRequestedRegion().GetSize();
+  const auto & output = GetOutput()->GetRequestedRegion().GetSize();
+  Buffer binned = AllocateOutputPixels();
+  Kernel(GetDevice(), ProgramSource::Library("Binning.cl"), "bin")
+    .RunShaped({ output[0], output[1], output[2] }, { 64, 4, 1 }, GetInputPixels(GetInput()),
+               cl_int2{ { ToInt(input[0]), ToInt(input[1]) } },
+               cl_int2{ { ToInt(GetBlockSize(0)), ToInt(GetBlockSize(1)) } }, binned);
+  SetOutputPixels(std::move(binned));
+}
+
+} // namespace lamino

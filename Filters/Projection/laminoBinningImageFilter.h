@@ -1,0 +1,43 @@
+#pragma once
+
+#include "laminoDeviceImageFilter.h"
+#include "laminoGeometry.h"
+
+namespace lamino
+{
+
+/** Averages square blocks of detector pixels in each view, from the stack's first column and row on.
+ *
+ * What is left over at the far edges is dropped. A stack with fewer rows or columns than the factor gets one of them.
+ */
+class BinningImageFilter : public DeviceImageFilter<ProjectionImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(BinningImageFilter);
+  using Self = BinningImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(BinningImageFilter, DeviceImageFilter);
+
+  itkSetMacro(Factor, std::size_t);
+  itkGetConstMacro(Factor, std::size_t);
+
+  /** The output's column (axis 0) or row (axis 1) at one of the input's, such as the geometry's centre.
+   * Call UpdateOutputInformation() first. */
+  double ToOutputIndex(unsigned int axis, double index) const;
+
+protected:
+  BinningImageFilter() = default;
+  ~BinningImageFilter() override = default;
+
+  void GenerateOutputInformation() override;
+  void GenerateInputRequestedRegion() override;
+  void GenerateData() override;
+
+private:
+  std::size_t GetBlockSize(unsigned int axis) const;
+
+  std::size_t m_Factor = 2;
+};
+
+} // namespace lamino

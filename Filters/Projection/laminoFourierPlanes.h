@@ -1,0 +1,25 @@
+#pragma once
+
+#include "laminoKernel.h"
+
+namespace lamino
+{
+
+/** A filter with a real and even response, on planes (rows or whole views) that are continued by their edge values. */
+struct FourierPlanes
+{
+  /** Filters `views` in place and multiplies each by its weight. The transforms do not normalise.
+   * `queued` gets the fraction done after each launch. */
+  void Filter(const Buffer & views,
+              const std::vector<float> & weights,
+              const std::function<void(double)> & queued) const;
+
+  /** It includes FourierPlanes.cl, and has a kernel `multiply` that takes `response` and `step`. */
+  ProgramSource source;
+  std::array<std::size_t, 2> size;
+  std::array<std::size_t, 2> padded;
+  Buffer response;
+  std::array<double, 2> step;
+};
+
+} // namespace lamino

@@ -1,0 +1,103 @@
+#include "laminoOpenBeam.h"
+
+#include "laminoError.h"
+#include "laminoMedian.h"
+#include "laminoStatistics.h"
+#include "laminoTransfer.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace lamino
+{
+namespace
+{
+
+/** The `limits` of mark_defects. They follow the detector's own spread, so that uneven gain is left to the flats. */
+cl_float4 ChooseLimits(const std::vector<cl_float4> & samples)
+{
+  const auto findHigh = [&](std::size_t component) {
+    std::vector<float> values{ 0 };
+    for (const cl_float4 & sample : samples)
+      if (sample.s[0] < 0.9F && std::isfinite(sample.s[component]))
+        values.push_back(sample.s[component]);
+    return FindQuantile(values, 0.98);
+  };
+  // Five standard deviations of a normal distribution.
+  constexpr float margin = 2.2F;
+  return { { std::max(margin * findHigh(0), 0.1F), std::max(margin * findHigh(1), 0.01F), 0.001F * findHigh(2), 0 } };
+}
+
+} // namespace
+
+OpenBeam::OpenBeam(const std::type_info & pixel,
+                   const std::array<std::size_t, 2> & frame,
+                   const Stack & flats,
+                   const std::vector<double> & flatTimes,
+                   const Stack & darks)
+{
+  const std::vector<double> times = flatTimes.empty() ? std::vector<double>(flats.count) : flatTimes;
+  if (times.size() != flats.count)
+    Fail(fmt::format("There are {} times for {} flats.", times.size(), flats.count));
+  std::vector<cl_int> starts;
+  for (std::size_t flat = 0; flat < times.size(); ++flat)
+  {
+    if (!std::isfinite(times[flat]) || (flat > 0 && times[flat] < times[flat - 1]))
+      Fail(fmt::format("The time of flat {} is {}, but the times must be finite and in order.", flat, times[flat]));
+    if (flat == 0 || times[flat] > times[flat - 1])
+    {
+      starts.push_back(ToInt(flat));
+      m_Times.push_back(times[flat]);
+    }
+  }
+  starts.push_back(ToInt(flats.count));
+
+  const Device::Pointer & device = flats.pixels.GetDevice();
+  const cl_ulong frameSize = frame[0] * frame[1];
+  m_Dark = Buffer(device, frameSize * sizeof(float));
+  m_Ranges = Buffer(device, m_Times.size() * frameSize * sizeof(float));
+  const auto source = ProgramSource::Library("OpenBeam.cl").DefineType("REFERENCE", pixel);
+  Kernel(device, source, "average_references")
+    .Run({ frameSize }, flats.pixels, UploadTable(device, starts), ToInt(m_Times.size()), darks.pixels,
+         ToInt(darks.count), frameSize, m_Dark, m_Ranges);
+  MarkDefects(source, frame);
+}
+
+void OpenBeam::MarkDefects(const ProgramSource & source, const std::array<std::size_t, 2> & frame) const
+{
+  const Device::Pointer & device = m_Dark.GetDevice();
+  const auto median = MakeMedian(PixelType::Of<float>(), PixelType::Of<float>(), { 2, 2, 0 });
+  const auto smooth = [&](const Buffer & frames, std::size_t count) {
+    const Extent size{ frame[0], frame[1], count };
+    return median.apply(frames, { size, size, {} });
+  };
+  const Buffer usualRanges = smooth(m_Ranges, m_Times.size());
+  const Buffer usualDark = smooth(m_Dark, 1);
+
+  constexpr std::size_t enoughSamples = 1U << 15U;
+  const cl_ulong frameSize = frame[0] * frame[1];
+  const cl_ulong pixels = m_Times.size() * frameSize;
+  cl_ulong step = pixels / enoughSamples + 1;
+  // Otherwise the samples would lie in a few columns.
+  while (std::gcd(step, frame[0]) != 1)
+    ++step;
+  const cl_ulong count = pixels / step;
+  const Buffer samples(device, count * sizeof(cl_float4));
+  Kernel(device, source, "sample_deviations")
+    .Run({ count }, m_Ranges, usualRanges, m_Dark, usualDark, frameSize, step, count, samples);
+  Kernel(device, source, "mark_defects")
+    .Run({ pixels }, m_Ranges, usualRanges, m_Dark, usualDark, frameSize, pixels,
+         ChooseLimits(DownloadTable<cl_float4>(samples)));
+}
+
+double OpenBeam::Locate(double time) const
+{
+  const auto next = std::upper_bound(m_Times.begin(), m_Times.end(), time);
+  if (next == m_Times.begin())
+    return 0;
+  const auto previous = static_cast<double>(next - m_Times.begin() - 1);
+  return next == m_Times.end() ? previous : previous + (time - next[-1]) / (next[0] - next[-1]);
+}
+
+} // namespace lamino

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "laminoKernel.h"
+
+namespace lamino
+{
+
+/** What a detector's flats and darks say: each pixel's dark, and its range above that at the time of each set of
+ * flats. The range of a dead or hot pixel is NaN. */
+class OpenBeam
+{
+public:
+  /** Whole frames on the device. */
+  struct Stack
+  {
+    Buffer pixels;
+    std::size_t count = 0;
+  };
+
+  /** `flatTimes` is as in FlatFieldCorrectionImageFilter. `darks` may be empty. */
+  OpenBeam(const std::type_info & pixel,
+           const std::array<std::size_t, 2> & frame,
+           const Stack & flats,
+           const std::vector<double> & flatTimes,
+           const Stack & darks);
+
+  const Buffer & GetDark() const { return m_Dark; }
+
+  /** A frame for each set. */
+  const Buffer & GetRanges() const { return m_Ranges; }
+
+  /** The index of the set at `time`, with a fraction between two sets. */
+  double Locate(double time) const;
+
+private:
+  void MarkDefects(const ProgramSource & source, const std::array<std::size_t, 2> & frame) const;
+
+  std::vector<double> m_Times;
+  Buffer m_Dark;
+  Buffer m_Ranges;
+};
+
+} // namespace lamino

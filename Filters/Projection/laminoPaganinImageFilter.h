@@ -1,0 +1,49 @@
+#pragma once
+
+#include "laminoGeometry.h"
+#include "laminoInPlaceDeviceImageFilter.h"
+
+namespace lamino
+{
+
+/** Single-distance phase retrieval for a sample of one material (Paganin et al. 2002), on a stack of line integrals
+ * whose spacing is in millimetres.
+ *
+ * It divides the spectrum of each view's transmission by 1 + pi * wavelength * distance * delta / beta * f^2, with f in
+ * cycles per length. The result is again a line integral of attenuation. Views are continued by their edge values. */
+class PaganinImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(PaganinImageFilter);
+  using Self = PaganinImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(PaganinImageFilter, InPlaceDeviceImageFilter);
+
+  /** All three are required. */
+  itkSetMacro(DeltaOverBeta, double);
+  itkGetConstMacro(DeltaOverBeta, double);
+
+  /** In keV. */
+  itkSetMacro(Energy, double);
+  itkGetConstMacro(Energy, double);
+
+  /** From the sample to the detector, in millimetres. */
+  itkSetMacro(PropagationDistance, double);
+  itkGetConstMacro(PropagationDistance, double);
+
+protected:
+  PaganinImageFilter() = default;
+  ~PaganinImageFilter() override = default;
+
+  void VerifyInputInformation() const override;
+  void EnlargeOutputRequestedRegion(itk::DataObject * output) override;
+  void GenerateData() override;
+
+private:
+  double m_DeltaOverBeta = 0;
+  double m_Energy = 0;
+  double m_PropagationDistance = 0;
+};
+
+} // namespace lamino

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "laminoGeometry.h"
+#include "laminoInPlaceDeviceImageFilter.h"
+#include "laminoProgramSource.h"
+#include "laminoStripeModel.h"
+
+namespace lamino
+{
+
+enum class RingMethod
+{
+  /** One offset per pixel, from the mean projections of 16 sectors of the scan. */
+  Mean,
+  /** Sorts each pixel's values and compares equal ranks along the row, so an offset may depend on the brightness. */
+  Sort
+};
+
+/** Removes the stripes that faulty detector pixels leave in a stack of line integrals, which become rings.
+ *
+ * It detects before it corrects, as docs/corrections.md describes. The first update reads the whole stack once, in
+ * batches, and later ones only their own region. It needs at least 16 views. */
+class RingRemovalImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(RingRemovalImageFilter);
+  using Self = RingRemovalImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(RingRemovalImageFilter, InPlaceDeviceImageFilter);
+
+  /** The default is Sort. */
+  void SetMethod(RingMethod method);
+  itkGetConstMacro(Method, RingMethod);
+
+protected:
+  RingRemovalImageFilter() = default;
+  ~RingRemovalImageFilter() override = default;
+
+  void VerifyInputInformation() const override;
+  void GenerateOutputInformation() override;
+  void EnlargeOutputRequestedRegion(itk::DataObject * output) override;
+  void UpdateInputs() override {}
+  void GenerateData() override;
+
+private:
+  ProgramSource GetSource() const;
+  void RequestInput(const ProjectionImage::RegionType & region);
+  StripeProfiles MeasureProfiles();
+
+  RingMethod m_Method = RingMethod::Sort;
+  /** Empty until the stack has been measured. */
+  Buffer m_Offsets;
+  std::vector<StripeModel::Bend> m_Bends;
+  std::vector<StripeModel::Gap> m_Gaps;
+};
+
+} // namespace lamino

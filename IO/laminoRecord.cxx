@@ -1,0 +1,119 @@
+#include "laminoRecord.h"
+
+#include "laminoArithmetic.h"
+#include "laminoAttempt.h"
+#include "laminoDataExchange.h"
+#include "laminoFileSeries.h"
+#include "laminoHDF5.h"
+#include "laminoImageFile.h"
+#include "laminoTiffFile.h"
+
+#include <fmt/core.h>
+#include <itkMetaDataObject.h>
+#include <itksys/SystemTools.hxx>
+#include <nifti1_io.h>
+
+#include <cstring>
+
+namespace lamino
+{
+namespace
+{
+
+constexpr std::string_view RecordStart = "# LaminoCL";
+
+std::string GetFieldName(std::size_t index)
+{
+  return fmt::format("{}_{:03}", RecordName, index);
+}
+
+std::string ReadFromNifti(const std::string & fileName)
+{
+  const std::unique_ptr<nifti_image, decltype(&nifti_image_free)> header(nifti_image_read(fileName.c_str(), 0),
+                                                                         nifti_image_free);
+  if (!header || header->num_ext == 0)
+    return {};
+  // An extension's size counts its two leading integers.
+  const nifti1_extension & extension = header->ext_list[0];
+  return { extension.edata, strnlen(extension.edata, extension.esize - 8) };
+}
+
+std::string ReadAnyText(const std::string & fileName)
+{
+  const std::string extension = GetExtension(fileName);
+  if (const bool isFolder = std::filesystem::is_directory(fileName); isFolder || HasTiffName(fileName))
+    return Attempt("read", fileName, [&] {
+      return TiffFile(isFolder ? FileSeries::Find(fileName).files[0].string() : fileName).GetSoftware();
+    });
+  if (extension == ".h5" || extension == ".hdf5")
+  {
+    const auto volume = HDF5Object::OpenFile(fileName).FindDataset(exchange::Data);
+    return volume ? volume->GetTextAttribute(RecordName) : "";
+  }
+  const ImageFile image(fileName);
+  if (extension == ".nii")
+    return ReadFromNifti(fileName);
+  std::string record;
+  std::string field;
+  for (std::size_t index = 0; itk::ExposeMetaData(image.GetFields(), GetFieldName(index), field); ++index)
+    record += field;
+  return itksys::SystemTools::DecodeURL(record);
+}
+
+} // namespace
+
+Record::Record()
+  : m_Text(fmt::format("{}\nversion = \"{}\"\n", RecordStart, LAMINO_VERSION))
+{}
+
+std::string Record::Format(double value)
+{
+  return fmt::format("{}", value);
+}
+
+void Record::Add(const char * key, const std::string & text)
+{
+  std::string escaped;
+  for (const unsigned char letter : text)
+    escaped += letter < ' ' || letter == '"' || letter == '\\' || letter == 0x7F
+                 ? fmt::format("\\u{:04X}", letter)
+                 : std::string(1, static_cast<char>(letter));
+  if (!text.empty())
+    m_Text += fmt::format("{} = \"{}\"\n", key, escaped);
+}
+
+void Record::AddPath(const char * key, const std::string & path)
+{
+  Add(key, path.empty() || path[0] == '~' ? path : std::filesystem::absolute(path).string());
+}
+
+void Record::AddAngle(const char * key, double radians)
+{
+  // 15 digits undo the rounding of the way through radians.
+  m_Text += fmt::format("{} = {:.15g}\n", key, Degrees(radians));
+}
+
+void AddRecordFields(const std::string & record, itk::MetaDataDictionary & fields)
+{
+  constexpr std::size_t maxLength = 200;
+  std::string field;
+  std::size_t count = 0;
+  for (const char & letter : record)
+  {
+    const bool isPlain = letter > ' ' && letter <= '~' && letter != '%' && letter != '\\' &&
+                         (!field.empty() || (letter != '=' && letter != ':'));
+    field += isPlain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<unsigned char>(letter));
+    if (letter == '\n' || field.size() >= maxLength || &letter == &record.back())
+      itk::EncapsulateMetaData(fields, GetFieldName(count++), std::exchange(field, {}));
+  }
+}
+
+std::string ReadRecord(const std::string & fileName)
+{
+  std::string record = ReadAnyText(fileName);
+  if (record.rfind(RecordStart, 0) != 0)
+    Fail(fmt::format("'{}' holds no record of how LaminoCL made it.", fileName));
+  return record;
+}
+
+} // namespace lamino

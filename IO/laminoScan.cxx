@@ -1,0 +1,223 @@
+#include "laminoScan.h"
+
+#include "laminoAngleFile.h"
+#include "laminoArithmetic.h"
+#include "laminoError.h"
+
+#include <fmt/core.h>
+
+namespace lamino
+{
+namespace
+{
+
+const ScanOptions & VerifyOptions(const ScanOptions & options)
+{
+  const AngleOptions & angles = options.angles;
+  if ((!angles.file.empty() && angles.range) || (!options.anglesPath.empty() && (!angles.file.empty() || angles.range)))
+    Fail("Give only one of --angles, --angle-range and --angles-path.");
+  if (angles.endpoint && !angles.range)
+    Fail("--endpoint needs --angle-range.");
+  if (!angles.column.empty() && angles.file.empty())
+    Fail("--angles-column needs --angles.");
+  if (options.airColumns && !(options.flats + options.flatsAfter).empty())
+    Fail("Give either flats or --air-columns.");
+  if (options.viewStep == 0)
+    Fail("The view step must be at least 1.");
+  return options;
+}
+
+ScanOptions::Range Choose(const std::optional<ScanOptions::Range> & range, std::size_t size, const char * what)
+{
+  const auto [first, end] = range.value_or(ScanOptions::Range{ 0, size });
+  if (first >= end || end > size)
+    Fail(fmt::format("The {} {},{} are no range within the detector's 0,{}. The second number is one past the last.",
+                     what, first, end, size));
+  return { first, end };
+}
+
+itk::ImageRegion<2> MakeWindow(const ScanOptions::Range & columns, const ScanOptions::Range & rows)
+{
+  return { { { static_cast<long>(columns[0]), static_cast<long>(rows[0]) } },
+           { { columns[1] - columns[0], rows[1] - rows[0] } } };
+}
+
+Frames TakeEvery(const Frames & frames, std::size_t step)
+{
+  Frames taken{ frames.reader, {} };
+  for (std::size_t index = 0; index < frames.indices.size(); ++index)
+    if (index % step == 0)
+      taken.indices.push_back(frames.indices[index]);
+  return taken;
+}
+
+std::vector<std::pair<const char *, Frames>> ListParts(const ScanContents & contents)
+{
+  std::vector<std::pair<const char *, Frames>> parts{ { "views", contents.views } };
+  for (const FlatSet & set : contents.flats)
+    parts.emplace_back("flats", set.frames);
+  if (!contents.darks.indices.empty())
+    parts.emplace_back("darks", contents.darks);
+  return parts;
+}
+
+ScanOptions OptionsFor(const std::string & path)
+{
+  ScanOptions options;
+  options.path = path;
+  return options;
+}
+
+} // namespace
+
+Scan::Scan(const std::string & path)
+  : Scan(OptionsFor(path))
+{}
+
+Scan::Scan(const ScanOptions & options)
+  : m_Options(VerifyOptions(options))
+  , m_Contents(OpenScanContents(options))
+{
+  VerifyFrames();
+  const auto size = GetStoredSize();
+  m_Window = MakeWindow(Choose(options.columns, size[0], "columns"), Choose(options.rows, size[1], "rows"));
+  m_ChosenViews = TakeEvery(m_Contents.views, options.viewStep);
+  ChoosePixelSize();
+  if (options.airColumns)
+    UseAirAsFlat();
+  if (!m_Contents.gap.empty())
+    m_Contents.notes.push_back(m_Contents.gap);
+}
+
+itk::Size<3> Scan::GetStoredSize() const
+{
+  auto size = m_Contents.views.reader->GetHeader().size;
+  size[2] = m_Contents.views.indices.size();
+  return size;
+}
+
+itk::ImageRegion<3> Scan::GetRegion() const
+{
+  return { { { m_Window.GetIndex(0), m_Window.GetIndex(1), 0 } },
+           { { m_Window.GetSize(0), m_Window.GetSize(1), m_ChosenViews.indices.size() } } };
+}
+
+void Scan::VerifyFrames() const
+{
+  const auto size = GetStoredSize();
+  if (itk::ImageRegion<3>(size).GetNumberOfPixels() == 0)
+    Fail(fmt::format("{} has {} views of {} x {} pixels, but needs at least one view, row and column.",
+                     m_Contents.views.reader->GetHeader().name, size[2], size[0], size[1]));
+  for (const auto & [what, frames] : ListParts(m_Contents))
+  {
+    const auto & header = frames.reader->GetHeader();
+    if (header.size[0] != size[0] || header.size[1] != size[1])
+      Fail(fmt::format("The {} are {} x {} pixels, but the views are {} x {}. They come from {}.", what, header.size[0],
+                       header.size[1], size[0], size[1], header.name));
+    frames.reader->VerifyStored(frames.indices);
+  }
+}
+
+void Scan::ChoosePixelSize()
+{
+  m_PixelSize = m_Options.pixelSize;
+  if (!m_PixelSize && m_Contents.pixelSize)
+  {
+    const auto [width, height] = *m_Contents.pixelSize;
+    if (std::abs(height / width - 1) > 1e-4 && GetStoredSize()[1] > 1)
+      Fail(fmt::format("'{}' has pixels of {:g} x {:g} mm, but they must be square. If they are, give --pixel-size.",
+                       m_Options.path, width, height));
+    m_PixelSize = width;
+  }
+  if (m_PixelSize && !(*m_PixelSize >= 1e-9 && *m_PixelSize <= 1e9))
+    Fail(fmt::format("The pixel size is {} mm, but must be from 1e-9 to 1e9.", *m_PixelSize));
+}
+
+void Scan::UseAirAsFlat()
+{
+  const auto size = GetStoredSize();
+  const auto air = MakeWindow(Choose(m_Options.airColumns, size[0], "air columns"), { 0, size[1] });
+  constexpr std::size_t enoughPixels = 1U << 20U;
+  const Frames views = TakeEvery(m_Contents.views, DivideRoundingUp(size[2] * air.GetNumberOfPixels(), enoughPixels));
+  const auto load = [=](void * flat) {
+    std::vector<float> pixels(air.GetNumberOfPixels() * views.indices.size());
+    views.reader->Read({ views.indices, air, PixelType::Of<float>(), pixels.data() });
+    double sum = 0;
+    double count = 0;
+    for (const float pixel : pixels)
+      if (std::isfinite(pixel) && pixel > 0)
+      {
+        sum += pixel;
+        ++count;
+      }
+    std::fill_n(static_cast<float *>(flat), size[0] * size[1], static_cast<float>(sum / count));
+  };
+  m_Contents.flats = { { Frames::All(OpenFramesInMemory(
+                           { "the air columns", { { size[0], size[1], 1 } }, PixelType::Of<float>(), {} }, load)),
+                         0 } };
+}
+
+std::vector<double> Scan::ReadAngles() const
+{
+  const AngleOptions & options = m_Options.angles;
+  const std::size_t views = GetStoredSize()[2];
+  if (views == 1 && GetStoredSize()[1] > 1 && !m_Contents.readAngles)
+    Fail(fmt::format("'{}' is a single image. If its rows are views, give --sinogram.", m_Options.path));
+  if (options.range && !m_Contents.gap.empty())
+    Fail(m_Contents.gap + " Even steps would give its views wrong angles, so list them with --angles.");
+  if (!options.range && options.file.empty() && !m_Contents.readAngles)
+    Fail(fmt::format(
+      "'{}' has no angles. Give --angle-range or --angles, or name their dataset in an HDF5 file with --angles-path.",
+      m_Options.path));
+  const StatedAngles stated =
+    options.range ? SpreadAngles(options, views)
+                  : (options.file.empty() ? m_Contents.readAngles() : ReadAngleFile(options.file, options.column));
+  if (stated.values.size() != views && !m_Contents.gap.empty())
+    Fail(fmt::format("{} That leaves {} views for {} angles.", m_Contents.gap, views, stated.values.size()));
+  const std::vector<double> all = ToRadians(stated, options, views);
+  std::vector<double> chosen;
+  for (std::size_t view = 0; view < m_ChosenViews.indices.size(); ++view)
+    chosen.push_back(all[view * m_Options.viewStep]);
+  return chosen;
+}
+
+FrameSource<float>::Pointer Scan::ReadFlats() const
+{
+  std::vector<Frames> parts;
+  for (const FlatSet & set : m_Contents.flats)
+    parts.push_back(set.frames);
+  return parts.empty() ? nullptr : FrameSource<float>::New(parts, m_Window, m_PixelSize.value_or(1));
+}
+
+FrameSource<float>::Pointer Scan::ReadDarks() const
+{
+  return m_Contents.darks.indices.empty()
+           ? nullptr
+           : FrameSource<float>::New({ m_Contents.darks }, m_Window, m_PixelSize.value_or(1));
+}
+
+std::vector<double> Scan::GetFlatTimes() const
+{
+  std::vector<double> times;
+  for (const FlatSet & set : m_Contents.flats)
+    times.insert(times.end(), set.frames.indices.size(),
+                 (static_cast<double>(set.viewsBefore) - 0.5) / static_cast<double>(m_Options.viewStep));
+  return times;
+}
+
+bool Scan::UsesFile(const std::filesystem::path & path) const
+{
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored))
+    return false;
+  std::vector<std::filesystem::path> files{ m_Options.path, m_Options.flats, m_Options.flatsAfter, m_Options.darks,
+                                            m_Options.angles.file };
+  for (const auto & [what, frames] : ListParts(m_Contents))
+    files.insert(files.end(), frames.reader->GetHeader().files.begin(), frames.reader->GetHeader().files.end());
+  return std::any_of(files.begin(), files.end(), [&](const auto & file) {
+    return std::filesystem::equivalent(file, path, ignored) ||
+           std::filesystem::equivalent(file.parent_path(), path, ignored);
+  });
+}
+
+} // namespace lamino

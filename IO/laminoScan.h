@@ -1,0 +1,62 @@
+#pragma once
+
+#include "laminoFrameSource.h"
+#include "laminoScanContents.h"
+
+namespace lamino
+{
+
+/** A scan in any of the forms of docs/scans.md. Opening it checks the files against each other, and reads no views. */
+class Scan
+{
+public:
+  explicit Scan(const ScanOptions & options);
+  explicit Scan(const std::string & path);
+
+  /** What the files hold, before rows, columns or views are left out. */
+  const ScanContents & GetContents() const { return m_Contents; }
+
+  /** Columns, rows and views, likewise. */
+  itk::Size<3> GetStoredSize() const;
+
+  /** The chosen columns and rows, with the detector's own indices, and as many views as were chosen. */
+  itk::ImageRegion<3> GetRegion() const;
+
+  PixelType GetPixelType() const { return m_Contents.views.reader->GetHeader().type; }
+
+  /** In millimetres. */
+  std::optional<double> GetPixelSize() const { return m_PixelSize; }
+
+  /** In radians, for the chosen views. Throws if there are none, or if they are in doubt. */
+  std::vector<double> ReadAngles() const;
+
+  /** Sources of the chosen region. `TPixel` is a float type, or holds every value of GetPixelType(). */
+  template <typename TPixel = float>
+  typename FrameSource<TPixel>::Pointer ReadViews() const
+  {
+    return FrameSource<TPixel>::New({ m_ChosenViews }, m_Window, m_PixelSize.value_or(1));
+  }
+
+  /** Null when the scan has none. */
+  FrameSource<float>::Pointer ReadFlats() const;
+  FrameSource<float>::Pointer ReadDarks() const;
+
+  /** When each flat was taken, in chosen views since the first. */
+  std::vector<double> GetFlatTimes() const;
+
+  /** Whether writing `path` would replace a file of this scan. */
+  bool UsesFile(const std::filesystem::path & path) const;
+
+private:
+  void VerifyFrames() const;
+  void ChoosePixelSize();
+  void UseAirAsFlat();
+
+  ScanOptions m_Options;
+  ScanContents m_Contents;
+  itk::ImageRegion<2> m_Window;
+  Frames m_ChosenViews;
+  std::optional<double> m_PixelSize;
+};
+
+} // namespace lamino

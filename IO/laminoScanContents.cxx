@@ -1,0 +1,156 @@
+#include "laminoScanContents.h"
+
+#include "laminoError.h"
+#include "laminoFileSeries.h"
+#include "laminoHDF5.h"
+#include "laminoItkFrames.h"
+#include "laminoTiffFrames.h"
+
+#include <fmt/core.h>
+#include <itksys/SystemTools.hxx>
+
+#include <set>
+
+namespace fs = std::filesystem;
+
+namespace lamino
+{
+namespace
+{
+
+bool IsHDF5(const std::string & path)
+{
+  static const std::set<std::string> extensions{ ".h5", ".hdf5", ".hdf", ".nx", ".nxs" };
+  return !fs::is_directory(path) && (extensions.count(GetExtension(path)) > 0 || HDF5Object::IsFile(path));
+}
+
+/** The subfolder that has one of `names` in any letter case, or empty. */
+std::string FindSubfolder(const std::string & folder, const std::set<std::string> & names)
+{
+  std::string found;
+  if (fs::is_directory(folder))
+    for (const auto & entry : fs::directory_iterator(folder))
+      if (names.count(itksys::SystemTools::LowerCase(entry.path().filename())) > 0 && entry.is_directory() &&
+          !fs::is_empty(entry))
+      {
+        if (!found.empty())
+          Fail(fmt::format(
+            "Both '{}' and '{}' may hold the same part of the scan. Name the views, flats and darks each by itself.",
+            found, entry.path().string()));
+        found = entry.path();
+      }
+  return found;
+}
+
+/** Another scan gives its own flats or darks, and anything else all its frames. */
+Frames OpenReferences(const std::string & path,
+                      bool areFlats,
+                      const ScanOptions & scan,
+                      std::vector<std::string> & notes)
+{
+  ScanOptions options;
+  options.path = path;
+  if (IsHDF5(path) && HDF5Object::OpenFile(path).Has(scan.dataPath))
+  {
+    options.dataPath = scan.dataPath;
+    options.keyPath = HDF5Object::OpenFile(path).Has(scan.keyPath) ? scan.keyPath : "";
+  }
+  const ScanContents contents = OpenFrames(options);
+  if (!contents.gap.empty())
+    notes.push_back(contents.gap);
+  const bool isSorted = !contents.flats.empty() || !contents.darks.indices.empty();
+  Frames frames = !isSorted ? contents.views : (areFlats ? Frames() : contents.darks);
+  for (const FlatSet & set : areFlats ? contents.flats : std::vector<FlatSet>())
+  {
+    frames.reader = set.frames.reader;
+    frames.indices.insert(frames.indices.end(), set.frames.indices.begin(), set.frames.indices.end());
+  }
+  if (frames.indices.empty())
+    Fail(fmt::format("'{}' holds no {}.", path, areFlats ? "flats" : "darks"));
+  return frames;
+}
+
+void TakeRowsAsFrames(ScanContents & contents)
+{
+  if (contents.views.indices.size() != 1)
+    Fail(fmt::format("{} has {} frames, but a sinogram is one image.", contents.views.reader->GetHeader().name,
+                     contents.views.indices.size()));
+  const auto convert = [](Frames & frames) {
+    if (!frames.indices.empty())
+      frames = Frames::All(OpenRowsAsFrames(frames));
+  };
+  convert(contents.views);
+  convert(contents.darks);
+  for (FlatSet & set : contents.flats)
+  {
+    convert(set.frames);
+    set.viewsBefore *= contents.views.indices.size();
+  }
+  if (contents.pixelSize)
+    contents.pixelSize->back() = contents.pixelSize->front();
+}
+
+} // namespace
+
+ScanContents OpenFrames(const ScanOptions & options)
+{
+  const std::string & path = options.path;
+  const bool isPattern = !fs::exists(path) && path.find_first_of("*?[{") != std::string::npos;
+  if (!isPattern && !fs::exists(path))
+    Fail(fmt::format("Cannot read '{}': No such file or folder.", path));
+  if (!isPattern && IsHDF5(path))
+    return OpenHDF5Scan(options);
+  if (!(options.dataPath + options.anglesPath + options.keyPath).empty())
+    Fail(fmt::format("--data-path, --angles-path and --key-path name datasets, but '{}' is no HDF5 file.", path));
+
+  ScanContents contents;
+  if (const bool isSeries = isPattern || fs::is_directory(path); isSeries || HasTiffName(path))
+  {
+    const FileSeries series = isSeries ? FileSeries::Find(path) : FileSeries{ { path }, {} };
+    contents.format = "TIFF";
+    contents.views = Frames::All(OpenTiffFrames(series.files, path));
+    contents.gap = series.gap;
+    return contents;
+  }
+  const ImageFile image(path);
+  contents.format = image.GetFormatName();
+  contents.views = Frames::All(OpenItkFrames(image));
+  // The resolution of a picture is that of a screen or a printer.
+  static const std::set<std::string> pictures{ "BMP", "JPEG", "PNG", "TIFF" };
+  if (const auto spacing = image.GetSpacing();
+      (spacing[0] != 1 || spacing[1] != 1) && pictures.count(contents.format) == 0)
+    contents.pixelSize = { spacing[0], spacing[1] };
+  return contents;
+}
+
+ScanContents OpenScanContents(const ScanOptions & options)
+{
+  ScanOptions parts = options;
+  if (const std::string views = FindSubfolder(options.path, { "radios", "tomo", "projections" }); !views.empty())
+  {
+    parts.path = views;
+    if (options.flats.empty() && !options.airColumns)
+    {
+      parts.flats = FindSubfolder(options.path, { "flats", "flat" });
+      parts.flatsAfter = options.flatsAfter.empty() ? FindSubfolder(options.path, { "flats2" }) : options.flatsAfter;
+    }
+    parts.darks = options.darks.empty() ? FindSubfolder(options.path, { "darks", "dark" }) : options.darks;
+  }
+  ScanContents contents = OpenFrames(parts);
+  if (!parts.flats.empty())
+    contents.flats = { { OpenReferences(parts.flats, true, options, contents.notes), 0 } };
+  if (!parts.flatsAfter.empty())
+  {
+    const std::size_t views = contents.views.indices.size();
+    if (!contents.flats.empty() && contents.flats.back().viewsBefore == views)
+      contents.flats.pop_back();
+    contents.flats.push_back({ OpenReferences(parts.flatsAfter, true, options, contents.notes), views });
+  }
+  if (!parts.darks.empty())
+    contents.darks = OpenReferences(parts.darks, false, options, contents.notes);
+  if (options.sinogram)
+    TakeRowsAsFrames(contents);
+  return contents;
+}
+
+} // namespace lamino

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "laminoFrameReader.h"
+#include "laminoScanOptions.h"
+
+namespace lamino
+{
+
+/** Flats that were taken together. */
+struct FlatSet
+{
+  Frames frames;
+  std::size_t viewsBefore = 0;
+};
+
+/** What a file, folder or pattern holds, before any option changes it. */
+struct ScanContents
+{
+  std::string format;
+  Frames views;
+  std::vector<FlatSet> flats;
+  Frames darks;
+  std::size_t ignoredFrames = 0;
+  /** Empty if there are none. They are only read on demand, so that other angles can replace damaged ones. */
+  std::function<StatedAngles()> readAngles;
+  /** Of columns and rows, in millimetres. */
+  std::optional<std::array<double, 2>> pixelSize;
+  /** Describes a gap in the numbering of the views. */
+  std::string gap;
+  /** Anything suspicious, in whole sentences. */
+  std::vector<std::string> notes;
+};
+
+/** A Data Exchange, NXtomo or other HDF5 file. */
+ScanContents OpenHDF5Scan(const ScanOptions & options);
+
+/** Any form of ScanOptions::path, with just the frames that it holds itself. */
+ScanContents OpenFrames(const ScanOptions & options);
+
+/** The same, but a folder may have subfolders for the views, flats and darks. Flats and darks that the options name
+ * replace those. */
+ScanContents OpenScanContents(const ScanOptions & options);
+
+} // namespace lamino

@@ -1,0 +1,181 @@
+#include "laminoCorrectedScan.h"
+
+#include "laminoBinningImageFilter.h"
+#include "laminoFlatFieldCorrectionImageFilter.h"
+#include "laminoPaganinImageFilter.h"
+#include "laminoZingerRemovalImageFilter.h"
+
+#include <fmt/core.h>
+
+namespace lamino
+{
+
+const std::map<std::string, RingMethod> & GetRingMethodsByName()
+{
+  static const std::map<std::string, RingMethod> methods{ { "mean", RingMethod::Mean }, { "sort", RingMethod::Sort } };
+  return methods;
+}
+
+template <typename TFilter>
+void CorrectedScan::Append(const itk::SmartPointer<TFilter> & filter)
+{
+  if constexpr (std::is_same_v<typename TFilter::InputImageType, ProjectionImage>)
+    if (m_Output != nullptr)
+      filter->SetInput(m_Output);
+  m_Output = filter->GetOutput();
+  m_DeviceSetters.emplace_back([filter](const Device::Pointer & device) { filter->SetDevice(device); });
+}
+
+template <typename TPixel>
+void CorrectedScan::AddFlatField()
+{
+  const auto views = m_Scan.ReadViews<TPixel>();
+  auto correct = FlatFieldCorrectionImageFilter<itk::Image<TPixel, 3>, ProjectionImage>::New();
+  correct->SetInput(views->GetOutput());
+  correct->SetInputIsLineIntegrals(m_Options.lineIntegrals);
+  m_Sources.emplace_back(views);
+  if (!m_Options.lineIntegrals)
+  {
+    const auto flats = m_Scan.ReadFlats();
+    const auto darks = m_Scan.ReadDarks();
+    if (!flats)
+      Fail(fmt::format(
+        "'{}' has no flats. Give --flats or --air-columns, or --line-integrals if its data are corrected already.",
+        m_ScanOptions.path));
+    correct->SetFlats(flats->GetOutput());
+    correct->SetFlatTimes(m_Scan.GetFlatTimes());
+    correct->SetDarks(darks ? darks->GetOutput() : nullptr);
+    m_Sources.insert(m_Sources.end(), { flats.GetPointer(), darks.GetPointer() });
+  }
+  else if (m_ScanOptions.airColumns || !(m_ScanOptions.flats + m_ScanOptions.flatsAfter + m_ScanOptions.darks).empty())
+    Fail("--line-integrals are corrected already, and take no flats, darks or air columns.");
+  m_Report = [correct] { return correct->GetBadPixelReport(); };
+  Append(correct);
+}
+
+void CorrectedScan::AddPaganin()
+{
+  if (!m_Options.deltaOverBeta || !m_Options.energy || !m_Options.propagationDistance)
+    Fail("Phase retrieval needs all of --paganin, --energy and --propagation-distance.");
+  if (!m_Scan.GetPixelSize())
+    Fail("Phase retrieval needs the detector's pixel size. Give --pixel-size.");
+  auto paganin = PaganinImageFilter::New();
+  paganin->SetDeltaOverBeta(*m_Options.deltaOverBeta);
+  paganin->SetEnergy(*m_Options.energy);
+  paganin->SetPropagationDistance(*m_Options.propagationDistance);
+  paganin->InPlaceOn();
+  Append(paganin);
+}
+
+CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections)
+  : m_ScanOptions(scan)
+  , m_Options(corrections)
+  , m_Scan(scan)
+  , m_Angles(m_Scan.ReadAngles())
+{
+  // 16-bit views upload twice as fast.
+  if (m_Scan.GetPixelType().ConvertsTo(PixelType::Of<std::uint16_t>()))
+    AddFlatField<std::uint16_t>();
+  else
+    AddFlatField<float>();
+  if (m_Options.zingerThreshold)
+  {
+    auto zingers = ZingerRemovalImageFilter::New();
+    zingers->SetThreshold(*m_Options.zingerThreshold);
+    Append(zingers);
+  }
+  if (const std::size_t width = m_Scan.GetRegion().GetSize(0); m_Options.bin == 0 || m_Options.bin > width)
+    Fail(fmt::format("The binning is {}, but must be from 1 to the {} columns.", m_Options.bin, width));
+  if (m_Options.bin > 1)
+  {
+    auto binning = BinningImageFilter::New();
+    binning->SetFactor(m_Options.bin);
+    m_Binning = binning;
+    Append(binning);
+  }
+  if (m_Options.rings)
+  {
+    m_Rings = RingRemovalImageFilter::New();
+    m_Rings->SetMethod(*m_Options.rings);
+    m_Rings->InPlaceOn();
+    Append(m_Rings);
+  }
+  if (m_Options.deltaOverBeta || m_Options.energy || m_Options.propagationDistance)
+    AddPaganin();
+  m_Output->UpdateOutputInformation();
+}
+
+void CorrectedScan::SetDevice(const Device::Pointer & device)
+{
+  for (const auto & set : m_DeviceSetters)
+    set(device);
+}
+
+void CorrectedScan::ObserveRingPass(const ProgressCallback & progress)
+{
+  if (m_Rings && progress)
+    m_Rings->AddObserver(itk::ProgressEvent(), [progress, rings = m_Rings.GetPointer()](const itk::EventObject &) {
+      // The other updates only start and end.
+      if (const double fraction = rings->GetProgress(); fraction > 0 && fraction < 1)
+        progress(fraction);
+    });
+}
+
+Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double center, double centerRow) const
+{
+  auto geometry = Geometry::New();
+  geometry->SetTilt(tilt);
+  geometry->SetRoll(roll);
+  geometry->SetCenter(m_Binning != nullptr ? m_Binning->ToOutputIndex(0, center) : center);
+  geometry->SetCenterRow(m_Binning != nullptr ? m_Binning->ToOutputIndex(1, centerRow) : centerRow);
+  geometry->SetAngles(m_Angles);
+  geometry->Verify(m_Angles.size());
+  return geometry;
+}
+
+double CorrectedScan::GetStoredMiddle(unsigned int axis) const
+{
+  return static_cast<double>(m_Scan.GetStoredSize()[axis] - 1) / 2;
+}
+
+std::vector<std::string> CorrectedScan::GetNotes() const
+{
+  std::vector<std::string> notes = m_Scan.GetContents().notes;
+  if (std::string wedge = DescribeMissingAngles(m_Angles); !wedge.empty())
+    notes.push_back(std::move(wedge));
+  return notes;
+}
+
+void CorrectedScan::AddTo(Record & record) const
+{
+  const ScanOptions & scan = m_ScanOptions;
+  record.AddPath("scan", scan.path);
+  record.AddPath("flats", scan.flats);
+  record.AddPath("flats-after", scan.flatsAfter);
+  record.AddPath("darks", scan.darks);
+  record.Add("air-columns", scan.airColumns);
+  record.Add("data-path", scan.dataPath);
+  record.Add("angles-path", scan.anglesPath);
+  record.Add("key-path", scan.keyPath);
+  record.Add("sinogram", scan.sinogram);
+  record.AddPath("angles", scan.angles.file);
+  record.Add("angles-column", scan.angles.column);
+  record.Add("angle-range", scan.angles.range);
+  record.Add("endpoint", scan.angles.endpoint);
+  record.Add("radians", scan.angles.unit == AngleUnit::Radian);
+  record.Add("degrees", scan.angles.unit == AngleUnit::Degree);
+  record.Add("reverse-angles", scan.angles.reverse);
+  record.Add("pixel-size", m_Scan.GetPixelSize());
+  record.Add("rows", scan.rows);
+  record.Add("columns", scan.columns);
+  record.Add("view-step", scan.viewStep);
+  record.Add("line-integrals", m_Options.lineIntegrals);
+  record.Add("zingers", m_Options.zingerThreshold);
+  record.Add("bin", m_Options.bin);
+  record.Add("rings", m_Options.rings ? FindName(GetRingMethodsByName(), *m_Options.rings) : "none");
+  record.Add("paganin", m_Options.deltaOverBeta);
+  record.Add("energy", m_Options.energy);
+  record.Add("propagation-distance", m_Options.propagationDistance);
+}
+
+} // namespace lamino

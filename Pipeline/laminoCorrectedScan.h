@@ -1,0 +1,83 @@
+#pragma once
+
+#include "laminoFlatFieldCorrector.h"
+#include "laminoProgress.h"
+#include "laminoRecord.h"
+#include "laminoRingRemovalImageFilter.h"
+#include "laminoScan.h"
+
+#include <map>
+
+namespace lamino
+{
+
+class BinningImageFilter;
+
+/** docs/corrections.md describes each. */
+struct CorrectionOptions
+{
+  /** The views need no flats and darks. */
+  bool lineIntegrals = false;
+  std::optional<double> zingerThreshold;
+  std::size_t bin = 1;
+  std::optional<RingMethod> rings;
+  /** Paganin's filter needs all three, in keV and millimetres, and the pixel size. */
+  std::optional<double> deltaOverBeta;
+  std::optional<double> energy;
+  std::optional<double> propagationDistance;
+};
+
+const std::map<std::string, RingMethod> & GetRingMethodsByName();
+
+/** The pipeline from a scan's files to clean line integrals. */
+class CorrectedScan
+{
+public:
+  /** Checks the files and the options. It reads no views and needs no device. */
+  CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections);
+
+  const Scan & GetScan() const { return m_Scan; }
+
+  /** Streams. Its information is up to date. */
+  ProjectionImage * GetOutput() const { return m_Output; }
+
+  void SetDevice(const Device::Pointer & device);
+
+  /** Follows the extra pass over the scan that ring removal makes. */
+  void ObserveRingPass(const ProgressCallback & progress);
+
+  /** A geometry for the output, with the scan's angles. The centre is in pixels of the detector as stored. */
+  Geometry::Pointer MakeGeometry(double tilt, double roll, double center, double centerRow) const;
+
+  /** The middle column (axis 0) or row (axis 1) of the detector as stored. */
+  double GetStoredMiddle(unsigned int axis) const;
+
+  /** The scan's notes, and one on its angles if they leave a wedge out. */
+  std::vector<std::string> GetNotes() const;
+
+  BadPixelReport GetBadPixelReport() const { return m_Report(); }
+
+  /** Adds all options, under the command's names for them. */
+  void AddTo(Record & record) const;
+
+private:
+  template <typename TPixel>
+  void AddFlatField();
+  void AddPaganin();
+
+  template <typename TFilter>
+  void Append(const itk::SmartPointer<TFilter> & filter);
+
+  ScanOptions m_ScanOptions;
+  CorrectionOptions m_Options;
+  Scan m_Scan;
+  std::vector<double> m_Angles;
+  std::vector<itk::ProcessObject::Pointer> m_Sources;
+  std::vector<std::function<void(const Device::Pointer &)>> m_DeviceSetters;
+  std::function<BadPixelReport()> m_Report;
+  const BinningImageFilter * m_Binning = nullptr;
+  RingRemovalImageFilter::Pointer m_Rings;
+  ProjectionImage * m_Output = nullptr;
+};
+
+} // namespace lamino
