@@ -55,11 +55,20 @@ CLI::Option * FindOption(CLI::App & command, const std::string & key)
 
 void Apply(CLI::App & command, const std::string & fileName)
 {
+  // These only make sense together.
+  static const std::set<std::string> angleKeys{ "angles",   "angles-column", "angles-path", "angle-range",
+                                                "endpoint", "radians",       "degrees" };
+  const auto isGiven = [&](const char * key) {
+    return FindOption(command, key) != nullptr && !FindOption(command, key)->empty();
+  };
+  const bool hasOwnAngles = isGiven("angles") || isGiven("angles-path") || isGiven("angle-range");
   std::set<std::string> seen;
   for (const auto & [name, value] : Read(fileName))
   {
     std::string key(name.str());
     std::replace(key.begin(), key.end(), '_', '-');
+    if (key == "derived" || (hasOwnAngles && angleKeys.count(key) > 0))
+      continue;
     const auto text = ToText(value);
     CLI::Option * option = FindOption(command, key);
     // One file serves all the subcommands that a scan goes through.

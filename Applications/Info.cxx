@@ -1,7 +1,7 @@
 #include "Commands.h"
 #include "Config.h"
 #include "ScanOptions.h"
-#include "laminoArithmetic.h"
+
 #include "laminoScanSurvey.h"
 
 #include <fmt/format.h>
@@ -25,15 +25,13 @@ Json DescribeAngles(const std::vector<double> & radians)
 {
   if (radians.empty())
     return nullptr;
-  // Without the rounding errors of the way through radians.
-  const auto show = [](double angle) { return std::round(Degrees(angle) * 1e9) / 1e9 + 0; };
   const auto [lowest, highest] = std::minmax_element(radians.begin(), radians.end());
   return { { "count", radians.size() },
-           { "first", show(radians.front()) },
-           { "last", show(radians.back()) },
-           { "min", show(*lowest) },
-           { "max", show(*highest) },
-           { "step", show((*highest - *lowest) / std::max(static_cast<double>(radians.size()) - 1, 1.0)) } };
+           { "first", ToRoundDegrees(radians.front()) },
+           { "last", ToRoundDegrees(radians.back()) },
+           { "min", ToRoundDegrees(*lowest) },
+           { "max", ToRoundDegrees(*highest) },
+           { "step", ToRoundDegrees((*highest - *lowest) / std::max(static_cast<double>(radians.size()) - 1, 1.0)) } };
 }
 
 Json Describe(const Scan & scan)

@@ -28,6 +28,8 @@ int Run(int argc, char ** argv)
   lamino::app::AddDevicesCommand(app);
   lamino::app::AddSimulateCommand(app);
   lamino::app::AddInfoCommand(app);
+  lamino::app::AddAlignCommand(app);
+  lamino::app::AddSweepCommand(app);
   lamino::app::AddReconstructCommand(app);
   lamino::app::AddFilterCommand(app);
   RefuseEmptyValues(app);

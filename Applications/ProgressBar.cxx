@@ -46,6 +46,7 @@ void ProgressBar::Erase()
   if (m_IsShown)
     std::fputs("\r\033[K", stderr);
   m_IsShown = false;
+  m_FirstFraction = 0;
 }
 
 double ProgressBar::GetElapsedSeconds() const

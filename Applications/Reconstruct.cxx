@@ -1,10 +1,12 @@
+#include "Reconstruct.h"
+
+#include "AxisOptions.h"
 #include "Commands.h"
 #include "Config.h"
 #include "Lists.h"
 #include "ProgressBar.h"
 #include "ScanOptions.h"
 #include "laminoArithmetic.h"
-#include "laminoReconstruction.h"
 
 #include <fmt/format.h>
 
@@ -12,13 +14,6 @@ namespace lamino::app
 {
 namespace
 {
-
-struct Arguments
-{
-  Reconstruction::Options options;
-  std::string device;
-  bool quiet = false;
-};
 
 /** The comma-separated items of an option: three, or with `allowOne` one that stands for all. */
 std::array<std::string, 3> SplitTriple(const std::string & option, const std::string & text, bool allowOne)
@@ -41,8 +36,54 @@ itk::Size<3> ParseSize(const std::string & text)
   return size;
 }
 
-/** A final "mm" holds for all three, as in 1,2,3mm. */
-Reconstruction::Lengths ParseLengths(const std::string & option, const std::string & text, bool allowOne)
+void PrintScan(const CorrectedScan & views, const Device & device)
+{
+  const Scan & scan = views.GetScan();
+  const auto size = scan.GetRegion().GetSize();
+  fmt::print("Scan:     {} views of {} x {} pixels{}\n", size[2], size[0], size[1],
+             views.GetCorrectionOptions().lineIntegrals || scan.ReadDarks() ? "" : ", no darks");
+  for (const std::string & note : views.GetNotes())
+    fmt::print("Note:     {}\n", note);
+  fmt::print("Device:   {}\n", device.GetInfo().name);
+  std::fflush(stdout);
+}
+
+void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & found)
+{
+  const ReconstructionPlan & plan = job.GetPlan();
+  const Alignment axis = found.value_or(
+    Alignment{ { plan.center, {} }, { plan.geometry->GetTilt(), {} }, { plan.geometry->GetRoll(), {} } });
+  const auto show = [&](SweepParameter parameter, const Estimate & estimate, double unit) {
+    return plan.sweep.count > 0 && plan.sweep.parameter == parameter ? "swept" : Describe(estimate, unit);
+  };
+  fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
+             show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
+             show(SweepParameter::Center, axis.center, 1), plan.centerRow);
+  auto size = plan.grid->GetLargestPossibleRegion().GetSize();
+  size[2] = std::max(size[2], plan.sweep.count);
+  fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(size, " x "), fmt::join(plan.grid->GetSpacing(), " x "),
+             job.GetViews().GetScan().GetPixelSize() ? "mm" : "pixels");
+  std::fflush(stdout);
+}
+
+void PrintScores(const SweepRange & range, const std::vector<double> & scores)
+{
+  const std::string name = FindName(GetSweepParametersByName(), range.parameter);
+  const auto labels = LabelValues(range);
+  fmt::print("{:>12}  sharpness\n", name);
+  for (std::size_t index = 0; index < scores.size(); ++index)
+    fmt::print("{:>12}  {:.6g}\n", labels[index], scores[index]);
+  const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+  if (!(scores[best] > 0))
+    fmt::print("Best:     none, since the slices are blank\n");
+  else
+    fmt::print("Best:     {} {}{}\n", name, labels[best],
+               best == 0 || best + 1 == scores.size() ? ", at the end of the range" : "");
+}
+
+} // namespace
+
+Lengths ParseLengths(const std::string & option, const std::string & text, bool allowOne)
 {
   const auto removeUnit = [](std::string & item) {
     const bool hasUnit = item.size() > 2 && item.compare(item.size() - 2, 2, "mm") == 0;
@@ -50,7 +91,7 @@ Reconstruction::Lengths ParseLengths(const std::string & option, const std::stri
     return hasUnit;
   };
   auto items = SplitTriple(option, text, allowOne);
-  Reconstruction::Lengths lengths{};
+  Lengths lengths{};
   std::array<bool, 3> hasUnit{};
   for (std::size_t axis = 0; axis < 3; ++axis)
   {
@@ -63,31 +104,17 @@ Reconstruction::Lengths ParseLengths(const std::string & option, const std::stri
   return lengths;
 }
 
-void PrintPlan(const Reconstruction & job, const Device & device)
-{
-  const auto & options = job.GetOptions();
-  const Scan & scan = job.GetViews().GetScan();
-  const auto size = scan.GetRegion().GetSize();
-  const auto & grid = job.GetVolumeGrid();
-  fmt::print("Scan:     {} views of {} x {} pixels{}\n", size[2], size[0], size[1],
-             options.corrections.lineIntegrals || scan.ReadDarks() ? "" : ", no darks");
-  for (const std::string & note : job.GetViews().GetNotes())
-    fmt::print("Note:     {}\n", note);
-  fmt::print("Geometry: tilt {:g}, roll {:g} degrees, centre {:g}, centre row {:g}\n", Degrees(*options.tilt),
-             Degrees(options.roll), *options.center, *options.centerRow);
-  fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(grid.GetLargestPossibleRegion().GetSize(), " x "),
-             fmt::join(grid.GetSpacing(), " x "), scan.GetPixelSize() ? "mm" : "pixels");
-  fmt::print("Device:   {}\n", device.GetInfo().name);
-  std::fflush(stdout);
-}
-
-void Run(const Arguments & arguments)
+void Reconstruct(const ReconstructArguments & arguments)
 {
   ProgressBar progress(arguments.quiet);
   Reconstruction job(arguments.options);
   const auto device = Device::Open(arguments.device);
   if (!arguments.quiet)
-    PrintPlan(job, *device);
+    PrintScan(job.GetViews(), *device);
+  const auto found = job.FindAxis(device, std::ref(progress));
+  progress.Erase();
+  if (!arguments.quiet)
+    PrintPlan(job, found);
   const auto report = job.Run(device, std::ref(progress));
   progress.Erase();
   if (arguments.quiet)
@@ -97,16 +124,14 @@ void Run(const Arguments & arguments)
   if (!bad.blankViews.empty())
     fmt::print("Left out: {} blank views, from view {} to view {}\n", bad.blankViews.size(), bad.blankViews.front(),
                bad.blankViews.back());
+  if (arguments.options.sweep)
+    PrintScores(job.GetPlan().sweep, report.scores);
   fmt::print("Wrote {} in {:.1f} s\n", arguments.options.output, progress.GetElapsedSeconds());
 }
 
-} // namespace
-
-void AddReconstructCommand(CLI::App & app)
+void AddReconstructOptions(CLI::App & command, ReconstructArguments & arguments)
 {
-  const auto arguments = std::make_shared<Arguments>();
-  auto & options = arguments->options;
-  CLI::App & command = *app.add_subcommand("reconstruct", "Reconstruct a scan by filtered backprojection.");
+  auto & options = arguments.options;
   const auto addText = [&](const char * name, const char * type, const char * help,
                            const std::function<void(const std::string &)> & take) {
     return command.add_option_function<std::string>(name, take, help)->type_name(type);
@@ -114,17 +139,8 @@ void AddReconstructCommand(CLI::App & app)
   AddConfigOption(command);
   command.add_option("-o,--output", options.output, "A .h5, .tif, .nrrd, .mha or .nii file, or DIR/ for TIFF slices")
     ->required();
-  command
-    .add_option_function<double>(
-      "--tilt", [&](double degrees) { options.tilt = Radians(degrees); }, "The axis's tilt (0 is tomography)")
-    ->type_name("DEG")
-    ->required();
-  command.add_option("--center", options.center, "The axis's column (default: the middle)")->type_name("PX");
-  command.add_option("--center-row", options.centerRow, "The row of z = 0 (default: the middle)")->type_name("PX");
-  command
-    .add_option_function<double>(
-      "--roll", [&](double degrees) { options.roll = Radians(degrees); }, "The detector's roll")
-    ->type_name("DEG");
+  AddAxisOptions(command, options.axis);
+  command.add_flag("--align", options.axis.align, "Find the tilt and the roll too, starting from the given ones");
   addText("--size", "NX,NY,NZ", "Voxels (default: the field of view)",
           [&](const auto & text) { options.size = ParseSize(text); });
   addText("--offset", "X,Y,Z", "The volume's middle, in pixels or ending in mm",
@@ -136,12 +152,19 @@ void AddReconstructCommand(CLI::App & app)
   })->check(CLI::IsMember(GetRampWindowsByName()));
 
   command.add_option("--preview", options.preview, "Also write three orthogonal slices")->type_name("OUT.png");
-  command.add_option("--device", arguments->device, "An index or part of a name from 'lamino devices'");
+  command.add_option("--device", arguments.device, "An index or part of a name from 'lamino devices'");
   command.add_flag("--overwrite", options.overwrite, "Replace existing outputs");
-  command.add_flag("--quiet", arguments->quiet, "Print only errors");
+  command.add_flag("--quiet", arguments.quiet, "Print only errors");
   AddScanOptions(command, options.scan);
   AddCorrectionOptions(command, options.corrections);
-  command.callback([arguments] { Run(*arguments); });
+}
+
+void AddReconstructCommand(CLI::App & app)
+{
+  const auto arguments = std::make_shared<ReconstructArguments>();
+  CLI::App & command = *app.add_subcommand("reconstruct", "Reconstruct a scan by filtered backprojection.");
+  AddReconstructOptions(command, *arguments);
+  command.callback([arguments] { Reconstruct(*arguments); });
 }
 
 } // namespace lamino::app

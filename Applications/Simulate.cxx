@@ -2,6 +2,7 @@
 #include "Config.h"
 #include "ProgressBar.h"
 #include "laminoArithmetic.h"
+#include "laminoRecord.h"
 #include "laminoSimulation.h"
 
 #include <fmt/core.h>
@@ -25,6 +26,25 @@ struct Arguments
   bool quiet = false;
 };
 
+std::string MakeRecord(const Arguments & arguments)
+{
+  const Simulation & simulation = arguments.simulation;
+  Record record;
+  record.Add("phantom", arguments.phantom);
+  record.Add("sample-scale", arguments.sampleScale);
+  record.Add("tilt", arguments.tilt);
+  record.Add("roll", arguments.roll);
+  record.Add("center", arguments.center);
+  record.Add<std::size_t>("views", arguments.views);
+  record.Add<std::size_t>("width", arguments.width);
+  record.Add<std::size_t>("height", arguments.height.value_or(arguments.width));
+  record.Add("photons", simulation.photons);
+  record.Add("zingers", simulation.faults.zingers);
+  record.Add("stripes", simulation.faults.stripes);
+  record.Add("flat-drift", simulation.faults.flatDrift);
+  return record.GetText();
+}
+
 void Run(const Arguments & arguments)
 {
   auto geometry = Geometry::New();
@@ -35,6 +55,7 @@ void Run(const Arguments & arguments)
 
   Simulation simulation = arguments.simulation;
   simulation.geometry = geometry;
+  simulation.record = MakeRecord(arguments);
   if (!(arguments.sampleScale >= 0.01 && arguments.sampleScale <= 100))
     throw CLI::ValidationError("--sample-scale", "it must be from 0.01 to 100");
   const double sampleWidth = arguments.sampleScale * arguments.width;

@@ -1,6 +1,7 @@
 #include "laminoViewShares.h"
 
 #include "laminoArithmetic.h"
+#include "laminoError.h"
 
 #include <algorithm>
 #include <cmath>
@@ -22,11 +23,12 @@ struct Stop
   double gap = 0;
 };
 
-std::vector<Stop> FindStops(const std::vector<double> & angles, double period)
+std::vector<Stop> FindStops(const std::vector<double> & angles, const std::set<std::size_t> & skipped, double period)
 {
   std::vector<std::pair<double, std::size_t>> sorted;
   for (std::size_t view = 0; view < angles.size(); ++view)
-    sorted.emplace_back(angles[view] - period * std::floor((angles[view] + SameAngle) / period), view);
+    if (skipped.count(view) == 0)
+      sorted.emplace_back(angles[view] - period * std::floor((angles[view] + SameAngle) / period), view);
   std::sort(sorted.begin(), sorted.end());
 
   std::vector<Stop> stops;
@@ -55,23 +57,31 @@ double FindUsualStep(const std::vector<Stop> & stops)
   return gaps[std::lower_bound(covered.begin(), covered.end(), covered.back() / 2) - covered.begin()];
 }
 
+bool EndsAtWedge(const Stop & stop, double usualStep)
+{
+  return stop.gap > 4 * usualStep + SameAngle;
+}
+
 } // namespace
 
-std::vector<double> ComputeViewShares(const std::vector<double> & angles)
+bool IsFullTurn(const std::vector<double> & angles, const std::set<std::size_t> & skipped)
 {
-  if (angles.empty())
-    return {};
-  double period = 2 * Pi;
-  std::vector<Stop> stops = FindStops(angles, period);
-  const double usualStep = FindUsualStep(stops);
-  const auto endsAtWedge = [&](const Stop & stop) { return stop.gap > 4 * usualStep + SameAngle; };
-  if (std::any_of(stops.begin(), stops.end(), endsAtWedge))
-  {
-    period = Pi;
-    stops = FindStops(angles, period);
-  }
+  const std::vector<Stop> stops = FindStops(angles, skipped, 2 * Pi);
+  const double usualStep = stops.empty() ? 0 : FindUsualStep(stops);
+  return !stops.empty() &&
+         std::none_of(stops.begin(), stops.end(), [&](const Stop & stop) { return EndsAtWedge(stop, usualStep); });
+}
 
-  const auto coveredGap = [&](const Stop & stop) { return endsAtWedge(stop) ? usualStep : stop.gap; };
+std::vector<double> ComputeViewShares(const std::vector<double> & angles, const std::set<std::size_t> & skipped)
+{
+  if (!skipped.empty() && *skipped.rbegin() >= angles.size())
+    Fail("A skipped view is past the end of the stack.");
+  if (skipped.size() == angles.size())
+    return std::vector<double>(angles.size());
+  const double usualStep = FindUsualStep(FindStops(angles, skipped, 2 * Pi));
+  const double period = IsFullTurn(angles, skipped) ? 2 * Pi : Pi;
+  const std::vector<Stop> stops = FindStops(angles, skipped, period);
+  const auto coveredGap = [&](const Stop & stop) { return EndsAtWedge(stop, usualStep) ? usualStep : stop.gap; };
   std::vector<double> shares(angles.size());
   const Stop * previous = &stops.back();
   for (const Stop & stop : stops)

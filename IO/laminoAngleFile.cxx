@@ -94,24 +94,38 @@ bool HoldsANumber(const Line & line)
 /** Whether the commas in rows without any other separator part columns. Otherwise they are decimal commas. */
 bool AreCommasSeparators(const std::vector<Line> & rows, const std::string & heading, const std::string & column)
 {
-  std::size_t pairs = 0;
-  bool hasPaddedFraction = false;
+  std::vector<Cells> pairs;
   for (const Line & row : rows)
   {
     const Cells cells = SplitCells(row.text, ',');
     if (cells.size() > 2 || (cells.size() == 2 && (row.text.find_first_of(".\"") != std::string::npos ||
                                                    row.text.find(", ") != std::string::npos || !ParseValue(row.text))))
       return true;
-    pairs += cells.size() - 1;
-    hasPaddedFraction = hasPaddedFraction || (cells.size() == 2 && cells[1].size() > 1 && cells[1][0] == '0');
+    if (cells.size() == 2)
+      pairs.push_back(cells);
   }
-  if (pairs == 0 || SplitCells(heading, ',').size() > 1)
+  if (pairs.size() < rows.size())
+    return pairs.empty();
+
+  // Each row is two whole numbers.
+  const Cells headings = SplitCells(heading, ',');
+  if (!column.empty() || (headings.size() == 2 && heading.find_first_of("0123456789") == std::string::npos))
     return true;
-  if (column.empty() && pairs == rows.size() && heading.empty() && !hasPaddedFraction)
-    Fail(fmt::format("line {} is '{}', which may be one number with a decimal comma or two columns. Give "
-                     "--angles-column 1 for the number or 2 for the second column, or add a heading.",
+  bool counts = true;
+  bool varies = false;
+  bool isPadded = false;
+  for (std::size_t row = 0; row < pairs.size(); ++row)
+  {
+    counts = counts && ParseLeadingNumber(pairs[row][0]).first ==
+                         ParseLeadingNumber(pairs[0][0]).first.value_or(0) + static_cast<double>(row);
+    varies = varies || pairs[row][1] != pairs[0][1];
+    isPadded = isPadded || (pairs[row][1].size() > 1 && pairs[row][1][0] == '0');
+  }
+  if ((counts && varies) || (heading.empty() && !isPadded))
+    Fail(fmt::format("line {} is '{}', which may be one number with a decimal comma or two columns. Write decimal "
+                     "points, or give --angles-column.",
                      rows[0].number, Trim(rows[0].text)));
-  return column == "2";
+  return false;
 }
 
 char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, const std::string & column)
@@ -162,6 +176,11 @@ std::optional<AngleUnit> FindUnit(const std::string & heading)
 {
   static const std::regex word("[A-Za-z]+|\u00b0");
   const std::string text = heading.substr(0, 200);
+  static const std::regex other(
+    "(^|[^a-z])((m|u|\u00b5|milli|micro)(rad|deg)[a-z]*|gon|arc ?(min|sec)[a-z]*|turns|revs?)($|[^a-z])",
+    std::regex::icase);
+  if (std::regex_search(text, other))
+    Fail(fmt::format("its heading '{}' names a unit other than degrees and radians.", text));
   std::optional<AngleUnit> unit;
   for (std::sregex_iterator match(text.begin(), text.end(), word); match != std::sregex_iterator() && !unit; ++match)
     unit = ParseAngleUnit(match->str());

@@ -1,13 +1,13 @@
 #include "laminoCutOffFiles.h"
 
 #include "laminoPendingOutput.h"
+#include "laminoTextHeader.h"
 
-#include <itksys/SystemTools.hxx>
 #include <nifti1_io.h>
 #include <zlib.h>
 
 #include <fstream>
-#include <map>
+
 #include <regex>
 #include <sstream>
 
@@ -24,45 +24,26 @@ bool IsShorterThan(const fs::path & path, std::size_t bytes)
   return fs::file_size(path, error) < bytes || error;
 }
 
-/** The fields of a text header, and its length up to the line `last` or the first empty one. */
-std::pair<std::map<std::string, std::string>, std::size_t> ReadHeader(const fs::path & path, const std::string & last)
-{
-  const std::regex field(R"(\s*([\w ]*\w)\s*[=:]\s*(.*\S)\s*)");
-  std::map<std::string, std::string> fields;
-  std::size_t length = 0;
-  std::ifstream file(path, std::ios::binary);
-  for (std::string line; fields.count(last) == 0 && std::getline(file, line);)
-  {
-    length += line.size() + 1;
-    if (last.empty() && line.size() <= 1)
-      break;
-    line.resize(std::min<std::size_t>(line.size(), 1000));
-    if (std::smatch match; std::regex_match(line, match, field))
-      fields[match[1]] = match[2];
-  }
-  return { fields, length };
-}
-
 bool IsMetaImageCutOff(const fs::path & path, std::size_t pixelBytes)
 {
-  auto [fields, length] = ReadHeader(path, "ElementDataFile");
-  const auto get = [&header = fields](const char * name) { return itksys::SystemTools::LowerCase(header[name]); };
-  const std::size_t stored =
-    get("CompressedData") == "true" ? std::strtoull(get("CompressedDataSize").c_str(), nullptr, 10) : pixelBytes;
-  if (get("BinaryData") == "false")
+  TextHeader header(path);
+  const std::size_t stored = header.Get("CompressedData") == "true"
+                               ? std::strtoull(header.Get("CompressedDataSize").c_str(), nullptr, 10)
+                               : pixelBytes;
+  if (header.Get("BinaryData") == "false")
     return false;
-  if (get("ElementDataFile") == "local" || get("ElementDataFile").empty())
-    return IsShorterThan(path, length + stored);
+  if (header.Get("ElementDataFile") == "local" || header.Get("ElementDataFile").empty())
+    return IsShorterThan(path, header.length + stored);
   // The field may also be a list or a pattern of slices.
-  const fs::path data = path.parent_path() / fields["ElementDataFile"];
+  const fs::path data = path.parent_path() / header.fields["ElementDataFile"];
   return fs::exists(data) && IsShorterThan(data, stored);
 }
 
 bool IsNrrdCutOff(const fs::path & path, std::size_t pixelBytes)
 {
-  auto [fields, length] = ReadHeader(path, "");
-  return fields["encoding"] == "raw" && fields.count("data file") + fields.count("datafile") == 0 &&
-         IsShorterThan(path, length + pixelBytes);
+  const TextHeader header(path);
+  return header.Get("encoding") == "raw" && (header.Get("data file") + header.Get("datafile")).empty() &&
+         IsShorterThan(path, header.length + pixelBytes);
 }
 
 bool IsNiftiCutOff(const fs::path & path)
@@ -131,21 +112,6 @@ bool IsCutOff(const fs::path & path, std::size_t pixelBytes)
     return IsShorterThan(path, 1024 + (ReadWord(path, 12) < 256 && ReadWord(path, 64) < 256 ? ReadWord(path, 92) : 0) +
                                  pixelBytes);
   return extension == ".nrrd" && IsNrrdCutOff(path, pixelBytes);
-}
-
-std::optional<std::size_t> FindPlainPixels(const fs::path & path, std::size_t pixelBytes)
-{
-  const bool isNrrd = GetExtension(path) == ".nrrd";
-  if (!isNrrd && GetExtension(path) != ".mha")
-    return std::nullopt;
-  auto [fields, length] = ReadHeader(path, isNrrd ? "" : "ElementDataFile");
-  const auto get = [&header = fields](const char * name) { return itksys::SystemTools::LowerCase(header[name]); };
-  const bool isPlain = isNrrd ? get("encoding") == "raw" && get("endian") != "big"
-                              : get("BinaryData") == "true" && get("CompressedData") != "true" &&
-                                  get("BinaryDataByteOrderMSB") == "false" && get("ElementByteOrderMSB") != "true";
-  return isPlain && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && fs::file_size(path) == length + pixelBytes
-           ? std::optional(length)
-           : std::nullopt;
 }
 
 } // namespace lamino

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 namespace lamino
 {
@@ -9,8 +8,5 @@ namespace lamino
 /** Whether a NIfTI, MetaImage, NRRD, VTK, MRC, BMP or JPEG file ends before its `pixelBytes` do. ITK reads most such
  * files without complaint, and returns normally from writing them. Other formats count as whole. */
 bool IsCutOff(const std::filesystem::path & path, std::size_t pixelBytes);
-
-/** Where the pixels start in a .nrrd or .mha file that ends with them, uncompressed and little-endian. */
-std::optional<std::size_t> FindPlainPixels(const std::filesystem::path & path, std::size_t pixelBytes);
 
 } // namespace lamino

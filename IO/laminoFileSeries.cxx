@@ -9,6 +9,7 @@
 #include <itksys/SystemTools.hxx>
 
 #include <memory>
+#include <regex>
 
 namespace fs = std::filesystem;
 
@@ -17,29 +18,24 @@ namespace lamino
 namespace
 {
 
-/** A name such as Img_007.tif is the form "img_#" with the number 7. */
+/** A name such as Img_007_-1.50.tif is the form "img_#_#" with the numbers 7 and -1.5. */
 struct NumberedName
 {
   explicit NumberedName(const fs::path & file)
     : path(file)
   {
-    constexpr const char * digits = "0123456789";
-    const std::string stem = itksys::SystemTools::LowerCase(fs::path(file).replace_extension());
-    for (std::size_t at = 0; at < stem.size();)
+    static const std::regex number(R"(([_ =/]-)?(\d+)(?:\.(\d+))?)");
+    std::string rest = itksys::SystemTools::LowerCase(fs::path(file).replace_extension());
+    for (std::smatch match; std::regex_search(rest, match, number); rest = match.suffix())
     {
-      const std::size_t end = std::min(stem.find_first_not_of(digits, at), stem.size());
-      if (end > at)
-      {
-        long double number = 0;
-        for (std::size_t digit = at; digit < end; ++digit)
-          number = 10 * number + (stem[digit] - '0');
-        const bool isFraction = form.size() >= 2 && form.compare(form.size() - 2, 2, "#.") == 0;
-        numbers.push_back(number);
-        asDecimals.push_back(isFraction ? number / std::pow(10.0L, end - at) : number);
-      }
-      form += end > at ? '#' : stem[at];
-      at = std::max(end, at + 1);
+      const auto parse = [&](const std::string & digits) {
+        return (match[1].matched ? -1 : 1) * std::strtold(digits.c_str(), nullptr);
+      };
+      numbers.push_back(parse(match[2]) + parse(match[3]) / std::pow(10.0L, match.length(3)));
+      asIntegers.insert(asIntegers.end(), { parse(match[2]), parse(match[3]) });
+      form += match.prefix().str() + match.str(1).substr(0, match.length(1) - 1) + '#';
     }
+    form += rest;
   }
 
   std::string Show() const { return "'" + path.filename().string() + "'"; }
@@ -47,7 +43,7 @@ struct NumberedName
   fs::path path;
   std::string form;
   std::vector<long double> numbers;
-  std::vector<long double> asDecimals;
+  std::vector<long double> asIntegers;
 };
 
 std::vector<fs::path> ListCandidates(const std::string & folderOrPattern)
@@ -66,35 +62,53 @@ void VerifyOrder(const NumberedName & first, const NumberedName & second, const 
   if (first.form != second.form)
     Fail(both + ", which are not named as one series. Move the others away, or choose one with a quoted pattern such "
                 "as 'proj_*.tif'.");
-  if (first.numbers == second.numbers)
+  if (first.asIntegers == second.asIntegers)
     Fail(both + ", which have the same number.");
-  if (!(first.asDecimals < second.asDecimals))
+  if (!(first.asIntegers < second.asIntegers) || first.numbers == second.numbers)
     Fail(both + ", whose order depends on whether their numbers are decimals. Pad them with zeros.");
 }
 
-/** The counter is the number in the names that most often rises by its usual step. */
-std::string FindGap(const std::vector<NumberedName> & names)
+/** A number that counts all files, one by one, decides over others before it, such as an angle that wraps round. */
+void SortByCounter(std::vector<NumberedName> & names)
 {
-  std::string gap;
+  for (std::size_t field = 0; field < names[0].numbers.size(); ++field)
+  {
+    auto sorted = names;
+    std::sort(sorted.begin(), sorted.end(),
+              [&](const auto & left, const auto & right) { return left.numbers[field] < right.numbers[field]; });
+    const auto skips = [&](const auto & left, const auto & right) {
+      return right.numbers[field] != left.numbers[field] + 1;
+    };
+    if (std::adjacent_find(sorted.begin(), sorted.end(), skips) == sorted.end())
+      names = std::move(sorted);
+  }
+}
+
+/** The counter is the number in the names that most often rises by its usual step. */
+void DescribeNumbering(const std::vector<NumberedName> & names, const std::string & name, FileSeries & series)
+{
   std::size_t fewestBreaks = names.size() / 2 + 1;
-  for (std::size_t field = 0; names.size() > 2 && field < names[0].numbers.size(); ++field)
+  for (std::size_t field = 0; names.size() > 1 && field < names[0].numbers.size(); ++field)
   {
     std::vector<long double> steps;
     for (std::size_t index = 1; index < names.size(); ++index)
       steps.push_back(names[index].numbers[field] - names[index - 1].numbers[field]);
     auto sorted = steps;
-    const long double usual = FindQuantile(sorted, 0.49);
-    const auto isBreak = [&](long double step) { return step != usual; };
+    const long double usual = steps.size() > 1 ? FindQuantile(sorted, 0.49) : std::min(steps[0], 1.0L);
+    const auto isBreak = [&](long double step) { return std::abs(step / usual - 1) > 0.6L; };
     const auto breaks = static_cast<std::size_t>(std::count_if(steps.begin(), steps.end(), isBreak));
     if (usual <= 0 || breaks >= fewestBreaks)
       continue;
     fewestBreaks = breaks;
     const auto before = names.begin() + (std::find_if(steps.begin(), steps.end(), isBreak) - steps.begin());
-    gap = breaks == 0 ? ""
-                      : fmt::format("a gap in its numbering between {} and {}{}", before[0].Show(), before[1].Show(),
-                                    breaks > 1 ? fmt::format(", and {} more", breaks - 1) : "");
+    series.gap = breaks == 0
+                   ? ""
+                   : fmt::format("'{}' has a gap in its numbering between {} and {}{}.", name, before[0].Show(),
+                                 before[1].Show(), breaks > 1 ? fmt::format(", and {} more", breaks - 1) : "");
+    series.lateStart = usual == 1 && names[0].numbers[field] > 1
+                         ? fmt::format("The numbering of '{}' starts at {}.", name, names[0].Show())
+                         : "";
   }
-  return gap;
 }
 
 } // namespace
@@ -117,15 +131,13 @@ FileSeries FileSeries::Find(const std::string & folderOrPattern)
   std::sort(names.begin(), names.end(), [](const NumberedName & left, const NumberedName & right) {
     return std::tie(left.form, left.numbers, left.path) < std::tie(right.form, right.numbers, right.path);
   });
+  for (std::size_t index = 1; index < names.size(); ++index)
+    VerifyOrder(names[index - 1], names[index], folderOrPattern);
+  SortByCounter(names);
   FileSeries series;
-  for (std::size_t index = 0; index < names.size(); ++index)
-  {
-    if (index > 0)
-      VerifyOrder(names[index - 1], names[index], folderOrPattern);
-    series.files.push_back(names[index].path);
-  }
-  if (const std::string gap = FindGap(names); !gap.empty())
-    series.gap = fmt::format("'{}' has {}.", folderOrPattern, gap);
+  for (const NumberedName & name : names)
+    series.files.push_back(name.path);
+  DescribeNumbering(names, folderOrPattern, series);
   return series;
 }
 

@@ -17,6 +17,8 @@ struct FileSeries
   std::vector<std::filesystem::path> files;
   /** Describes the first gap in the numbering. Empty without one. */
   std::string gap;
+  /** Says so if the numbering starts after 1. */
+  std::string lateStart;
 };
 
 bool HasTiffName(const std::filesystem::path & path);

@@ -128,13 +128,16 @@ bool HDF5Object::Has(const std::string & name) const
 std::vector<std::string> HDF5Object::List(const std::string & group) const
 {
   const HDF5Silence silence;
+  const hid_t id = H5Gopen2(GetId(), group.c_str(), H5P_DEFAULT);
+  if (id < 0)
+    return {};
+  const auto opened = Own(id, "read");
   H5G_info_t info{};
-  H5Gget_info_by_name(GetId(), group.c_str(), &info, H5P_DEFAULT);
+  Check(H5Gget_info(id, &info), "read");
   std::vector<std::string> members;
   for (hsize_t index = 0; index < info.nlinks; ++index)
     members.push_back((group == "/" ? group : group + '/') + GetName([&](char * text, std::size_t size) {
-                        return H5Lget_name_by_idx(GetId(), group.c_str(), H5_INDEX_NAME, H5_ITER_INC, index, text, size,
-                                                  H5P_DEFAULT);
+                        return H5Lget_name_by_idx(id, ".", H5_INDEX_NAME, H5_ITER_INC, index, text, size, H5P_DEFAULT);
                       }));
   return members;
 }
@@ -147,7 +150,30 @@ std::optional<HDF5Object> HDF5Object::FindDataset(const std::string & name) cons
   // With the default cache, a chunk of several frames would be decoded again for each of them.
   const auto access = Own(H5Pcreate(H5P_DATASET_ACCESS), "read");
   Check(H5Pset_chunk_cache(access.GetId(), 4099, 64U << 20U, 1), "read");
+  Check(H5Pset_efile_prefix(access.GetId(), "${ORIGIN}"), "read");
   return HDF5Object(H5Dopen2(GetId(), name.c_str(), access.GetId()), name + " in " + m_Description, "open");
+}
+
+HDF5Object HDF5Object::OpenDataset(const std::string & name) const
+{
+  const auto dataset = FindDataset(name);
+  if (!dataset)
+    Fail(fmt::format("{} has no dataset {}.", m_Description, name));
+  return *dataset;
+}
+
+bool HDF5Object::AreSame(const std::string & first, const std::string & second) const
+{
+  const HDF5Silence silence;
+  std::array<H5G_stat_t, 2> places{};
+  if (H5Oexists_by_name(GetId(), first.c_str(), H5P_DEFAULT) <= 0 ||
+      H5Oexists_by_name(GetId(), second.c_str(), H5P_DEFAULT) <= 0)
+    return false;
+  // A linked file keeps its number only while it is open.
+  const std::array datasets{ OpenDataset(first), OpenDataset(second) };
+  for (std::size_t index = 0; index < datasets.size(); ++index)
+    Check(H5Gget_objinfo(datasets[index].GetId(), ".", true, &places[index]), "read");
+  return places[0].fileno[0] == places[1].fileno[0] && places[0].objno[0] == places[1].objno[0];
 }
 
 HDF5Object HDF5Object::CreateDataset(const std::string & name, const std::type_info & type, const Index & shape) const

@@ -50,6 +50,12 @@ public:
   /** Empty when the file has no such link. */
   std::optional<HDF5Object> FindDataset(const std::string & name) const;
 
+  /** Throws when the file has no such link. */
+  HDF5Object OpenDataset(const std::string & name) const;
+
+  /** Whether two links lead to one dataset. */
+  bool AreSame(const std::string & first, const std::string & second) const;
+
   /** Also creates the groups above it. `type` is a scalar type. */
   HDF5Object CreateDataset(const std::string & name, const std::type_info & type, const Index & shape) const;
 

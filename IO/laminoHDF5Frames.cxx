@@ -152,10 +152,10 @@ FrameReader::Pointer Open(const HDF5Object & dataset, std::size_t depth)
   FrameReader::Header header{ dataset.GetDescription(),
                               { { shape.back(), shape[shape.size() - 2], shape.size() == 3 ? shape[0] : 1 } },
                               dataset.GetPixelType(),
-                              { dataset.GetFileName() } };
+                              {} };
+  AddFilesOf(dataset, header.files, depth);
   const auto parts = GetVirtualParts(dataset, depth);
-  for (const VirtualPart & part : parts)
-    header.files.push_back(part.source.GetFileName());
+
   if (!parts.empty() &&
       std::all_of(parts.begin(), parts.end(), [&](const auto & part) { return JoinedFrames::CanJoin(header, part); }))
     return std::make_shared<JoinedFrames>(header, parts, depth);

@@ -1,16 +1,14 @@
-// Finds the parts of a scan in an HDF5 file. All are looked for around the dataset of frames, which serves Data
-// Exchange, NXtomo and their relatives alike.
+// Reads what an HDF5 file says about its frames.
 #include "laminoDataExchange.h"
 #include "laminoError.h"
 #include "laminoHDF5Frames.h"
+#include "laminoHDF5Layout.h"
 #include "laminoHDF5Storage.h"
 #include "laminoScanContents.h"
 #include "laminoText.h"
 
+#include <algorithm>
 #include <fmt/format.h>
-#include <itksys/SystemTools.hxx>
-
-#include <map>
 
 namespace lamino
 {
@@ -29,81 +27,6 @@ enum Key
   Ignored = 3
 };
 
-HDF5Object Require(const HDF5Object & file, const std::string & name)
-{
-  const auto dataset = file.FindDataset(name);
-  if (!dataset)
-    Fail(fmt::format("{} has no dataset {}.", file.GetDescription(), name));
-  return *dataset;
-}
-
-/** The groups of an entry that have frames and keys: its detectors, or else its own members. */
-std::vector<std::string> ListKeyedGroups(const HDF5Object & file, const std::string & entry, int depth)
-{
-  std::vector<std::string> found;
-  for (const std::string & group : file.List(entry))
-    if (depth > 0)
-      for (const std::string & inner : ListKeyedGroups(file, group, depth - 1))
-        found.push_back(inner);
-    else if (file.Has(group + "/data") && (file.Has(group + "/image_key") || file.Has(group + "/image_key_control")))
-      found.push_back(group);
-  return found;
-}
-
-/** Diamond gives keys to every recording, also to those that are no images. */
-bool HoldsFrames(const HDF5Object & file, const std::string & group)
-{
-  try
-  {
-    return Require(file, group + "/data").GetShape().size() == 3;
-  }
-  catch (const itk::ExceptionObject &)
-  {
-    return false;
-  }
-}
-
-std::string FindFrames(const HDF5Object & file)
-{
-  if (file.Has(exchange::Data))
-    return exchange::Data;
-  std::vector<std::string> found;
-  for (const std::string & entry : file.List("/"))
-    // A subentry's detector, the entry's detector, or its NXdata.
-    for (const int depth : { 2, 1, 0 })
-      if (const auto groups = ListKeyedGroups(file, entry, depth); !groups.empty())
-      {
-        const std::size_t before = found.size();
-        for (const std::string & group : groups)
-          if (HoldsFrames(file, group))
-            found.push_back(group + "/data");
-        if (found.size() == before)
-          found.push_back(groups[0] + "/data");
-        break;
-      }
-  if (found.size() > 1)
-    Fail(fmt::format("{} holds several scans. Choose one with --data-path: {}.", file.GetDescription(),
-                     fmt::join(found, ", ")));
-  if (found.empty())
-    Fail(fmt::format("{} has no projections in {} or in an NXtomo entry. Name their dataset with --data-path.",
-                     file.GetDescription(), exchange::Data));
-  return found[0];
-}
-
-/** The first of `names` in the group of `data`, or else in a group above it, within its entry. Empty without any. */
-std::string FindNear(const HDF5Object & file, const Path & data, const std::vector<const char *> & names)
-{
-  Path group = data;
-  do
-  {
-    group = group.parent_path();
-    for (const char * name : names)
-      if (file.Has(group / name))
-        return group / name;
-  } while (group.parent_path().has_relative_path());
-  return {};
-}
-
 std::string GetUnit(const HDF5Object & dataset)
 {
   const std::string unit = dataset.GetTextAttribute("units");
@@ -119,7 +42,7 @@ std::vector<int> ReadKeys(const HDF5Object & file, const Path & keyPath, std::si
     names.push_back(control);
   for (const Path & name : names)
   {
-    const HDF5Object dataset = Require(file, name);
+    const HDF5Object dataset = file.OpenDataset(name);
     const std::vector<double> values = ReadNumbers(dataset);
     if (values.size() != frames)
       Fail(fmt::format("{} has {} keys for {} frames.", dataset.GetDescription(), values.size(), frames));
@@ -195,6 +118,19 @@ std::vector<FlatSet> SplitByAngle(const Frames & flats,
   return sets.front().viewsBefore == 0 && sets.back().viewsBefore == angles.size() ? sets : asOne;
 }
 
+/** Does what a scan can do without, and makes a note of its failure. */
+void Try(ScanContents & contents, const char * consequence, const std::function<void()> & step)
+{
+  try
+  {
+    step();
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    contents.notes.push_back(fmt::format("{} {}", consequence, error.GetDescription()));
+  }
+}
+
 void AddDataExchangeReferences(const HDF5Object & file, const Path & group, ScanContents & contents)
 {
   const auto beside = [&](const char * name) { return file.FindDataset(group / Path(name).filename()); };
@@ -205,37 +141,36 @@ void AddDataExchangeReferences(const HDF5Object & file, const Path & group, Scan
   if (frames.indices.empty())
     return;
   contents.flats = { { frames, 0 } };
-  try
-  {
+  Try(contents, "All flats count as one set.", [&] {
     const auto flatAngles = beside(exchange::FlatAngles);
     if (const auto angles = flatAngles ? beside(exchange::Angles) : std::nullopt)
       contents.flats = SplitByAngle(frames, ReadNumbers(*flatAngles), ReadNumbers(*angles));
-  }
-  catch (const itk::ExceptionObject & error)
-  {
-    contents.notes.push_back(std::string("All flats count as one set. ") + error.GetDescription());
-  }
+  });
 }
 
 /** In millimetres. */
-std::optional<double> ReadLength(const HDF5Object & dataset, std::vector<std::string> & notes)
+double ReadLength(const HDF5Object & dataset)
 {
-  static const std::map<std::string, double> units{ { "m", 1e3 },           { "meter", 1e3 },   { "metre", 1e3 },
-                                                    { "cm", 10 },           { "mm", 1 },        { "millimeter", 1 },
-                                                    { "millimetre", 1 },    { "um", 1e-3 },     { "\u00b5m", 1e-3 },
-                                                    { "\u03bcm", 1e-3 },    { "micron", 1e-3 }, { "micrometer", 1e-3 },
-                                                    { "micrometre", 1e-3 }, { "nm", 1e-6 },     { "nanometer", 1e-6 },
-                                                    { "nanometre", 1e-6 } };
-  std::string unit = itksys::SystemTools::LowerCase(GetUnit(dataset));
-  if (unit.size() > 3 && unit.back() == 's')
-    unit.pop_back();
+  const auto scale = ParseLengthUnit(GetUnit(dataset));
   const std::vector<double> values = ReadNumbers(dataset);
-  const auto scale = units.find(unit);
-  if (scale != units.end() && !values.empty() && values[0] > 0 && std::isfinite(values[0]))
-    return values[0] * scale->second;
-  notes.push_back(fmt::format("The pixel size {} is not used, since it {}.", dataset.GetDescription(),
-                              scale == units.end() ? "has no known unit of length" : "is no positive number"));
-  return std::nullopt;
+  if (!scale || values.empty() || !(values[0] > 0 && std::isfinite(values[0])))
+    Fail(
+      fmt::format("{} {}.", dataset.GetDescription(), scale ? "is no positive number" : "has no known unit of length"));
+  return values[0] * *scale;
+}
+
+/** ESRF marks mirrored frames by a flag, or by a half turn among the detector's transformations. */
+void NoteFlips(const HDF5Object & file, const Path & detector, ScanContents & contents)
+{
+  std::vector<std::string> names = file.List(detector / "transformations");
+  names.insert(names.end(), { detector / "x_flipped", detector / "y_flipped" });
+  for (const std::string & name : names)
+    if (const auto dataset = file.FindDataset(name))
+      if (const auto values = ReadNumbers(*dataset);
+          values.size() == 1 && std::abs(values[0]) == (Path(name).parent_path() == detector ? 1 : 180))
+        contents.notes.push_back(fmt::format("{} says that the frames are mirrored, but they are taken as stored. A "
+                                             "tilted scan may then need --reverse-angles, or a tilt of the other sign.",
+                                             name));
 }
 
 void AddPixelSize(const HDF5Object & file, const Path & data, ScanContents & contents)
@@ -246,9 +181,8 @@ void AddPixelSize(const HDF5Object & file, const Path & data, ScanContents & con
   if (x.empty())
     return;
   const auto y = file.FindDataset(Path(x).parent_path() / "y_pixel_size");
-  const auto width = ReadLength(Require(file, x), contents.notes);
-  if (const auto height = y && width ? ReadLength(*y, contents.notes) : width)
-    contents.pixelSize = { *width, *height };
+  const double width = ReadLength(file.OpenDataset(x));
+  contents.pixelSize = { width, y ? ReadLength(*y) : width };
 }
 
 } // namespace
@@ -258,12 +192,9 @@ ScanContents OpenHDF5Scan(const ScanOptions & options)
   const auto file = HDF5Object::OpenFile(options.path);
   const Path data = Path("/") / (options.dataPath.empty() ? FindFrames(file) : options.dataPath);
   ScanContents contents;
-  contents.views = Frames::All(OpenHDF5Frames(Require(file, data)));
+  contents.views = Frames::All(OpenHDF5Frames(file.OpenDataset(data)));
 
-  const std::string keys =
-    options.keyPath.empty()
-      ? FindNear(file, data, { "image_key", "image_key_control", "instrument/detector/image_key" })
-      : options.keyPath;
+  const std::string keys = options.keyPath.empty() ? FindKeys(file, data) : options.keyPath;
   if (keys.empty())
     AddDataExchangeReferences(file, data.parent_path(), contents);
   else
@@ -275,9 +206,19 @@ ScanContents OpenHDF5Scan(const ScanOptions & options)
       ? FindNear(file, data, { "theta", "rotation_angle", "sample/rotation_angle", "data/rotation_angle" })
       : options.anglesPath;
   if (!angles.empty())
-    contents.readAngles = [file, angles, views = contents.views] { return ReadAngles(Require(file, angles), views); };
+    contents.readAngles = [file, angles, views = contents.views] {
+      return ReadAngles(file.OpenDataset(angles), views);
+    };
   if (!options.pixelSize)
-    AddPixelSize(file, data, contents);
+    Try(contents, "The pixel size is not used.", [&] { AddPixelSize(file, data, contents); });
+  Try(contents, "The frames are taken as stored.", [&] { NoteFlips(file, data.parent_path(), contents); });
+  contents.listOtherFiles = [file, names = std::array{ keys, angles }] {
+    std::vector<Path> files;
+    for (const std::string & name : names)
+      if (file.Has(name))
+        AddFilesOf(file.OpenDataset(name), files);
+    return files;
+  };
   return contents;
 }
 

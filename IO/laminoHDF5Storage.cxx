@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <hdf5.h>
 
+#include <climits>
 #include <map>
 
 namespace fs = std::filesystem;
@@ -55,6 +56,26 @@ HDF5Object OpenSource(const HDF5Object & dataset, const fs::path & fileName, con
   Fail(fmt::format("{} takes data from the file '{}', which is missing.", dataset.GetDescription(), fileName.string()));
 }
 
+/** The raw files that hold a dataset's values, if any, with the length that each must have. */
+std::vector<std::pair<fs::path, std::uint64_t>> ListRawFiles(const HDF5Object & dataset)
+{
+  const auto properties = GetProperties(dataset);
+  std::uint64_t rest = CountValues(
+    { CountValues(dataset.GetShape()), H5Tget_size(dataset.Own(H5Dget_type(dataset.GetId()), "read").GetId()) });
+  std::vector<std::pair<fs::path, std::uint64_t>> files;
+  for (int index = 0; index < H5Pget_external_count(properties.GetId()) && rest > 0; ++index)
+  {
+    std::array<char, PATH_MAX + 1> name{};
+    off_t offset = 0;
+    hsize_t bytes = 0;
+    dataset.Check(H5Pget_external(properties.GetId(), index, PATH_MAX, name.data(), &offset, &bytes), "read");
+    bytes = std::min<hsize_t>(bytes, rest);
+    files.emplace_back(dataset.GetFileName().parent_path() / name.data(), offset + bytes);
+    rest -= bytes;
+  }
+  return files;
+}
+
 /** Whether each chunk that meets `box` is stored, given where it starts on the axes before `axis`. */
 bool AreChunksWritten(
   const HDF5Object & dataset, const HDF5Box & box, const Index & chunk, Index & start, std::size_t axis)
@@ -81,6 +102,11 @@ bool IsWritten(const HDF5Object & dataset, const HDF5Box & box, std::size_t dept
     }
     return mapped >= CountValues(dataset.GetShape());
   }
+  for (const auto & [path, bytes] :
+       layout == H5D_CONTIGUOUS ? ListRawFiles(dataset) : decltype(ListRawFiles(dataset))())
+    if (!fs::is_regular_file(path) || fs::file_size(path) < bytes)
+      Fail(fmt::format("{} takes data from the file '{}', which is missing or cut off.", dataset.GetDescription(),
+                       path.string()));
   if (layout != H5D_CHUNKED)
     return H5Dget_storage_size(dataset.GetId()) > 0;
   GetFilters(dataset);
@@ -118,20 +144,32 @@ std::vector<VirtualPart> GetVirtualParts(const HDF5Object & dataset, std::size_t
     const auto source = OpenSource(dataset, getName(H5Pget_virtual_filename), getName(H5Pget_virtual_dsetname));
     const Index shape = source.GetShape();
     const auto selection = dataset.Own(H5Pget_virtual_vspace(properties.GetId(), index), "read");
-    VirtualPart part{ source, GetBounds(selection, dataset.GetShape()),
-                      GetBounds(dataset.Own(H5Pget_virtual_srcspace(properties.GetId(), index), "read"), shape),
+    const auto origin = dataset.Own(H5Pget_virtual_srcspace(properties.GetId(), index), "read");
+    VirtualPart part{ source, GetBounds(selection, dataset.GetShape()), GetBounds(origin, shape),
                       static_cast<std::uint64_t>(H5Sget_select_npoints(selection.GetId())) };
     if (part.values > CountValues(part.target.count))
       part.values = std::min(CountValues(part.target.count), CountValues(part.origin.count));
-    bool fits = CountValues(part.origin.count) >= part.values;
+    // HDF5 would pour a whole source of another shape into the target.
+    bool fits = H5Sget_select_type(origin.GetId()) == H5S_SEL_ALL ? CountValues(shape) == part.values
+                                                                  : CountValues(part.origin.count) >= part.values;
     for (std::size_t axis = 0; axis < shape.size(); ++axis)
       fits = fits && part.origin.start[axis] + part.origin.count[axis] <= shape[axis];
     if (!fits)
-      Fail(fmt::format("{} takes more from {} than its shape ({}) holds. Was the scan aborted?",
-                       dataset.GetDescription(), source.GetDescription(), fmt::join(shape, ", ")));
+      Fail(fmt::format("{} expects {} to have another shape than ({}). Was the scan aborted?", dataset.GetDescription(),
+                       source.GetDescription(), fmt::join(shape, ", ")));
     parts.push_back(std::move(part));
   }
   return parts;
+}
+
+void AddFilesOf(const HDF5Object & dataset, std::vector<fs::path> & files, std::size_t depth)
+{
+  const HDF5Silence silence;
+  files.push_back(dataset.GetFileName());
+  for (const auto & [path, bytes] : ListRawFiles(dataset))
+    files.push_back(path);
+  for (const VirtualPart & part : GetVirtualParts(dataset, depth))
+    AddFilesOf(part.source, files, depth + 1);
 }
 
 Index GetChunkShape(const HDF5Object & dataset)

@@ -26,6 +26,9 @@ struct VirtualPart
 /** Empty for a dataset that is not virtual. Throws if a source is missing or too small. */
 std::vector<VirtualPart> GetVirtualParts(const HDF5Object & dataset, std::size_t depth = 0);
 
+/** Appends every file that a dataset's values lie in, or that leads to them. */
+void AddFilesOf(const HDF5Object & dataset, std::vector<std::filesystem::path> & files, std::size_t depth = 0);
+
 /** Empty for a dataset that is not chunked. */
 HDF5Object::Index GetChunkShape(const HDF5Object & dataset);
 

@@ -1,9 +1,13 @@
 #include "laminoItkFrames.h"
 
-#include "laminoCutOffFiles.h"
 #include "laminoError.h"
+#include "laminoText.h"
+#include "laminoTextHeader.h"
 
 #include <fmt/core.h>
+
+#include <iomanip>
+#include <set>
 
 namespace lamino
 {
@@ -33,6 +37,20 @@ private:
 
 } // namespace
 
+std::optional<std::array<double, 2>> FindPixelSize(const ImageFile & image)
+{
+  // Pictures have the resolution of a screen or a printer, and MRC files rarely mean their angstroms.
+  static const std::set<std::string> doubtful{ "BMP", "JPEG", "MRC", "PNG", "TIFF" };
+  const auto spacing = image.GetSpacing();
+  const TextHeader header(image.GetFileName());
+  std::string unit;
+  std::istringstream(header.Get("space units") + header.Get("units")) >> std::quoted(unit);
+  const auto scale = unit.empty() ? 1.0 : ParseLengthUnit(unit);
+  if (!scale || (unit.empty() && spacing[0] == 1 && spacing[1] == 1) || doubtful.count(image.GetFormatName()) > 0)
+    return std::nullopt;
+  return std::array{ spacing[0] * *scale, spacing[1] * *scale };
+}
+
 FrameReader::Pointer OpenItkFrames(const ImageFile & image)
 {
   const std::string fileName = image.GetFileName();
@@ -42,8 +60,8 @@ FrameReader::Pointer OpenItkFrames(const ImageFile & image)
   const FrameReader::Header header{
     "'" + fileName + "'", { { size[0], size[1], size[2] } }, image.GetComponentType(), { fileName }
   };
-  if (const auto offset = FindPlainPixels(fileName, image.GetBytes()))
-    return OpenRawFrames(header, *offset);
+  if (const TextHeader text(fileName); text.IsFollowedByPlainPixels(image.GetBytes()))
+    return OpenRawFrames(header, text.length);
   if (image.CanReadRows())
     return std::make_shared<StreamedFrames>(header, image);
   return OpenFramesInMemory(header, [image](void * pixels) { image.Read(pixels); });

@@ -1,34 +1,32 @@
 #pragma once
 
-#include "laminoPendingOutput.h"
+#include "laminoPicture.h"
 
-#include <itkSize.h>
-
-#include <vector>
+#include <memory>
 
 namespace lamino
 {
 
-/** A PNG of the three middle slices of a volume, gathered while it streams past: xy at the top left, zy to its right
- * and xz below it. Each voxel is one pixel. */
-class Preview
+/** A picture of a volume, gathered while that streams past. */
+class Preview : public Picture
 {
 public:
-  Preview(const std::string & fileName, bool overwrite, const itk::Size<3> & volume);
+  using Picture::Picture;
+  virtual ~Preview() = default;
 
-  void AddSlices(std::size_t first, std::size_t count, const float * voxels);
-
-  /** Writes the picture under its temporary name. */
-  void Finish() const;
-
-  void Commit() { m_Output.Commit(); }
-
-private:
-  itk::Size<3> m_Volume;
-  itk::Size<2> m_Size;
-  PendingOutput m_Output;
-  /** NaN between the slices. */
-  std::vector<float> m_Values;
+  /** Several threads may add different slices. */
+  virtual void AddSlice(std::size_t z, const float * voxels) = 0;
 };
+
+/** The three middle slices: xy at the top left, zy to its right and xz below it. Each voxel is one pixel. */
+std::unique_ptr<Preview> MakeOrthogonalPreview(const std::string & fileName,
+                                               bool overwrite,
+                                               const itk::Size<3> & volume);
+
+/** Every slice as a tile under its label, which is a number. Tiles are binned until the sheet fits 4,096 pixels. */
+std::unique_ptr<Preview> MakeContactSheet(const std::string & fileName,
+                                          bool overwrite,
+                                          const itk::Size<3> & volume,
+                                          const std::vector<std::string> & labels);
 
 } // namespace lamino

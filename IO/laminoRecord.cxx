@@ -14,6 +14,7 @@
 #include <nifti1_io.h>
 
 #include <cstring>
+#include <regex>
 
 namespace lamino
 {
@@ -84,13 +85,17 @@ void Record::Add(const char * key, const std::string & text)
 
 void Record::AddPath(const char * key, const std::string & path)
 {
-  Add(key, path.empty() || path[0] == '~' ? path : std::filesystem::absolute(path).string());
+  if (path.empty() || path[0] == '~' || path[0] == '/')
+    return Add(key, path);
+  const std::string folder = std::filesystem::current_path();
+  // In a pattern, the folder must match only itself.
+  Add(key, (std::filesystem::exists(path) ? folder : std::regex_replace(folder, std::regex(R"([*?[{\\])"), "\\$&")) +
+             '/' + path);
 }
 
-void Record::AddAngle(const char * key, double radians)
+double ToRoundDegrees(double radians)
 {
-  // 15 digits undo the rounding of the way through radians.
-  m_Text += fmt::format("{} = {:.15g}\n", key, Degrees(radians));
+  return std::round(Degrees(radians) * 1e10) / 1e10 + 0;
 }
 
 void AddRecordFields(const std::string & record, itk::MetaDataDictionary & fields)

@@ -36,8 +36,8 @@ public:
   /** As an absolute path, so that the record works from any folder. */
   void AddPath(const char * key, const std::string & path);
 
-  /** In degrees. */
-  void AddAngle(const char * key, double radians);
+  /** What follows are defaults that came from the scan or from other options. They are not replayed. */
+  void BeginDerived() { m_Text += "[derived]\n"; }
 
   const std::string & GetText() const { return m_Text; }
 
@@ -57,6 +57,9 @@ private:
 
   std::string m_Text;
 };
+
+/** Degrees without the rounding errors of the way through radians. */
+double ToRoundDegrees(double radians);
 
 /** The key of `value` in a map of names. */
 template <typename TMap>

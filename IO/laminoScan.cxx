@@ -181,19 +181,19 @@ std::vector<double> Scan::ReadAngles() const
   return chosen;
 }
 
-FrameSource<float>::Pointer Scan::ReadFlats() const
+FrameSource<float>::Pointer Scan::ReadFlats(const std::optional<itk::ImageRegion<2>> & window) const
 {
   std::vector<Frames> parts;
   for (const FlatSet & set : m_Contents.flats)
     parts.push_back(set.frames);
-  return parts.empty() ? nullptr : FrameSource<float>::New(parts, m_Window, m_PixelSize.value_or(1));
+  return parts.empty() ? nullptr : FrameSource<float>::New(parts, window.value_or(m_Window), m_PixelSize.value_or(1));
 }
 
-FrameSource<float>::Pointer Scan::ReadDarks() const
+FrameSource<float>::Pointer Scan::ReadDarks(const std::optional<itk::ImageRegion<2>> & window) const
 {
   return m_Contents.darks.indices.empty()
            ? nullptr
-           : FrameSource<float>::New({ m_Contents.darks }, m_Window, m_PixelSize.value_or(1));
+           : FrameSource<float>::New({ m_Contents.darks }, window.value_or(m_Window), m_PixelSize.value_or(1));
 }
 
 std::vector<double> Scan::GetFlatTimes() const
@@ -214,6 +214,9 @@ bool Scan::UsesFile(const std::filesystem::path & path) const
                                             m_Options.angles.file };
   for (const auto & [what, frames] : ListParts(m_Contents))
     files.insert(files.end(), frames.reader->GetHeader().files.begin(), frames.reader->GetHeader().files.end());
+  if (m_Contents.listOtherFiles)
+    for (const auto & file : m_Contents.listOtherFiles())
+      files.push_back(file);
   return std::any_of(files.begin(), files.end(), [&](const auto & file) {
     return std::filesystem::equivalent(file, path, ignored) ||
            std::filesystem::equivalent(file.parent_path(), path, ignored);

@@ -30,16 +30,17 @@ public:
   /** In radians, for the chosen views. Throws if there are none, or if they are in doubt. */
   std::vector<double> ReadAngles() const;
 
-  /** Sources of the chosen region. `TPixel` is a float type, or holds every value of GetPixelType(). */
+  /** Sources of the chosen region, or of another window of the detector. `TPixel` is a float type, or holds every value
+   * of GetPixelType(). */
   template <typename TPixel = float>
-  typename FrameSource<TPixel>::Pointer ReadViews() const
+  typename FrameSource<TPixel>::Pointer ReadViews(const std::optional<itk::ImageRegion<2>> & window = {}) const
   {
-    return FrameSource<TPixel>::New({ m_ChosenViews }, m_Window, m_PixelSize.value_or(1));
+    return FrameSource<TPixel>::New({ m_ChosenViews }, window.value_or(m_Window), m_PixelSize.value_or(1));
   }
 
   /** Null when the scan has none. */
-  FrameSource<float>::Pointer ReadFlats() const;
-  FrameSource<float>::Pointer ReadDarks() const;
+  FrameSource<float>::Pointer ReadFlats(const std::optional<itk::ImageRegion<2>> & window = {}) const;
+  FrameSource<float>::Pointer ReadDarks(const std::optional<itk::ImageRegion<2>> & window = {}) const;
 
   /** When each flat was taken, in chosen views since the first. */
   std::vector<double> GetFlatTimes() const;

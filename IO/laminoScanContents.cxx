@@ -1,8 +1,9 @@
 #include "laminoScanContents.h"
 
+#include "laminoDataExchange.h"
 #include "laminoError.h"
 #include "laminoFileSeries.h"
-#include "laminoHDF5.h"
+#include "laminoHDF5Frames.h"
 #include "laminoItkFrames.h"
 #include "laminoTiffFrames.h"
 
@@ -24,6 +25,12 @@ bool IsHDF5(const std::string & path)
   return !fs::is_directory(path) && (extensions.count(GetExtension(path)) > 0 || HDF5Object::IsFile(path));
 }
 
+bool HasVisibleFiles(const fs::path & folder)
+{
+  return std::any_of(fs::directory_iterator(folder), fs::directory_iterator(),
+                     [](const auto & entry) { return entry.path().filename().string()[0] != '.'; });
+}
+
 /** The subfolder that has one of `names` in any letter case, or empty. */
 std::string FindSubfolder(const std::string & folder, const std::set<std::string> & names)
 {
@@ -31,7 +38,7 @@ std::string FindSubfolder(const std::string & folder, const std::set<std::string
   if (fs::is_directory(folder))
     for (const auto & entry : fs::directory_iterator(folder))
       if (names.count(itksys::SystemTools::LowerCase(entry.path().filename())) > 0 && entry.is_directory() &&
-          !fs::is_empty(entry))
+          HasVisibleFiles(entry))
       {
         if (!found.empty())
           Fail(fmt::format(
@@ -50,12 +57,17 @@ Frames OpenReferences(const std::string & path,
 {
   ScanOptions options;
   options.path = path;
-  if (IsHDF5(path) && HDF5Object::OpenFile(path).Has(scan.dataPath))
+  if (IsHDF5(path))
   {
-    options.dataPath = scan.dataPath;
-    options.keyPath = HDF5Object::OpenFile(path).Has(scan.keyPath) ? scan.keyPath : "";
+    const auto file = HDF5Object::OpenFile(path);
+    const char * own = areFlats ? exchange::Flats : exchange::Darks;
+    if (file.Has(scan.dataPath))
+      options.dataPath = scan.dataPath;
+    else if (!file.Has(exchange::Data) && file.Has(own))
+      return Frames::All(OpenHDF5Frames(file.OpenDataset(own)));
+    options.keyPath = file.Has(scan.keyPath) ? scan.keyPath : "";
   }
-  const ScanContents contents = OpenFrames(options);
+  const ScanContents contents = OpenScanContents(options);
   if (!contents.gap.empty())
     notes.push_back(contents.gap);
   const bool isSorted = !contents.flats.empty() || !contents.darks.indices.empty();
@@ -67,6 +79,9 @@ Frames OpenReferences(const std::string & path,
   }
   if (frames.indices.empty())
     Fail(fmt::format("'{}' holds no {}.", path, areFlats ? "flats" : "darks"));
+  if (!isSorted && contents.readAngles)
+    notes.push_back(fmt::format("All frames of {} count as {}, although they have angles as views do.",
+                                frames.reader->GetHeader().name, areFlats ? "flats" : "darks"));
   return frames;
 }
 
@@ -90,8 +105,7 @@ void TakeRowsAsFrames(ScanContents & contents)
     contents.pixelSize->back() = contents.pixelSize->front();
 }
 
-} // namespace
-
+/** Just the frames that a file, a pattern or the top of a folder holds. */
 ScanContents OpenFrames(const ScanOptions & options)
 {
   const std::string & path = options.path;
@@ -106,22 +120,22 @@ ScanContents OpenFrames(const ScanOptions & options)
   ScanContents contents;
   if (const bool isSeries = isPattern || fs::is_directory(path); isSeries || HasTiffName(path))
   {
-    const FileSeries series = isSeries ? FileSeries::Find(path) : FileSeries{ { path }, {} };
+    const FileSeries series = isSeries ? FileSeries::Find(path) : FileSeries{ { path }, {}, {} };
     contents.format = "TIFF";
     contents.views = Frames::All(OpenTiffFrames(series.files, path));
     contents.gap = series.gap;
+    if (!series.lateStart.empty())
+      contents.notes.push_back(series.lateStart);
     return contents;
   }
   const ImageFile image(path);
   contents.format = image.GetFormatName();
   contents.views = Frames::All(OpenItkFrames(image));
-  // The resolution of a picture is that of a screen or a printer.
-  static const std::set<std::string> pictures{ "BMP", "JPEG", "PNG", "TIFF" };
-  if (const auto spacing = image.GetSpacing();
-      (spacing[0] != 1 || spacing[1] != 1) && pictures.count(contents.format) == 0)
-    contents.pixelSize = { spacing[0], spacing[1] };
+  contents.pixelSize = FindPixelSize(image);
   return contents;
 }
+
+} // namespace
 
 ScanContents OpenScanContents(const ScanOptions & options)
 {

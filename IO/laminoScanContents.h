@@ -23,6 +23,8 @@ struct ScanContents
   std::size_t ignoredFrames = 0;
   /** Empty if there are none. They are only read on demand, so that other angles can replace damaged ones. */
   std::function<StatedAngles()> readAngles;
+  /** Optional. The files that hold angles and keys. */
+  std::function<std::vector<std::filesystem::path>()> listOtherFiles;
   /** Of columns and rows, in millimetres. */
   std::optional<std::array<double, 2>> pixelSize;
   /** Describes a gap in the numbering of the views. */
@@ -34,11 +36,7 @@ struct ScanContents
 /** A Data Exchange, NXtomo or other HDF5 file. */
 ScanContents OpenHDF5Scan(const ScanOptions & options);
 
-/** Any form of ScanOptions::path, with just the frames that it holds itself. */
-ScanContents OpenFrames(const ScanOptions & options);
-
-/** The same, but a folder may have subfolders for the views, flats and darks. Flats and darks that the options name
- * replace those. */
+/** Any form of scan. Flats and darks that the options name replace its own. */
 ScanContents OpenScanContents(const ScanOptions & options);
 
 } // namespace lamino

@@ -33,7 +33,11 @@ ScanSurvey::Levels Measure(const FrameSource<float>::Pointer & source,
     region.SetSize(2, 1);
     source->GetOutput()->SetRequestedRegion(region);
     source->Update();
-    std::for_each_n(source->GetOutput()->GetBufferPointer(), region.GetNumberOfPixels(), [&](double value) {
+    const float * pixels = source->GetOutput()->GetBufferPointer();
+    if (std::string_view(what) != "darks" &&
+        std::all_of(pixels, pixels + region.GetNumberOfPixels(), [](float value) { return value == 0; }))
+      notes.push_back(fmt::format("Frame {} of the {} is all zeros.", frame, what));
+    std::for_each_n(pixels, region.GetNumberOfPixels(), [&](double value) {
       if (!std::isfinite(value))
         return;
       levels.lowest = std::fmin(levels.lowest, value);

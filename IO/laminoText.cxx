@@ -7,6 +7,7 @@
 #include <charconv>
 #include <filesystem>
 #include <fstream>
+#include <map>
 
 namespace lamino
 {
@@ -42,6 +43,21 @@ std::pair<std::optional<double>, std::string> ParseLeadingNumber(const std::stri
   const char * end = text.data() + text.size();
   const auto [rest, error] = std::from_chars(text.data() + (text[0] == '+' ? 1 : 0), end, number);
   return { error == std::errc() ? std::optional(number) : std::nullopt, { rest, end } };
+}
+
+std::optional<double> ParseLengthUnit(const std::string & text)
+{
+  static const std::map<std::string, double> units{ { "m", 1e3 },           { "meter", 1e3 },   { "metre", 1e3 },
+                                                    { "cm", 10 },           { "mm", 1 },        { "millimeter", 1 },
+                                                    { "millimetre", 1 },    { "um", 1e-3 },     { "\u00b5m", 1e-3 },
+                                                    { "\u03bcm", 1e-3 },    { "micron", 1e-3 }, { "micrometer", 1e-3 },
+                                                    { "micrometre", 1e-3 }, { "nm", 1e-6 },     { "nanometer", 1e-6 },
+                                                    { "nanometre", 1e-6 } };
+  std::string unit = itksys::SystemTools::LowerCase(text);
+  if (unit.size() > 3 && unit.back() == 's')
+    unit.pop_back();
+  const auto found = units.find(unit);
+  return found != units.end() ? std::optional(found->second) : std::nullopt;
 }
 
 } // namespace lamino

@@ -15,4 +15,7 @@ std::string Trim(std::string text);
 /** The number with a decimal point that `text` starts with, if any, and the rest. The locale has no effect. */
 std::pair<std::optional<double>, std::string> ParseLeadingNumber(const std::string & text);
 
+/** The millimetres in a unit such as "um" or "Metres", if it is one. */
+std::optional<double> ParseLengthUnit(const std::string & text);
+
 } // namespace lamino

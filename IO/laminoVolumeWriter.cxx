@@ -1,6 +1,7 @@
 #include "laminoVolumeWriter.h"
 
 #include "laminoError.h"
+#include "laminoParallel.h"
 
 #include <fmt/core.h>
 
@@ -64,7 +65,9 @@ VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & gr
     if (std::filesystem::equivalent(std::filesystem::absolute(options.previewName).parent_path(), options.fileName,
                                     ignored))
       Fail(fmt::format("The preview '{}' must lie outside the folder of slices.", options.previewName));
-    m_Preview.emplace(options.previewName, options.overwrite, m_Size);
+    m_Preview = options.sliceLabels.empty()
+                  ? MakeOrthogonalPreview(options.previewName, options.overwrite, m_Size)
+                  : MakeContactSheet(options.previewName, options.overwrite, m_Size, options.sliceLabels);
   }
   m_Sink = FindFormat(options.fileName)({ m_Output, Rebase(grid), options.unit, options.record });
 }
@@ -88,7 +91,9 @@ void VolumeWriter::Write(VolumeImage * volume, std::size_t slicesPerSlab)
     const float * voxels = volume->GetBufferPointer() + volume->ComputeOffset(slab.GetIndex());
     m_Sink->WriteSlices(first, slab.GetSize(2), voxels);
     if (m_Preview)
-      m_Preview->AddSlices(first, slab.GetSize(2), voxels);
+      ParallelFor(slab.GetSize(2), [&](std::size_t slice) {
+        m_Preview->AddSlice(first + slice, voxels + slice * m_Size[0] * m_Size[1]);
+      });
   }
   volume->SetRequestedRegion(whole);
   m_Sink->Finish();

@@ -3,8 +3,6 @@
 #include "laminoPreview.h"
 #include "laminoVolumeSink.h"
 
-#include <optional>
-
 namespace lamino
 {
 
@@ -22,6 +20,8 @@ public:
     LengthUnit unit = LengthUnit::Millimetre;
     /** How the volume was made. See laminoRecord.h. */
     std::string record = {};
+    /** With one for each slice, the preview is a contact sheet. */
+    std::vector<std::string> sliceLabels = {};
   };
 
   static bool IsVolumeName(const std::string & fileName);
@@ -38,7 +38,7 @@ public:
 private:
   itk::Size<3> m_Size;
   PendingOutput m_Output;
-  std::optional<Preview> m_Preview;
+  std::unique_ptr<Preview> m_Preview;
   std::unique_ptr<VolumeSink> m_Sink;
 };
 

@@ -1,4 +1,4 @@
-// The mean of each block of `factor` pixels. The input's `size` is a whole number of blocks.
+// The mean of each block of `factor` pixels. What is left over of the input's `size` is dropped.
 kernel void bin(global const float * input, int2 size, int2 factor, global float * output)
 {
   const int x = get_global_id(0), y = get_global_id(1);

@@ -73,7 +73,8 @@ int fill_run(const View * view, int start, int y, float left, global float * row
 
 // The input has `rows` rows, of which the output has `outputRows` from `firstRow` on. Its row 0 lies at
 // `referenceOffset` in the dark and in each frame of `ranges`. `flatPositions` places each view among those frames.
-// `replaced` has a counter for each output row.
+// Each output row has two `counters`: of the pixels that were replaced, and of every PROBE_STEP-th pixel that has under
+// 2% of the beam.
 kernel void correct(global const PIXEL * counts,
                     int width,
                     int rows,
@@ -85,7 +86,7 @@ kernel void correct(global const PIXEL * counts,
                     int firstRow,
                     int outputRows,
                     global float * output,
-                    global uint * replaced)
+                    global uint * counters)
 {
   const int first = get_global_id(0) * LANES, y = firstRow + get_global_id(1);
   if (first >= width || y >= firstRow + outputRows)
@@ -101,6 +102,8 @@ kernel void correct(global const PIXEL * counts,
   const size_t line = get_global_id(2) * outputRows + get_global_id(1);
   global float * row = output + line * width;
 
+  if (!LINE_INTEGRALS && first % PROBE_STEP == 0 && !(corrected(&view, first, y) < 4.0f))
+    atomic_inc(counters + 2 * line + 1);
   if (first + LANES <= width)
   {
     const size_t index = (size_t)y * width + first;
@@ -123,6 +126,6 @@ kernel void correct(global const PIXEL * counts,
     // The run's first pixel fills all of it.
     const float left = x > 0 ? corrected(&view, x - 1, y) : NAN;
     if (x == 0 || isfinite(left))
-      atomic_add(replaced + line, fill_run(&view, x, y, left, row));
+      atomic_add(counters + 2 * line, fill_run(&view, x, y, left, row));
   }
 }

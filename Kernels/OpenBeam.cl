@@ -1,25 +1,28 @@
 // Averages flats and darks of the type REFERENCE, and finds their dead and hot pixels.
 
-// The mean of the values of a pixel over `count` frames that are above `lowest`, or NaN. One zinger is left out.
-float average(global const REFERENCE * pixel, ulong frameSize, int count, float lowest)
+// The mean, least value and number of a pixel's values over `count` frames that lie within `bounds`.
+float3 summarise(global const REFERENCE * pixel, ulong frameSize, int count, float2 bounds)
 {
-  float sum = 0.0f, highest = -INFINITY, second = -INFINITY, least = INFINITY;
-  int used = 0;
+  float sum = 0.0f, least = INFINITY, used = 0.0f;
   for (int frame = 0; frame < count; ++frame)
   {
     const float value = (float)pixel[frame * frameSize];
-    if (isfinite(value) && value > lowest)
+    if (isfinite(value) && value > bounds.x && value <= bounds.y)
     {
-      // The sum lacks the highest value so far.
-      sum += used++ > 0 ? fmin(value, highest) : 0.0f;
-      second = fmax(second, fmin(value, highest));
-      highest = fmax(highest, value);
+      sum += value;
       least = fmin(least, value);
+      used += 1.0f;
     }
   }
-  if (used >= 5 && highest - second > 0.05f * fabs(second) + 3.0f * (second - least))
-    return sum / (float)(used - 1);
-  return used > 0 ? (sum + highest) / (float)used : NAN;
+  return (float3)(used > 0.0f ? sum / used : NAN, least, used);
+}
+
+// The mean of those above `lowest`, or NaN. Zingers are left out, which lie far further above it than any lies below.
+float average(global const REFERENCE * pixel, ulong frameSize, int count, float lowest)
+{
+  const float3 rough = summarise(pixel, frameSize, count, (float2)(lowest, INFINITY));
+  const float highest = rough.x + 0.05f * fabs(rough.x) + 2.5f * (rough.x - rough.y);
+  return rough.z < 5.0f ? rough.x : summarise(pixel, frameSize, count, (float2)(lowest, highest)).x;
 }
 
 // Set i has the flats from starts[i] up to starts[i + 1]. Its frame of `ranges` is their mean above the dark, or NaN.
@@ -75,12 +78,26 @@ kernel void sample_deviations(global const float * ranges,
     samples[get_global_id(0)] = compare(ranges, usualRanges, dark, usualDark, frameSize, get_global_id(0) * step);
 }
 
+// Whether a pixel lies in a band of dead or saturated columns, which fills the median's window too.
+bool is_in_band(float range, global const float * usualRow, int x, int width)
+{
+  bool found = false;
+  for (int reach = 4; reach <= 32 && x >= reach && x + reach < width; reach *= 2)
+  {
+    const float left = usualRow[x - reach], right = usualRow[x + reach];
+    found |= (10.0f * range < left && 10.0f * range < right) ||
+             (reach <= 8 && range > 2.0f * left && fabs(left - right) < 0.1f * left);
+  }
+  return found;
+}
+
 // `limits` has the largest deviations that compare() may give, and the least range.
 kernel void mark_defects(global float * ranges,
                          global const float * usualRanges,
                          global const float * dark,
                          global const float * usualDark,
                          ulong frameSize,
+                         int width,
                          ulong count,
                          float4 limits)
 {
@@ -88,6 +105,7 @@ kernel void mark_defects(global float * ranges,
   if (index >= count)
     return;
   const float4 found = compare(ranges, usualRanges, dark, usualDark, frameSize, index);
-  if (found.x > limits.x || found.y > limits.y || ranges[index] < fmax(limits.z, 0.1f * found.z))
+  if (found.x > limits.x || found.y > limits.y || ranges[index] < fmax(limits.z, 0.1f * found.z) ||
+      is_in_band(ranges[index], usualRanges + index / width * width, index % width, width))
     ranges[index] = NAN;
 }

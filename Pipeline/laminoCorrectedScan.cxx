@@ -1,8 +1,9 @@
 #include "laminoCorrectedScan.h"
 
 #include "laminoBinningImageFilter.h"
+#include "laminoDetectorCropImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
-#include "laminoPaganinImageFilter.h"
+
 #include "laminoZingerRemovalImageFilter.h"
 
 #include <fmt/core.h>
@@ -27,17 +28,17 @@ void CorrectedScan::Append(const itk::SmartPointer<TFilter> & filter)
 }
 
 template <typename TPixel>
-void CorrectedScan::AddFlatField()
+void CorrectedScan::AddFlatField(const itk::ImageRegion<2> & window)
 {
-  const auto views = m_Scan.ReadViews<TPixel>();
+  const auto views = m_Scan.ReadViews<TPixel>(window);
   auto correct = FlatFieldCorrectionImageFilter<itk::Image<TPixel, 3>, ProjectionImage>::New();
   correct->SetInput(views->GetOutput());
   correct->SetInputIsLineIntegrals(m_Options.lineIntegrals);
   m_Sources.emplace_back(views);
   if (!m_Options.lineIntegrals)
   {
-    const auto flats = m_Scan.ReadFlats();
-    const auto darks = m_Scan.ReadDarks();
+    const auto flats = m_Scan.ReadFlats(window);
+    const auto darks = m_Scan.ReadDarks(window);
     if (!flats)
       Fail(fmt::format(
         "'{}' has no flats. Give --flats or --air-columns, or --line-integrals if its data are corrected already.",
@@ -53,8 +54,10 @@ void CorrectedScan::AddFlatField()
   Append(correct);
 }
 
-void CorrectedScan::AddPaganin()
+PaganinImageFilter::Pointer CorrectedScan::MakePaganin() const
 {
+  if (!m_Options.deltaOverBeta && !m_Options.energy && !m_Options.propagationDistance)
+    return nullptr;
   if (!m_Options.deltaOverBeta || !m_Options.energy || !m_Options.propagationDistance)
     Fail("Phase retrieval needs all of --paganin, --energy and --propagation-distance.");
   if (!m_Scan.GetPixelSize())
@@ -64,7 +67,7 @@ void CorrectedScan::AddPaganin()
   paganin->SetEnergy(*m_Options.energy);
   paganin->SetPropagationDistance(*m_Options.propagationDistance);
   paganin->InPlaceOn();
-  Append(paganin);
+  return paganin;
 }
 
 CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections)
@@ -73,16 +76,40 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
   , m_Scan(scan)
   , m_Angles(m_Scan.ReadAngles())
 {
+  // The corrections read what they need beyond the chosen rows and columns, so that a quick look shows the same.
+  const auto paganin = MakePaganin();
+  const auto stored = itk::ImageRegion<3>(m_Scan.GetStoredSize()).Slice(2);
+  const std::size_t reach =
+    (paganin ? paganin->GetReach(*m_Scan.GetPixelSize()) : 0) + (m_Options.zingerThreshold ? 2 : 0);
+  auto window = m_Scan.GetRegion().Slice(2);
+  window.PadByRadius(itk::Size<2>{ { m_Options.rings ? stored.GetSize(0) : reach, reach } });
+  window.Crop(stored);
+
   // 16-bit views upload twice as fast.
   if (m_Scan.GetPixelType().ConvertsTo(PixelType::Of<std::uint16_t>()))
-    AddFlatField<std::uint16_t>();
+    AddFlatField<std::uint16_t>(window);
   else
-    AddFlatField<float>();
+    AddFlatField<float>(window);
   if (m_Options.zingerThreshold)
   {
     auto zingers = ZingerRemovalImageFilter::New();
     zingers->SetThreshold(*m_Options.zingerThreshold);
     Append(zingers);
+  }
+  if (m_Options.rings)
+  {
+    m_Rings = RingRemovalImageFilter::New();
+    m_Rings->SetMethod(*m_Options.rings);
+    m_Rings->InPlaceOn();
+    Append(m_Rings);
+  }
+  if (paganin)
+    Append(paganin);
+  if (window != m_Scan.GetRegion().Slice(2))
+  {
+    auto crop = DetectorCropImageFilter::New();
+    crop->SetRegion(m_Scan.GetRegion());
+    Append(crop);
   }
   if (const std::size_t width = m_Scan.GetRegion().GetSize(0); m_Options.bin == 0 || m_Options.bin > width)
     Fail(fmt::format("The binning is {}, but must be from 1 to the {} columns.", m_Options.bin, width));
@@ -93,15 +120,6 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
     m_Binning = binning;
     Append(binning);
   }
-  if (m_Options.rings)
-  {
-    m_Rings = RingRemovalImageFilter::New();
-    m_Rings->SetMethod(*m_Options.rings);
-    m_Rings->InPlaceOn();
-    Append(m_Rings);
-  }
-  if (m_Options.deltaOverBeta || m_Options.energy || m_Options.propagationDistance)
-    AddPaganin();
   m_Output->UpdateOutputInformation();
 }
 
@@ -113,6 +131,8 @@ void CorrectedScan::SetDevice(const Device::Pointer & device)
 
 void CorrectedScan::ObserveRingPass(const ProgressCallback & progress)
 {
+  if (m_Rings)
+    m_Rings->RemoveAllObservers();
   if (m_Rings && progress)
     m_Rings->AddObserver(itk::ProgressEvent(), [progress, rings = m_Rings.GetPointer()](const itk::EventObject &) {
       // The other updates only start and end.
@@ -133,6 +153,11 @@ Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double c
   return geometry;
 }
 
+double CorrectedScan::ToStoredColumn(double column) const
+{
+  return m_Binning != nullptr ? (column - m_Binning->ToOutputIndex(0, 0)) * static_cast<double>(m_Options.bin) : column;
+}
+
 double CorrectedScan::GetStoredMiddle(unsigned int axis) const
 {
   return static_cast<double>(m_Scan.GetStoredSize()[axis] - 1) / 2;
@@ -144,6 +169,18 @@ std::vector<std::string> CorrectedScan::GetNotes() const
   if (std::string wedge = DescribeMissingAngles(m_Angles); !wedge.empty())
     notes.push_back(std::move(wedge));
   return notes;
+}
+
+std::set<std::size_t> CorrectedScan::FindBlankViews() const
+{
+  const auto blank = GetBadPixelReport().blankViews;
+  if (blank.size() == m_Angles.size())
+    Fail(fmt::format(
+      "'{}' has no usable pixel in the rows that are needed: {}.", m_ScanOptions.path,
+      m_Options.lineIntegrals
+        ? "none is finite"
+        : "none is finite and above its dark in both the views and the flats. Corrected data need --line-integrals"));
+  return { blank.begin(), blank.end() };
 }
 
 void CorrectedScan::AddTo(Record & record) const
@@ -165,7 +202,7 @@ void CorrectedScan::AddTo(Record & record) const
   record.Add("radians", scan.angles.unit == AngleUnit::Radian);
   record.Add("degrees", scan.angles.unit == AngleUnit::Degree);
   record.Add("reverse-angles", scan.angles.reverse);
-  record.Add("pixel-size", m_Scan.GetPixelSize());
+  record.Add("pixel-size", scan.pixelSize);
   record.Add("rows", scan.rows);
   record.Add("columns", scan.columns);
   record.Add("view-step", scan.viewStep);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "laminoFlatFieldCorrector.h"
+#include "laminoPaganinImageFilter.h"
 #include "laminoProgress.h"
 #include "laminoRecord.h"
 #include "laminoRingRemovalImageFilter.h"
 #include "laminoScan.h"
 
 #include <map>
+#include <set>
 
 namespace lamino
 {
@@ -37,13 +39,15 @@ public:
   CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections);
 
   const Scan & GetScan() const { return m_Scan; }
+  const ScanOptions & GetScanOptions() const { return m_ScanOptions; }
+  const CorrectionOptions & GetCorrectionOptions() const { return m_Options; }
 
   /** Streams. Its information is up to date. */
   ProjectionImage * GetOutput() const { return m_Output; }
 
   void SetDevice(const Device::Pointer & device);
 
-  /** Follows the extra pass over the scan that ring removal makes. */
+  /** Follows the extra pass over the scan that ring removal makes, in place of any earlier observer. */
   void ObserveRingPass(const ProgressCallback & progress);
 
   /** A geometry for the output, with the scan's angles. The centre is in pixels of the detector as stored. */
@@ -55,15 +59,22 @@ public:
   /** The scan's notes, and one on its angles if they leave a wedge out. */
   std::vector<std::string> GetNotes() const;
 
+  /** The stored column of one of the output's. */
+  double ToStoredColumn(double column) const;
+
   BadPixelReport GetBadPixelReport() const { return m_Report(); }
+
+  /** Among the pixels that were read so far. Throws if all views are blank. */
+  std::set<std::size_t> FindBlankViews() const;
 
   /** Adds all options, under the command's names for them. */
   void AddTo(Record & record) const;
 
 private:
   template <typename TPixel>
-  void AddFlatField();
-  void AddPaganin();
+  void AddFlatField(const itk::ImageRegion<2> & window);
+  /** Null without phase retrieval. */
+  PaganinImageFilter::Pointer MakePaganin() const;
 
   template <typename TFilter>
   void Append(const itk::SmartPointer<TFilter> & filter);

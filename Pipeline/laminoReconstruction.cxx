@@ -2,10 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoBackprojector.h"
-#include "laminoFilteredBackprojectionImageFilter.h"
-
 #include "laminoHost.h"
-#include "laminoVolumeGrid.h"
 
 #include <fmt/format.h>
 
@@ -15,9 +12,9 @@ namespace
 {
 
 /** As many slices as fit in a safe share of the device's and the host's memory. */
-std::size_t ChooseSlicesPerSlab(const DeviceInfo & device, const itk::Size<3> & size)
+std::size_t ChooseSlicesPerSlab(const DeviceInfo & device, const itk::Size<3> & size, std::size_t copies)
 {
-  const std::size_t budget = std::min({ device.maxAllocation, device.globalMemory / 2, GetHostMemory() / 4 });
+  const std::size_t budget = std::min({ device.maxAllocation, device.globalMemory / 2 / copies, GetHostMemory() / 4 });
   const std::size_t sliceBytes = size[0] * size[1] * sizeof(float);
   if (sliceBytes > budget)
     Fail(fmt::format("One slice of {} x {} voxels takes {}, past the limit of {} on '{}'.", size[0], size[1],
@@ -32,119 +29,124 @@ Reconstruction::Reconstruction(Options options)
   : m_Options(std::move(options))
   , m_Views(m_Options.scan, m_Options.corrections)
 {
-  if (!m_Options.tilt)
+  if (!m_Options.axis.tilt)
     Fail("The tilt is required. Tomography has a tilt of 0.");
   for (const std::string & output : { m_Options.output, m_Options.preview })
     if (m_Views.GetScan().UsesFile(output))
       Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
-  m_Options.center = m_Options.center.value_or(m_Views.GetStoredMiddle(0));
-  m_Options.centerRow = m_Options.centerRow.value_or(m_Views.GetStoredMiddle(1));
-  m_Geometry = m_Views.MakeGeometry(*m_Options.tilt, m_Options.roll, *m_Options.center, *m_Options.centerRow);
+  // Also with the axis still open, so that bad options are refused before any work.
+  Prepare();
+}
 
+bool Reconstruction::IsAxisOpen() const
+{
+  const bool sweepsCenter = m_Options.sweep && m_Options.sweep->parameter == SweepParameter::Center;
+  return m_Options.axis.align || (!m_Options.axis.center && !sweepsCenter);
+}
+
+void Reconstruction::Prepare()
+{
+  const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views);
+  m_Filter = FilteredBackprojectionImageFilter::New();
+  Geometry::Pointer typical = plan.geometry;
+  if (m_Options.sweep)
+  {
+    SweepRange range = plan.sweep;
+    if (range.parameter == SweepParameter::Center)
+    {
+      const auto at = [&](double center) {
+        return m_Views.MakeGeometry(typical->GetTilt(), typical->GetRoll(), center, plan.centerRow);
+      };
+      range.first = *at(plan.sweep.first)->GetCenter();
+      range.step /= static_cast<double>(m_Options.corrections.bin);
+      typical = at(plan.sweep.GetValue(range.count / 2));
+    }
+    auto sweep = SweepImageFilter::New();
+    sweep->SetRange(range);
+    m_Filter = sweep;
+  }
   const ProjectionImage & views = *m_Views.GetOutput();
-  const auto bin = static_cast<double>(m_Options.corrections.bin);
-  m_Options.voxelSize = m_Options.voxelSize.value_or(Lengths{ { bin, bin, bin } });
-  m_Options.offset = m_Options.offset.value_or(Lengths{ { 0, 0, ChooseHeight() } });
-  const auto voxelSize = ToVolumeUnit(*m_Options.voxelSize);
-  m_Options.size = m_Options.size.value_or(GetDefaultVolumeSize(*m_Geometry, views, voxelSize));
-  m_Grid = MakeVolumeGrid(*m_Options.size, voxelSize, ToVolumeUnit(*m_Options.offset));
-  if (!IsSeen(views.GetLargestPossibleRegion(), m_Geometry->ComputeViewMatrices(views, *m_Grid),
-              m_Grid->GetLargestPossibleRegion()))
+  if (!IsAxisOpen() && !IsSeen(views.GetLargestPossibleRegion(), typical->ComputeViewMatrices(views, *plan.grid),
+                               plan.grid->GetLargestPossibleRegion()))
     Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
-  m_Writer.emplace(VolumeWriter::Options{ m_Options.output, m_Options.preview, m_Options.overwrite,
-                                          m_Views.GetScan().GetPixelSize() ? LengthUnit::Millimetre : LengthUnit::Pixel,
-                                          MakeRecord() },
-                   *m_Grid);
+  m_Filter->SetInput(&views);
+  m_Filter->SetGeometry(plan.geometry);
+  m_Filter->SetVolumeGrid(plan.grid);
+  m_Filter->SetWindow(m_Options.window);
+  m_Filter->UpdateOutputInformation();
+  const LengthUnit unit = m_Views.GetScan().GetPixelSize() ? LengthUnit::Millimetre : LengthUnit::Pixel;
+  m_Writer.emplace(VolumeWriter::Options{ m_Options.output, m_Options.preview, m_Options.overwrite, unit, plan.record,
+                                          LabelValues(plan.sweep) },
+                   *m_Filter->GetOutput());
 }
 
-double Reconstruction::ChooseHeight() const
+std::optional<Alignment> Reconstruction::FindAxis(const Device::Pointer & device, const ProgressCallback & progress)
 {
-  if (!m_Options.scan.rows)
-    return 0;
-  const auto first = static_cast<double>(m_Options.scan.rows->front());
-  const double count = static_cast<double>(m_Views.GetOutput()->GetLargestPossibleRegion().GetSize(1)) *
-                       m_Views.GetOutput()->GetSpacing()[1] / m_Views.GetScan().GetPixelSize().value_or(1);
-  const double shift = first + (count - 1) / 2 - *m_Options.centerRow;
-  // Rows are slices in tomography. A flat sample stays at z = 0, as long as the rows see that.
-  const bool followsRows = std::abs(shift) > count / 2 || (!m_Options.size && !IsFlatSample(*m_Geometry));
-  return followsRows ? shift / std::cos(*m_Options.tilt) : 0;
-}
-
-std::array<double, 3> Reconstruction::ToVolumeUnit(const Lengths & lengths) const
-{
-  const auto pixelSize = m_Views.GetScan().GetPixelSize();
-  if (lengths.unit == LengthUnit::Millimetre && !pixelSize)
-    Fail("A length in mm needs the detector's pixel size. Give --pixel-size.");
-  const double scale = lengths.unit == LengthUnit::Pixel ? pixelSize.value_or(1) : 1;
-  return { lengths.values[0] * scale, lengths.values[1] * scale, lengths.values[2] * scale };
-}
-
-std::string Reconstruction::MakeRecord() const
-{
-  Record record;
-  m_Views.AddTo(record);
-  record.AddAngle("tilt", *m_Options.tilt);
-  record.AddAngle("roll", m_Options.roll);
-  record.Add("center", m_Options.center);
-  record.Add("center-row", m_Options.centerRow);
-  const auto & size = *m_Options.size;
-  record.Add("size", std::array{ size[0], size[1], size[2] });
-  for (const auto & [key, lengths] :
-       { std::pair("offset", *m_Options.offset), std::pair("voxel-size", *m_Options.voxelSize) })
-    if (lengths.unit == LengthUnit::Pixel)
-      record.Add(key, lengths.values);
-    else
-      record.Add(key, fmt::format("{}mm", fmt::join(lengths.values, ",")));
-  record.Add("filter", FindName(GetRampWindowsByName(), m_Options.window));
-  return record.GetText();
+  if (!IsAxisOpen())
+    return std::nullopt;
+  try
+  {
+    const Alignment found = AlignScan(m_Views, m_Options.axis, device, progress);
+    m_Options.axis = { found.tilt.value, found.roll.value, found.center.value, m_Options.axis.centerRow, false };
+    Prepare();
+    return found;
+  }
+  catch (const Undecided & error)
+  {
+    throw Undecided(fmt::format("{} {}", error.GetDescription(),
+                                m_Options.axis.align ? "Leave out --align."
+                                                     : "To go on, give --center, or try some with 'lamino sweep'."));
+  }
 }
 
 Reconstruction::Report Reconstruction::Run(const Device::Pointer & device, const ProgressCallback & progress)
 {
+  FindAxis(device, progress ? ProgressCallback([&](double /*fraction*/) { progress(0); }) : nullptr);
   m_Views.SetDevice(device);
+  m_Filter->SetDevice(device);
   // The pass that finds rings comes first, and its share of the time is only a guess.
   const double ringShare = m_Options.corrections.rings ? 0.1 : 0;
+  m_Views.ObserveRingPass(progress ? ProgressCallback([=](double fraction) { progress(ringShare * fraction); })
+                                   : nullptr);
+  const auto size = m_Filter->GetOutput()->GetLargestPossibleRegion().GetSize();
   if (progress)
-    m_Views.ObserveRingPass([=](double fraction) { progress(ringShare * fraction); });
-
-  auto reconstruct = FilteredBackprojectionImageFilter::New();
-  reconstruct->SetDevice(device);
-  reconstruct->SetInput(m_Views.GetOutput());
-  reconstruct->SetGeometry(m_Geometry);
-  reconstruct->SetVolumeGrid(m_Grid);
-  reconstruct->SetWindow(m_Options.window);
-
-  const auto size = m_Grid->GetLargestPossibleRegion().GetSize();
-  if (progress)
-    reconstruct->AddObserver(itk::ProgressEvent(), [&](const itk::EventObject &) {
-      const auto & slab = reconstruct->GetOutput()->GetRequestedRegion();
+    m_Filter->AddObserver(itk::ProgressEvent(), [&](const itk::EventObject &) {
+      const auto & slab = m_Filter->GetOutput()->GetRequestedRegion();
       const double slices =
-        static_cast<double>(slab.GetIndex(2)) + reconstruct->GetProgress() * static_cast<double>(slab.GetSize(2));
+        static_cast<double>(slab.GetIndex(2)) + m_Filter->GetProgress() * static_cast<double>(slab.GetSize(2));
       progress(slices > 0 ? ringShare + (1 - ringShare) * slices / static_cast<double>(size[2]) : 0);
     });
-  const std::size_t slicesPerSlab = ChooseSlicesPerSlab(device->GetInfo(), size);
+  const std::size_t slicesPerSlab = ChooseSlicesPerSlab(device->GetInfo(), size, m_Options.sweep ? 2 : 1);
 
   // Blank views, as in an aborted scan, show only once they are read. The first slab is then made again without them.
-  reconstruct->GetOutput()->SetRequestedRegion(itk::Size<3>{ { size[0], size[1], slicesPerSlab } });
-  reconstruct->UpdateOnDevice();
-  const auto blankViews = m_Views.GetBadPixelReport().blankViews;
-  if (blankViews.size() == m_Geometry->GetAngles().size())
-    Fail(fmt::format(
-      "'{}' has no usable pixel where the volume projects: {}.", m_Options.scan.path,
-      m_Options.corrections.lineIntegrals
-        ? "none is finite"
-        : "none is finite and above its dark in both the views and the flats. Corrected data need --line-integrals"));
+  m_Filter->GetOutput()->SetRequestedRegion(itk::Size<3>{ { size[0], size[1], slicesPerSlab } });
+  m_Filter->UpdateOnDevice();
+  const auto blankViews = m_Views.FindBlankViews();
   if (!blankViews.empty())
-    reconstruct->SetSkippedViews({ blankViews.begin(), blankViews.end() });
+    m_Filter->SetSkippedViews(blankViews);
 
-  m_Writer->Write(reconstruct->GetOutput(), slicesPerSlab);
-  Report report{ m_Views.GetBadPixelReport(), DivideRoundingUp(size[2], slicesPerSlab) };
-  report.badPixels.blankViews = blankViews;
+  m_Writer->Write(m_Filter->GetOutput(), slicesPerSlab);
+  Report report{ m_Views.GetBadPixelReport(), DivideRoundingUp(size[2], slicesPerSlab), {} };
+  report.badPixels.blankViews.assign(blankViews.begin(), blankViews.end());
+  if (const auto * sweep = dynamic_cast<const SweepImageFilter *>(m_Filter.GetPointer()))
+    report.scores = sweep->GetScores();
   // The last chance to stop.
   if (progress)
     progress(1);
   m_Writer->Commit();
   return report;
+}
+
+std::vector<std::string> LabelValues(const SweepRange & range)
+{
+  std::vector<std::string> labels;
+  for (std::size_t index = 0; index < range.count; ++index)
+  {
+    const double value = range.GetValue(index);
+    labels.push_back(
+      fmt::format("{:.9g}", ToRoundDegrees(range.parameter == SweepParameter::Center ? Radians(value) : value)));
+  }
+  return labels;
 }
 
 } // namespace lamino

@@ -1,41 +1,16 @@
 #pragma once
 
-#include "laminoCorrectedScan.h"
-#include "laminoRampResponse.h"
+#include "laminoReconstructionPlan.h"
 #include "laminoVolumeWriter.h"
 
 namespace lamino
 {
 
-/** A reconstruction from file to file, as `lamino reconstruct` runs it. */
+/** A reconstruction or a sweep from file to file, as `lamino reconstruct` and `lamino sweep` run it. */
 class Reconstruction
 {
 public:
-  /** Three lengths, in detector pixels or millimetres. */
-  struct Lengths
-  {
-    std::array<double, 3> values;
-    LengthUnit unit = LengthUnit::Pixel;
-  };
-
-  /** docs/command.md describes each. Angles are in radians. */
-  struct Options
-  {
-    ScanOptions scan;
-    CorrectionOptions corrections;
-    std::string output;
-    std::string preview;
-    bool overwrite = false;
-    /** Required. */
-    std::optional<double> tilt;
-    double roll = 0;
-    std::optional<double> center;
-    std::optional<double> centerRow;
-    std::optional<itk::Size<3>> size;
-    std::optional<Lengths> offset;
-    std::optional<Lengths> voxelSize;
-    RampWindow window = RampWindow::Ramp;
-  };
+  using Options = ReconstructionOptions;
 
   struct Report
   {
@@ -43,29 +18,36 @@ public:
     BadPixelReport badPixels;
     /** How many parts the volume was made in, each from its own pass over the scan. */
     std::size_t slabs = 0;
+    /** A sweep's sharpness at each value. */
+    std::vector<double> scores;
   };
 
-  /** Checks the scan, the options and the output's place. It reads no pixels and needs no device. */
+  /** Checks the scan, the options and the output's place. It reads no views and needs no device. */
   explicit Reconstruction(Options options);
 
-  /** With every default filled in. */
-  const Options & GetOptions() const { return m_Options; }
   const CorrectedScan & GetViews() const { return m_Views; }
-  const VolumeImage & GetVolumeGrid() const { return *m_Grid; }
+
+  /** It is final once the axis has been found. */
+  const ReconstructionPlan & GetPlan() const { return *m_Plan; }
+
+  /** Finds what the options leave open of the axis, if anything, from a pass over the scan. Run() calls it too. */
+  std::optional<Alignment> FindAxis(const Device::Pointer & device, const ProgressCallback & progress = {});
 
   /** Can be called once. */
   Report Run(const Device::Pointer & device, const ProgressCallback & progress = {});
 
 private:
-  std::array<double, 3> ToVolumeUnit(const Lengths & lengths) const;
-  double ChooseHeight() const;
-  std::string MakeRecord() const;
+  bool IsAxisOpen() const;
+  void Prepare();
 
   Options m_Options;
   CorrectedScan m_Views;
-  Geometry::Pointer m_Geometry;
-  VolumeImage::Pointer m_Grid;
+  std::optional<ReconstructionPlan> m_Plan;
+  FilteredBackprojectionImageFilter::Pointer m_Filter;
   std::optional<VolumeWriter> m_Writer;
 };
+
+/** A sweep's values as people read them: stored pixels or degrees. */
+std::vector<std::string> LabelValues(const SweepRange & range);
 
 } // namespace lamino

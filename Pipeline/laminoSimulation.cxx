@@ -7,6 +7,7 @@
 #include "laminoParallel.h"
 #include "laminoPendingOutput.h"
 #include "laminoPhantomProjectionSource.h"
+#include "laminoRecord.h"
 
 #include <fmt/core.h>
 
@@ -79,6 +80,8 @@ void Simulate(const Simulation & simulation, const ProgressCallback & progress)
     });
 
     const auto data = create(exchange::Data, views);
+    if (!simulation.record.empty())
+      data.SetAttribute(RecordName, simulation.record);
     constexpr std::size_t viewsPerBatch = 32;
     for (std::size_t first = 0; first < views; first += viewsPerBatch)
     {

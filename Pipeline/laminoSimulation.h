@@ -21,6 +21,8 @@ struct Simulation
   /** The mean count of a pixel in the open beam, with Poisson noise. 0 gives 50,000 counts without noise. */
   double photons = 0;
   DetectorFaults faults;
+  /** How the scan was made, if not empty. See laminoRecord.h. */
+  std::string record;
 };
 
 /** Writes a Data Exchange scan with flats and darks, as a detector with uneven gain and offset would record it. */

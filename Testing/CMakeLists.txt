@@ -36,6 +36,10 @@ add_test(NAME Benchmark.ImageFilters COMMAND lamino-benchmark-filters tiny)
 # At -O3, GCC 12 sees a false overrun inside ITK's NeighborhoodOperator.
 target_compile_options(lamino-benchmark-filters PRIVATE -Wno-array-bounds)
 
+add_executable(lamino-benchmark-alignment Benchmarks/AlignmentBenchmark.cxx)
+target_link_libraries(lamino-benchmark-alignment PRIVATE lamino_test_support CLI11::CLI11)
+add_test(NAME Benchmark.Alignment COMMAND lamino-benchmark-alignment --first-seed 500 --count 8 --widths 256)
+
 # Debian's interpreter, whose h5py writes through the same HDF5 plugins that lamino reads with.
 set(LAMINO_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and tifffile")
 file(GLOB scan_tests CONFIGURE_DEPENDS Scans/test_*.py)

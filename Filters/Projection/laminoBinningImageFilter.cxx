@@ -55,13 +55,18 @@ void BinningImageFilter::GenerateInputRequestedRegion()
 void BinningImageFilter::GenerateData()
 {
   const auto & input = GetInput()->GetRequestedRegion().GetSize();
-  const auto & output = GetOutput()->GetRequestedRegion().GetSize();
-  Buffer binned = AllocateOutputPixels();
-  Kernel(GetDevice(), ProgramSource::Library("Binning.cl"), "bin")
-    .RunShaped({ output[0], output[1], output[2] }, { 64, 4, 1 }, GetInputPixels(GetInput()),
-               cl_int2{ { ToInt(input[0]), ToInt(input[1]) } },
-               cl_int2{ { ToInt(GetBlockSize(0)), ToInt(GetBlockSize(1)) } }, binned);
-  SetOutputPixels(std::move(binned));
+  SetOutputPixels(
+    BinViews(GetInputPixels(GetInput()), { input[0], input[1], input[2] }, { GetBlockSize(0), GetBlockSize(1) }));
+}
+
+Buffer BinViews(const Buffer & views, const std::array<std::size_t, 3> & size, const std::array<std::size_t, 2> & block)
+{
+  const cl::NDRange pixels(size[0] / block[0], size[1] / block[1], size[2]);
+  Buffer binned(views.GetDevice(), pixels[0] * pixels[1] * pixels[2] * sizeof(float));
+  Kernel(views.GetDevice(), ProgramSource::Library("Binning.cl"), "bin")
+    .RunShaped(pixels, { 64, 4, 1 }, views, cl_int2{ { ToInt(size[0]), ToInt(size[1]) } },
+               cl_int2{ { ToInt(block[0]), ToInt(block[1]) } }, binned);
+  return binned;
 }
 
 } // namespace lamino

@@ -40,4 +40,9 @@ private:
   std::size_t m_Factor = 2;
 };
 
+/** The filter's work on packed floats. `size` is (columns, rows, views). */
+Buffer BinViews(const Buffer & views,
+                const std::array<std::size_t, 3> & size,
+                const std::array<std::size_t, 2> & block);
+
 } // namespace lamino

@@ -11,7 +11,8 @@ struct BadPixelReport
 {
   std::size_t processedPixels = 0;
   std::size_t replacedPixels = 0;
-  /** The views in which every processed pixel was bad, counted from the stack's first. */
+  /** The views in which every processed pixel was bad, or which are black among bright ones, counted from the stack's
+   * first. */
   std::vector<std::size_t> blankViews;
 };
 
@@ -47,7 +48,7 @@ private:
   ProgramSource m_Source;
   std::array<std::size_t, 3> m_StackSize;
   std::optional<OpenBeam> m_Beam;
-  Buffer m_ReplacedPerRow;
+  Buffer m_CountersPerRow;
   std::vector<bool> m_IsRowProcessed;
 };
 

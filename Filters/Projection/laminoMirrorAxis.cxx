@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoParallel.h"
+#include "laminoStatistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,12 +12,31 @@ namespace lamino
 namespace
 {
 
-/** For each sum of two columns, how well the slopes there mirror each other. */
-std::vector<float> ScoreSums(const std::vector<double> & row)
+/** The slopes along every `step`-th row. What all share, as a faulty band of columns does, counts little, and many
+ * gentle slopes outweigh a few steep ones. */
+std::vector<std::vector<float>> GetSlopes(const std::vector<std::vector<double>> & rows, std::size_t step)
 {
-  std::vector<float> slopes(row.size() - 1);
-  std::transform(row.begin() + 1, row.end(), row.begin(), slopes.begin(), std::minus<>());
-  std::vector<float> scores(2 * row.size());
+  std::vector slopes(rows.size() / step, std::vector<float>(rows[0].size() - 1));
+  std::vector<double> inColumn(slopes.size());
+  for (std::size_t column = 0; column < slopes[0].size(); ++column)
+  {
+    const auto getSlope = [&](std::size_t index) {
+      return rows[index * step][column + 1] - rows[index * step][column];
+    };
+    for (std::size_t index = 0; index < slopes.size(); ++index)
+      inColumn[index] = getSlope(index);
+    const double shared = 0.97 * FindMedian(inColumn);
+    for (std::size_t index = 0; index < slopes.size(); ++index)
+      slopes[index][column] =
+        static_cast<float>(std::copysign(std::sqrt(std::abs(getSlope(index) - shared)), getSlope(index) - shared));
+  }
+  return slopes;
+}
+
+/** For each sum of two columns, how well the slopes there mirror each other. */
+std::vector<float> ScoreSums(const std::vector<float> & slopes)
+{
+  std::vector<float> scores(2 * slopes.size() + 2);
   for (std::size_t first = 0; first < slopes.size(); ++first)
     for (std::size_t second = 0; second < slopes.size(); ++second)
       scores[first + second + 1] -= slopes[first] * slopes[second];
@@ -30,8 +50,8 @@ MirrorAxis::MirrorAxis(const std::vector<std::vector<double>> & rows)
 {
   constexpr std::size_t enoughRows = 128;
   const std::size_t step = DivideRoundingUp(rows.size(), enoughRows);
-  std::vector<std::vector<float>> scores(rows.size() / step);
-  ParallelFor(scores.size(), [&](std::size_t index) { scores[index] = ScoreSums(rows[index * step]); });
+  std::vector<std::vector<float>> scores = GetSlopes(rows, step);
+  ParallelFor(scores.size(), [&](std::size_t index) { scores[index] = ScoreSums(scores[index]); });
 
   const auto sums = static_cast<long>(scores[0].size());
   const auto maxLean = static_cast<long>(2 * std::tan(Radians(3)) * m_MiddleRow);

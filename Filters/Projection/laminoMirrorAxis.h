@@ -15,6 +15,12 @@ public:
     /** Whether `values` has something like its value at `column` near the mirrored column too. */
     bool IsMirrored(const std::vector<double> & values, std::size_t column) const;
 
+    /** Whether the mirrored column is on a detector of this width at all. */
+    bool HasImage(std::size_t column, std::size_t width) const
+    {
+      return sum > static_cast<long>(column) && sum + 1 < static_cast<long>(column + width);
+    }
+
     /** A column and its mirror image add up to this. */
     long sum;
   };

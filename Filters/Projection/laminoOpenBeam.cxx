@@ -17,16 +17,18 @@ namespace
 /** The `limits` of mark_defects. They follow the detector's own spread, so that uneven gain is left to the flats. */
 cl_float4 ChooseLimits(const std::vector<cl_float4> & samples)
 {
-  const auto findHigh = [&](std::size_t component) {
+  const auto findHigh = [&](std::size_t component, double fraction) {
     std::vector<float> values{ 0 };
     for (const cl_float4 & sample : samples)
       if (sample.s[0] < 0.9F && std::isfinite(sample.s[component]))
         values.push_back(sample.s[component]);
-    return FindQuantile(values, 0.98);
+    return FindQuantile(values, fraction);
   };
-  // Five standard deviations of a normal distribution.
-  constexpr float margin = 2.2F;
-  return { { std::max(margin * findHigh(0), 0.1F), std::max(margin * findHigh(1), 0.01F), 0.001F * findHigh(2), 0 } };
+  // Each is five standard deviations of a normal distribution. The second holds among many defects.
+  const auto findLimit = [&](std::size_t component) {
+    return std::min(2.2F * findHigh(component, 0.98), 3.1F * findHigh(component, 0.9));
+  };
+  return { { std::max(findLimit(0), 0.1F), std::max(findLimit(1), 0.01F), 0.001F * findHigh(2, 0.98), 0 } };
 }
 
 } // namespace
@@ -87,7 +89,7 @@ void OpenBeam::MarkDefects(const ProgramSource & source, const std::array<std::s
   Kernel(device, source, "sample_deviations")
     .Run({ count }, m_Ranges, usualRanges, m_Dark, usualDark, frameSize, step, count, samples);
   Kernel(device, source, "mark_defects")
-    .Run({ pixels }, m_Ranges, usualRanges, m_Dark, usualDark, frameSize, pixels,
+    .Run({ pixels }, m_Ranges, usualRanges, m_Dark, usualDark, frameSize, ToInt(frame[0]), pixels,
          ChooseLimits(DownloadTable<cl_float4>(samples)));
 }
 

@@ -19,6 +19,18 @@ void PaganinImageFilter::VerifyInputInformation() const
       Fail(fmt::format("Paganin's filter needs {} from 0.001 to {}, but has {}.", name, limit, value));
 }
 
+double PaganinImageFilter::GetHalvedPeriod() const
+{
+  constexpr double millimetresTimesKeV = 1.23984198e-6;
+  return std::sqrt(Pi * millimetresTimesKeV / m_Energy * m_PropagationDistance * m_DeltaOverBeta);
+}
+
+std::size_t PaganinImageFilter::GetReach(double pixelSize) const
+{
+  // The blur falls by a factor of 500 over one such period.
+  return static_cast<std::size_t>(std::fmin(std::abs(GetHalvedPeriod() / pixelSize) + 16, 1e6));
+}
+
 void PaganinImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output*/)
 {
   RequestWholeAxis(*GetOutput(), 0);
@@ -27,17 +39,14 @@ void PaganinImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output
 
 void PaganinImageFilter::GenerateData()
 {
-  constexpr double millimetresTimesKeV = 1.23984198e-6;
-  const double halvedPeriod = std::sqrt(Pi * millimetresTimesKeV / m_Energy * m_PropagationDistance * m_DeltaOverBeta);
   const auto & region = GetOutput()->GetRequestedRegion();
   FourierPlanes planes{ ProgramSource::Library("Paganin.cl"), { region.GetSize(0), region.GetSize(1) }, {}, {}, {} };
   for (unsigned int axis = 0; axis < 2; ++axis)
   {
-    // The blur falls by a factor of 500 over one such period, so little of it wraps round.
-    const double period = halvedPeriod / GetInput()->GetSpacing()[axis];
-    const auto margin = static_cast<std::size_t>(std::min(period + 16, static_cast<double>(planes.size[axis] - 1)));
+    const double pixelSize = GetInput()->GetSpacing()[axis];
+    const auto margin = std::min(GetReach(pixelSize), planes.size[axis] - 1);
     planes.padded[axis] = GetFastFFTLength(planes.size[axis] + 2 * margin);
-    planes.step[axis] = period / static_cast<double>(planes.padded[axis]);
+    planes.step[axis] = GetHalvedPeriod() / pixelSize / static_cast<double>(planes.padded[axis]);
   }
   Buffer views = TakeInputPixels();
   planes.Filter(views, std::vector(region.GetSize(2), 1 / static_cast<float>(planes.padded[0] * planes.padded[1])),

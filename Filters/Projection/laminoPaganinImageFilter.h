@@ -32,6 +32,9 @@ public:
   itkSetMacro(PropagationDistance, double);
   itkGetConstMacro(PropagationDistance, double);
 
+  /** From how many pixels away the result takes anything that matters. */
+  std::size_t GetReach(double pixelSize) const;
+
 protected:
   PaganinImageFilter() = default;
   ~PaganinImageFilter() override = default;
@@ -41,6 +44,9 @@ protected:
   void GenerateData() override;
 
 private:
+  /** Of the wave that the filter halves, in millimetres. */
+  double GetHalvedPeriod() const;
+
   double m_DeltaOverBeta = 0;
   double m_Energy = 0;
   double m_PropagationDistance = 0;

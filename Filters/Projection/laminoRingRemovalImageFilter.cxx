@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoKernel.h"
+#include "laminoSettingsTime.h"
 
 #include <fmt/core.h>
 
@@ -26,13 +27,6 @@ void RingRemovalImageFilter::VerifyInputInformation() const
   if (size[2] < Sectors || size[0] < StripeProfiles::MinWidth)
     Fail(fmt::format("Ring removal needs at least {} views and {} columns, but has {} and {}.", Sectors,
                      StripeProfiles::MinWidth, size[2], size[0]));
-}
-
-void RingRemovalImageFilter::GenerateOutputInformation()
-{
-  // ITK calls this whenever the filter or anything before it has changed, and not for another region.
-  InPlaceDeviceImageFilter::GenerateOutputInformation();
-  m_Offsets = {};
 }
 
 void RingRemovalImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output*/)
@@ -95,7 +89,7 @@ StripeProfiles RingRemovalImageFilter::MeasureProfiles()
     accumulate.Run({ stride / info.vectorWidth }, views, frameSize, ToInt(count), 1 / static_cast<float>(perSector),
                    profiles, stride);
   }
-  StripeProfiles measured{ whole.GetSize(0), whole.GetSize(1), m_Method == RingMethod::Sort, stride,
+  StripeProfiles measured{ whole.GetSize(0), whole.GetSize(1), m_Method == RingMethod::Sort && perSector >= 4, stride,
                            std::unique_ptr<float[]>(new float[(Sectors + 1) * stride]) };
   DownloadTable(profiles, measured.values.get());
   return measured;
@@ -104,12 +98,13 @@ StripeProfiles RingRemovalImageFilter::MeasureProfiles()
 void RingRemovalImageFilter::GenerateData()
 {
   const auto device = GetDevice();
-  if (!m_Offsets)
+  if (const auto time = GetSettingsTime(*this); time != m_ModelTime)
   {
     StripeModel model(MeasureProfiles());
     m_Gaps = std::move(model.gaps);
     m_Bends = std::move(model.bends);
     m_Offsets = UploadTable(device, model.offsets);
+    m_ModelTime = time;
   }
   const auto & whole = GetOutput()->GetLargestPossibleRegion();
   const auto region = GetOutput()->GetRequestedRegion();

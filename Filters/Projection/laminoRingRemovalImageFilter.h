@@ -38,7 +38,7 @@ protected:
   ~RingRemovalImageFilter() override = default;
 
   void VerifyInputInformation() const override;
-  void GenerateOutputInformation() override;
+
   void EnlargeOutputRequestedRegion(itk::DataObject * output) override;
   void UpdateInputs() override {}
   void GenerateData() override;
@@ -49,7 +49,7 @@ private:
   StripeProfiles MeasureProfiles();
 
   RingMethod m_Method = RingMethod::Sort;
-  /** Empty until the stack has been measured. */
+  itk::ModifiedTimeType m_ModelTime = 0;
   Buffer m_Offsets;
   std::vector<StripeModel::Bend> m_Bends;
   std::vector<StripeModel::Gap> m_Gaps;

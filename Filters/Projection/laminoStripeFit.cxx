@@ -77,15 +77,38 @@ Row Reweight(const RowEvidence & evidence, double smallError, const std::vector<
   return offsets;
 }
 
+/** Casts doubt on curvature that the other side of the axis shows too. */
+void DoubtMirrored(RowEvidence & evidence, double smallError, const MirrorAxis::InRow & axis)
+{
+  const Row & curvature = evidence.curvature;
+  for (std::size_t column = 2; column + 2 < curvature.size(); ++column)
+    if (std::abs(curvature[column]) > 7 * smallError && axis.IsMirrored(curvature, column) &&
+        !IsLoneSpike(curvature, column - 1) && !IsLoneSpike(curvature, column) && !IsLoneSpike(curvature, column + 1))
+      evidence.spread[column] += 2 * std::abs(curvature[column]);
+}
+
+/** Whether the offsets around a column drop to nearly nothing within one pixel on both sides, as no wall or edge does.
+ */
+bool IsSharpBand(const Row & offsets, std::size_t column)
+{
+  const auto endsSharply = [&](std::ptrdiff_t step) {
+    std::size_t end = column;
+    while (end < offsets.size() && std::abs(offsets[end] / offsets[column] - 1) < 0.3)
+      end += step;
+    return end >= offsets.size() || std::abs(offsets[end] / offsets[column]) < 0.15;
+  };
+  return endsSharply(-1) && endsSharply(1);
+}
+
 std::vector<bool> FindSample(const Row & offsets, double smallError, const MirrorAxis::InRow & axis)
 {
   const std::size_t width = offsets.size();
-  const auto getAround = [&](std::size_t column) {
-    return std::pair(column - std::min<std::size_t>(column, 2), std::min(column + 3, width));
+  const auto getAround = [&](std::size_t column, std::size_t reach) {
+    return std::pair(column - std::min(column, reach), std::min(column + reach + 1, width));
   };
   const auto standsOut = [&](std::size_t column) {
     double limit = 3 * smallError + 1e-4;
-    for (auto [other, end] = getAround(column); other < end; ++other)
+    for (auto [other, end] = getAround(column, 2); other < end; ++other)
       limit = std::max(limit, 0.25 * std::abs(offsets[other]));
     return std::abs(offsets[column]) > limit;
   };
@@ -93,8 +116,9 @@ std::vector<bool> FindSample(const Row & offsets, double smallError, const Mirro
   for (std::size_t left = 0; left + 1 < width; ++left)
     if (offsets[left] * offsets[left + 1] > 0 && standsOut(left) && standsOut(left + 1))
       for (const std::size_t column : { left, left + 1 })
-        for (auto [other, end] = getAround(column); other < end && axis.IsMirrored(offsets, column); ++other)
-          isSample[other] = true;
+        if (axis.IsMirrored(offsets, column) || (!axis.HasImage(column, width) && !IsSharpBand(offsets, column)))
+          for (auto [other, end] = getAround(column, 3); other < end; ++other)
+            isSample[other] = true;
   return isSample;
 }
 
@@ -106,6 +130,14 @@ Row GetCurvature(const Row & row)
   for (std::size_t column = 1; column + 1 < row.size(); ++column)
     curvature[column] = row[column - 1] - 2 * row[column] + row[column + 1];
   return curvature;
+}
+
+bool IsLoneSpike(const Row & curvature, std::size_t column)
+{
+  const auto isFlank = [&](double value) {
+    return std::abs(value + curvature[column] / 2) < 0.2 * std::abs(curvature[column]);
+  };
+  return isFlank(curvature[column - 1]) && isFlank(curvature[column + 1]);
 }
 
 Row FilterByMedian(const Row & row, std::size_t radius)
@@ -128,13 +160,15 @@ void RowEvidence::Subtract(const Row & offsets)
   std::transform(guess.begin(), guess.end(), offsets.begin(), guess.begin(), std::minus<>());
 }
 
-Row FitStripes(const RowEvidence & evidence, const MirrorAxis::InRow & axis)
+Row FitStripes(RowEvidence evidence, const MirrorAxis::InRow & axis)
 {
   const double smallError = EstimateSmallErrors(evidence);
   const std::vector<bool> nowhere(evidence.guess.size());
   Row offsets = Reweight(evidence, smallError, nowhere);
   const std::vector<bool> isSample = FindSample(offsets, smallError, axis);
-  return isSample == nowhere ? offsets : Reweight(evidence, smallError, isSample);
+  const Row spread = evidence.spread;
+  DoubtMirrored(evidence, smallError, axis);
+  return isSample == nowhere && evidence.spread == spread ? offsets : Reweight(evidence, smallError, isSample);
 }
 
 } // namespace lamino

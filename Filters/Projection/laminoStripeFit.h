@@ -12,6 +12,9 @@ using Row = std::vector<double>;
 /** Zero at the ends. */
 Row GetCurvature(const Row & row);
 
+/** Whether the curvature around an inner column is that of one pixel that is off: 1, -2, 1. */
+bool IsLoneSpike(const Row & curvature, std::size_t column);
+
 /** The window shrinks at the ends. */
 Row FilterByMedian(const Row & row, std::size_t radius);
 
@@ -35,6 +38,6 @@ struct RowEvidence
 
 /** The offsets that explain the curvature with the fewest faulty pixels, on top of a small error in all of them. What
  * is wider than a pixel and has a mirror image belongs to the sample. */
-Row FitStripes(const RowEvidence & evidence, const MirrorAxis::InRow & axis);
+Row FitStripes(RowEvidence evidence, const MirrorAxis::InRow & axis);
 
 } // namespace lamino

@@ -37,9 +37,10 @@ RowEvidence GatherRow(const StripeProfiles & profiles, std::size_t row, Row & me
     }
     Summarise(values, evidence, column);
   }
-  const Row smooth = FilterByMedian(mean, 4);
+  const Row smooth = FilterByMedian(mean, 9);
   std::transform(mean.begin(), mean.end(), smooth.begin(), evidence.guess.begin(), std::minus<>());
-  mean = smooth;
+  // What is left has no narrow stripes, and still shows the axis.
+  mean = FilterByMedian(mean, 4);
   return evidence;
 }
 
@@ -119,12 +120,9 @@ std::vector<StripeModel::Bend> FindBends(const StripeProfiles & profiles,
   std::vector<StripeModel::Bend> bends;
   for (std::size_t column = 2; column + 2 < profiles.width; ++column)
   {
-    // A lone pixel's curvature is 1, -2, 1.
+
     const auto isSpike = [&](const Row & curvature) {
-      const auto isFlank = [&](double value) {
-        return std::abs(value + curvature[column] / 2) < 0.2 * std::abs(curvature[column]);
-      };
-      return std::abs(curvature[column]) > 0.01 && isFlank(curvature[column - 1]) && isFlank(curvature[column + 1]) &&
+      return std::abs(curvature[column]) > 0.01 && IsLoneSpike(curvature, column) &&
              MeasureProminence(curvature, column) > 8 && !axis.IsMirrored(curvature, column);
     };
     if (std::none_of(curvatures.begin(), curvatures.end(), isSpike))
@@ -170,7 +168,7 @@ StripeModel::StripeModel(const StripeProfiles & profiles)
     Row common = FitStripes(rows[row], axis.At(row));
     std::transform(common.begin(), common.end(), ofColumns.begin(), common.begin(), std::plus<>());
     std::copy(common.begin(), common.end(), &offsets[row * profiles.width]);
-    if (profiles.areSorted)
+    if (profiles.showBends)
       bendsOfRows[row] = FindBends(profiles, row, common, axis.At(row));
     gapsOfRows[row] = FindGaps(profiles, row, axis.At(row));
   });

@@ -18,7 +18,8 @@ struct StripeProfiles
 
   std::size_t width;
   std::size_t height;
-  bool areSorted;
+  /** Whether the profiles are ranks, of enough views each to tell a bend from chance. */
+  bool showBends;
   std::size_t stride;
   std::unique_ptr<float[]> values;
 };

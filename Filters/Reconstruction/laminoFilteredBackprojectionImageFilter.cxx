@@ -3,6 +3,7 @@
 #include "laminoArithmetic.h"
 #include "laminoBackprojectionImageFilter.h"
 #include "laminoRampImageFilter.h"
+#include "laminoViewBatches.h"
 #include "laminoViewShares.h"
 #include "laminoVolumeClearImageFilter.h"
 #include "laminoVolumeGrid.h"
@@ -45,19 +46,6 @@ void FilteredBackprojectionImageFilter::SetSkippedViews(std::set<std::size_t> vi
   Modified();
 }
 
-std::vector<double> FilteredBackprojectionImageFilter::ComputeWeights() const
-{
-  std::vector<double> angles = GetGeometry()->GetAngles();
-  if (!m_SkippedViews.empty() && *m_SkippedViews.rbegin() >= angles.size())
-    Fail("A skipped view is past the end of the stack.");
-  for (auto view = m_SkippedViews.rbegin(); view != m_SkippedViews.rend(); ++view)
-    angles.erase(angles.begin() + static_cast<std::ptrdiff_t>(*view));
-  std::vector<double> weights = ComputeViewShares(angles);
-  for (const std::size_t view : m_SkippedViews)
-    weights.insert(weights.begin() + static_cast<std::ptrdiff_t>(view), 0);
-  return weights;
-}
-
 void FilteredBackprojectionImageFilter::VerifyInputInformation() const
 {
   GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
@@ -78,17 +66,6 @@ void FilteredBackprojectionImageFilter::GenerateOutputInformation()
       MakeVolumeGrid(GetDefaultVolumeSize(*GetGeometry(), *GetInput(), voxelSize), voxelSize));
 }
 
-std::size_t FilteredBackprojectionImageFilter::ChooseViewsPerBatch() const
-{
-  // Fewer views would spend their time on reading and writing the volume. Several batches are alive at once.
-  constexpr std::size_t enoughViews = 128;
-  const DeviceInfo & device = GetDevice()->GetInfo();
-  const std::size_t maxBytes =
-    std::min({ device.maxAllocation / 2, device.globalMemory / 16, std::size_t{ 2 } << 30U });
-  const auto & size = GetInput()->GetLargestPossibleRegion().GetSize();
-  return EvenPartSize(size[2], std::clamp<std::size_t>(maxBytes / (size[0] * size[1] * sizeof(float)), 1, enoughViews));
-}
-
 void FilteredBackprojectionImageFilter::GenerateData()
 {
   const Geometry & geometry = *GetGeometry();
@@ -104,7 +81,7 @@ void FilteredBackprojectionImageFilter::GenerateData()
   ramp->SetInput(GetInput());
   ramp->SetWindow(m_Window);
   ramp->SetRoll(geometry.GetRoll());
-  ramp->SetViewWeights(ComputeWeights());
+  ramp->SetViewWeights(ComputeViewShares(geometry.GetAngles(), m_SkippedViews));
 
   auto backproject = BackprojectionImageFilter::New();
   backproject->SetDevice(GetDevice());
@@ -119,7 +96,8 @@ void FilteredBackprojectionImageFilter::GenerateData()
 
   auto volume = Apply(*clear, grid, region);
   const std::size_t views = geometry.GetAngles().size();
-  const std::size_t perBatch = ChooseViewsPerBatch();
+  const std::size_t perBatch =
+    ChooseViewsPerBatch(GetDevice()->GetInfo(), GetInput()->GetLargestPossibleRegion().GetSize());
   for (std::size_t first = 0; first < views; first += perBatch)
   {
     const std::size_t count = std::min(perBatch, views - first);

@@ -36,6 +36,7 @@ public:
 
   /** Views to leave out, counted from the stack's first. The others share the turn as if those had not been taken. */
   void SetSkippedViews(std::set<std::size_t> views);
+  const std::set<std::size_t> & GetSkippedViews() const { return m_SkippedViews; }
 
   /** GenerateData() makes its own requests, batch by batch. */
   void PropagateRequestedRegion(itk::DataObject * /*output*/) override {}
@@ -50,9 +51,6 @@ protected:
   void GenerateData() override;
 
 private:
-  std::size_t ChooseViewsPerBatch() const;
-  std::vector<double> ComputeWeights() const;
-
   RampWindow m_Window = RampWindow::Ramp;
   std::set<std::size_t> m_SkippedViews;
 };

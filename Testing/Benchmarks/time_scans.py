@@ -1,7 +1,7 @@
-"""Times `lamino reconstruct` from file to file for each reader and correction, beside a plain Data Exchange file.
+"""Times `lamino reconstruct` from file to file for each reader, correction and way to find the axis.
 
 Needs h5py and tifffile, and `lamino` on the PATH. Each figure is the whole process, the best of its runs. Each volume
-is checked against the plain one.
+is checked against that of the baseline, a plain Data Exchange file with a given centre.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import h5py
 import numpy as np
 import tifffile
 
+RIGHT_CENTER = 50
 REFERENCES = "--flats tiff/flats --darks tiff/darks --angle-range 0,360"
 # The options, and how far the volume may be from the plain one.
 CASES = {
@@ -30,6 +31,9 @@ CASES = {
     "rings-mean": ("plain.h5 --rings mean", 0.05),
     "rings-sort": ("plain.h5 --rings sort", 0.05),
     "Paganin": ("plain.h5 --paganin 0.1 --energy 20 --propagation-distance 1e5 --pixel-size 1", 0.001),
+    "center-auto": ("plain.h5 --center auto", 0.0),
+    "align": ("plain.h5 --center auto --align --tilt 32", 0.01),
+    "sweep": ("plain.h5 --parameter center --range {first},{last},0.5 --slice 0.5", 1e-5),
 }
 
 
@@ -66,10 +70,15 @@ def write_forms() -> None:
         file["entry/sample/rotation_angle"] = angles
 
 
-def reconstruct(options: str) -> float:
+def reconstruct(options: str, width: int) -> float:
+    """A sweep has 100 centres."""
     subprocess.run(["rm", "-rf", "slices"], check=True)
+    center = (width - 1) / 2
+    first = center - 0.5 * RIGHT_CENTER
+    command = ["lamino", "sweep" if "--range" in options else "reconstruct", "--config", "common.toml"]
+    Path("common.toml").write_text(f'quiet = true\ntilt = 30\ncenter = {center}\noutput = "slices/"\n')
     start = time.perf_counter()
-    subprocess.run(f"lamino reconstruct --quiet --tilt 30 -o slices/ {options}".split(), check=True)
+    subprocess.run(command + options.format(first=first, last=first + 49.5).split(), check=True)
     return time.perf_counter() - start
 
 
@@ -85,8 +94,8 @@ def main() -> None:
         subprocess.run(f"lamino simulate plain.h5 --quiet --width {width} --views {width}".split(), check=True)
         write_forms()
         for name, (options, tolerance) in CASES.items():
-            seconds = min(reconstruct(options) for _ in range(arguments.runs))
-            middle = tifffile.imread(f"slices/slice_{width // 8:05}.tif")
+            seconds = min(reconstruct(options, width) for _ in range(arguments.runs))
+            middle = tifffile.imread(f"slices/slice_{RIGHT_CENTER if name == 'sweep' else width // 8:05}.tif")
             if name == "plain":
                 baseline, expected = seconds, middle
             error = np.linalg.norm(middle - expected) / np.linalg.norm(expected)

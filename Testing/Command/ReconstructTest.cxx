@@ -164,7 +164,7 @@ TEST_F(ReconstructCommand, MakesAVolumeLargerThanTheDeviceInSlabs)
   Reconstruction::Options options;
   options.scan.path = "s.h5";
   options.output = "slabs.h5";
-  options.tilt = Radians(30);
+  options.axis.tilt = Radians(30);
   options.size = { { 128, 128, 48 } };
   std::vector<double> progress;
   const auto small = OpenVariant([](DeviceInfo & info) { info.maxAllocation = 1U << 20U; });

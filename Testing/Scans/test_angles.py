@@ -28,6 +28,7 @@ def describe(text, options=""):
         (table("{angle:.6e}", end="\r"), ""),
         (table("  {angle:+} ", "\ufeffangle\r\n\r\n", "\r\n\r\n"), ""),
         (table("{comma}"), ""),
+        (table("{comma}", "Angles, exported 2024\n"), ""),
         (table('"{comma}"', "Winkel\n"), ""),
         (table("{angle}°").replace("-", "\u2212"), ""),
         (table("{angle} deg"), ""),
@@ -67,6 +68,8 @@ def test_files_as_people_save_them(text, options):
     [
         (table("{index},{angle:.0f}", values=ANGLES + 55), "", "decimal comma or two columns"),
         (table("{index},{angle}"), "", "--angles-column"),
+        (table("{index},{angle:03.0f}", "# scan 42\n", values=ANGLES + 55), "", "decimal comma or two columns"),
+        (table("{angle}", "theta [mrad]\n"), "", "other than degrees and radians"),
         (table("{angle},{angle}", "theta_set,theta_read\n"), "", "theta_set | theta_read"),
         (table("{index},{angle}"), "--angles-column 3", "none of its columns"),
         (table("{angle}").replace("22.5\n45", "22.5\n4S"), "", "line 5 is '4S.0'"),

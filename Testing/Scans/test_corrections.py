@@ -58,6 +58,16 @@ def test_sorting_removes_rings_that_depend_on_the_brightness():
     assert error(cured, clean) < error(look(f"{scan} --rings mean"), clean)
 
 
+@pytest.mark.parametrize("width", [3, 6])
+def test_rings_from_bands(width):
+    views = Scan.simulate(SIZE).line_integrals()
+    clean = look(write_line_integrals(views))
+    for column, offset in ((20, 0.12), (45, -0.1), (70, 0.08), (95, -0.1)):
+        views[:, :, column : column + width] += offset
+    scan = write_line_integrals(views)
+    expect_cure(look(scan), look(f"{scan} --rings"), clean)
+
+
 def test_rings_from_erratic_pixels():
     views = Scan.simulate(SIZE).line_integrals()
     clean = look(write_line_integrals(views))
@@ -159,3 +169,42 @@ def test_neutron_sinogram_loses_its_stripes(outside):
     for method, share in (("sort", 10), ("mean", 3)):
         cured = reconstruct(f"{name} {options} --rings {method}", tilt=0)
         assert error(cured, clean) < error(spoilt, clean) / share, method
+
+
+def test_views_behind_a_closed_shutter_are_left_out():
+    scan = Scan.simulate(SIZE)
+    clean = look("simulated.h5")
+    scan.views[[20, 90]] = np.random.default_rng(8).normal(scan.darks[0], 3, (2, 96, 128))
+    assert error(look(scan.write_exchange()), clean) < 0.02
+    assert "Left out: 2 blank views" in succeed(f"reconstruct s.h5 --tilt 30 {SLAB} -o w.h5")
+
+
+@pytest.mark.parametrize(("width", "level"), [(3, 200), (9, 200), (3, 60000)])
+def test_bands_of_dead_or_saturated_columns_are_replaced(width, level):
+    scan = Scan.simulate("--width 96 --height 20 --views 20 --photons 20000")
+    scan.views[:, :, 40 : 40 + width] = scan.flats[:, :, 40 : 40 + width] = level
+    summary = succeed(f"reconstruct {scan.write_exchange()} --tilt 0 --center 47.5 -o v.h5")
+    assert f"Replaced: {width * 400} bad" in summary
+
+
+def test_many_zingers_in_many_flats():
+    scan = Scan.simulate(f"{SIZE} --photons 20000")
+    scan.flats = np.repeat(scan.flats[:1], 50, axis=0)
+    clean = look(scan.write_exchange())
+    scan.flats[np.random.default_rng(9).random(scan.flats.shape) < 0.01] += 10000
+    assert error(look(scan.write_exchange()), clean) < 1e-4
+
+
+def test_a_quick_look_shows_the_same_corrections():
+    Scan.simulate(f"{SIZE} --stripes 0.1 --zingers 0.001 --tilt 0")
+    paganin = "--paganin 200 --energy 20 --propagation-distance 10 --pixel-size 0.001"
+    options = f"simulated.h5 --center 63.5 --zingers 0.2 --rings {paganin} --size 128,128,2"
+    assert error(reconstruct(f"{options} --rows 47,49", tilt=0), reconstruct(options, tilt=0)) < 0.01
+
+
+def test_ring_removal_keeps_a_wall_whose_mirror_image_is_off_the_detector():
+    views = Scan.simulate(f"{SIZE} --center 25").line_integrals()
+    across = np.arange(128) - 25
+    views += 0.03 * (np.sqrt(np.maximum(50.3**2 - across**2, 0)) - np.sqrt(np.maximum(46.3**2 - across**2, 0)))
+    scan = f"{write_line_integrals(views)} --center 25"
+    assert error(look(f"{scan} --rings"), look(scan)) < 0.03

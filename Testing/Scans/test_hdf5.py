@@ -130,7 +130,7 @@ def test_virtual_datasets_never_give_fill_values(scan, expected, axis):
     write_master(3)
     assert error(reconstruct("beamline/s.nx"), expected) < 1e-6
     write_source(1, frames[places[1]][:-1])
-    refuse_scan("beamline/s.nx", "than its shape")
+    refuse_scan("beamline/s.nx", "another shape")
     with h5py.File("beamline/part1.h5", "w") as file:
         file.create_dataset("frames", frames[places[1]].shape, frames.dtype, chunks=True)
     refuse_scan("beamline/s.nx", "never written")
@@ -181,8 +181,51 @@ def test_flats_and_darks_of_another_scan(scan, expected):
 def test_diamond_file(outside):
     name = outside / "scans/diad/k11-18014.nxs"
     angles = "--angles-path /entry/imaging/gts_theta_value"
-    for options in (angles, f"{angles} --data-path /entry/imaging/data --key-path /entry/instrument/imaging/image_key"):
+    frames = f"{angles} --data-path /entry/imaging/data"
+    for options in (angles, frames, f"{frames} --key-path /entry/instrument/imaging/image_key"):
         found = info(f"{name} {options}")
         assert [found[key] for key in ("views", "flats", "darks", "width", "height")] == [3001, 100, 100, 26, 22]
         assert (found["angles"]["first"], found["angles"]["last"]) == pytest.approx((90, 270), abs=0.01)
     assert np.isfinite(reconstruct(f"{name} {angles}", tilt=0)).all()
+
+
+def test_links_to_groups(scan, expected):
+    with h5py.File(scan.write_nxtomo(), "a") as file:
+        file["entry0007/source"] = h5py.SoftLink("/entry0007/instrument")
+        file["entry0007/log"] = h5py.ExternalLink("gone.h5", "/log")
+        file["entry"] = h5py.SoftLink("/entry0007")
+    with h5py.File("master.nx", "w") as file:
+        file["entry0000"] = h5py.ExternalLink("s.nx", "/entry0007")
+    for name in ("s.nx", "master.nx"):
+        assert error(reconstruct(name), expected) < 1e-6
+
+
+def test_raw_files_beside_the_scan(scan, expected):
+    frames = scan.interleave()[0]
+    os.mkdir("beamline")
+    frames.tofile("beamline/frames.raw")
+    replace_dataset(scan.write_nxtomo("beamline/s.nx"), FRAMES, None)
+    with h5py.File("beamline/s.nx", "a") as file:
+        file.create_dataset(FRAMES, frames.shape, frames.dtype, external=[("frames.raw", 0, h5py.h5f.UNLIMITED)])
+    assert error(reconstruct("beamline/s.nx"), expected) < 1e-6
+    os.truncate("beamline/frames.raw", frames.nbytes - 1)
+    refuse_scan("beamline/s.nx", "cut off")
+
+
+def test_sources_of_sources_are_checked_and_protected(scan):
+    def point(name, source, shape=(40, 36, 48)):
+        layout = h5py.VirtualLayout(shape, "u2")
+        layout[:] = h5py.VirtualSource(source, "exchange/data", shape)
+        replace_dataset(name, "exchange/data", layout)
+
+    point("middle.h5", "simulated.h5")
+    point(scan.write_exchange(), "middle.h5")
+    refuse("reconstruct s.h5 --tilt 30 -o simulated.h5 --overwrite", "the scan itself")
+    point("middle.h5", "simulated.h5", (40, 36, 40))
+    refuse("info middle.h5", "another shape")
+
+
+def test_mirrored_frames_get_a_note(scan):
+    for path, value in (("x_flipped", True), ("transformations/rz", 180)):
+        replace_dataset(scan.write_nxtomo(f"{value}.nx"), f"entry0007/instrument/detector/{path}", value)
+        assert "mirrored" in info(f"{value}.nx")["notes"][0]

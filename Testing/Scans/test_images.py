@@ -73,6 +73,16 @@ def test_names_with_decimals_are_refused_if_their_order_is_open(scan):
     refuse("info scan", "whether their numbers are decimals")
 
 
+@pytest.mark.parametrize("name", ["p_{angle:06.2f}.tif", "p_{signed:.1f}deg.tif", "p_{wrapped:03.0f}_{index}.tif"])
+def test_names_with_angles(scan, expected, name):
+    scan.write_folder()
+    os.mkdir("named")
+    for index, view in enumerate(scan.views):
+        parts = {"angle": index / 4, "signed": index / 2 - 10, "wrapped": (300 + 9 * index) % 360, "index": index}
+        tifffile.imwrite("named/" + name.format(**parts), view)
+    assert error(reconstruct(f"named {REFERENCES}"), expected) == 0
+
+
 def test_damaged_tiffs(scan):
     options = scan.write_folder()
     name = Path("scan/radios/img_30.tif")
@@ -142,6 +152,8 @@ def test_itk_spacing_is_the_pixel_size(scan):
     header = "NRRD0004\ntype: ushort\ndimension: 3\nsizes: 48 36 40\nspacings: 0.25 0.25 1\nendian: little\n"
     Path("p.nrrd").write_bytes((header + "encoding: raw\n\n").encode() + scan.views.astype("<u2").tobytes())
     assert info("p.nrrd")["pixel_size"] == 0.25
+    Path("p.nrrd").write_bytes(Path("p.nrrd").read_bytes().replace(b"endian", b'units: "um" "um" "um"\nendian'))
+    assert info("p.nrrd")["pixel_size"] == 0.00025
 
 
 def test_outside_tiffs_keep_their_sums(outside):

@@ -110,7 +110,8 @@ def test_every_output_replays(scan, output):
     expected = reconstruct(options, tilt=29.9)
     succeed(f"reconstruct {options} --tilt 29.9 -o {output}")
     text = succeed(f"info --record {output}")
-    assert tomllib.loads(text).items() >= {"tilt": 29.9, "center-row": 17.5, "size": [48, 48, 12]}.items()
+    assert tomllib.loads(text).items() >= {"tilt": 29.9, "center": 24.1, "offset": "0,0.002,0mm"}.items()
+    assert tomllib.loads(text)["derived"] == {"center-row": 17.5, "size": [48, 48, 12], "voxel-size": [1, 1, 1]}
     assert re.fullmatch(r"\d+\.\d+\.\d+", tomllib.loads(text)["version"])
     os.mkdir("elsewhere")
     os.chdir("elsewhere")
@@ -121,9 +122,10 @@ def test_every_output_replays(scan, output):
 
 
 def test_the_record_has_every_option(scan):
-    tiny = "--size 4,4,1"
+    tiny = "--size 4,4,1 --offset 0,0,0 --voxel-size 1 --center 20 --center-row 18"
     np.savetxt("a.txt", scan.angles)
     scan.write_nxtomo()
+    scan.write_exchange()
     recorded = set()
     for options in (
         "s.nx --data-path entry0007/data/data --key-path entry0007/data/image_key --air-columns 0,2 --rows 9,30 "
@@ -134,5 +136,16 @@ def test_the_record_has_every_option(scan):
         reconstruct(f"{options} {tiny}")
         recorded |= tomllib.loads(succeed("info --record v.h5")).keys()
     offered = set(re.findall(r"^  (?:-\w,)?--([\w-]+)", succeed("reconstruct --help"), re.MULTILINE))
-    assert offered - recorded == {"help", "config", "output", "preview", "overwrite", "quiet", "device"}
-    refuse("info --record simulated.h5", "no record")
+    assert offered - recorded == {"help", "config", "output", "preview", "overwrite", "quiet", "device", "align"}
+    refuse("info --record s.h5", "no record")
+
+
+def test_a_replay_derives_its_defaults_again(scan, expected):
+    scan.write_folder("run[1]")
+    os.chdir("run[1]")
+    succeed("reconstruct 'radios/*' --flats flats --darks darks --angle-range 0,360 --tilt 30 --bin 2 -o ../quick.h5")
+    os.chdir("..")
+    np.savetxt("a.txt", scan.angles)
+    assert error(reconstruct("--config quick.h5 --bin 1 --angles a.txt --center 23.5"), expected) < 1e-6
+    succeed("simulate --config simulated.h5 again.h5")
+    assert (read_volume("again.h5") == scan.views).all()

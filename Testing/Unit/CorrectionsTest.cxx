@@ -9,7 +9,6 @@
 #include "laminoZingerRemovalImageFilter.h"
 
 #include <itkImageRegionIteratorWithIndex.h>
-#include <itkStreamingImageFilter.h>
 
 namespace lamino::testing
 {
@@ -147,22 +146,28 @@ TEST(RingRemoval, MeasuresOnceWhenStreamedAndAgainWhenItsInputChanges)
 {
   const auto views = MakeImage(Image::SizeType{ { 32, 8, 70 } }, 1);
   const auto device = OpenVariant([](DeviceInfo & info) { info.maxAllocation = 100000; });
+  // Its output changes with every request, which is no change to the scan.
+  auto before = BinningImageFilter::New();
+  before->SetDevice(device);
+  before->SetFactor(1);
+  before->SetInput(views);
   auto rings = RingRemovalImageFilter::New();
   rings->SetDevice(device);
-  rings->SetInput(views);
-  auto stream = itk::StreamingImageFilter<Image, Image>::New();
-  stream->SetInput(rings->GetOutput());
-  stream->SetNumberOfStreamDivisions(5);
+  rings->SetInput(before->GetOutput());
   for (const long column : { 7, 20 })
   {
     for (long view = 0; view < 70; ++view)
       views->SetPixel({ { column, 3, view } }, 1.1F);
     views->Modified();
-    const std::size_t before = device->GetStatistics().uploads;
-    stream->Update();
-    EXPECT_LT(CompareByIndex(*stream->GetOutput(), [](const Index &) { return 1; }), 1e-5);
+    const std::size_t uploads = device->GetStatistics().uploads;
+    for (long first = 0; first < 70; first += 14)
+    {
+      rings->GetOutput()->SetRequestedRegion({ { { 0, 0, first } }, { { 32, 8, 14 } } });
+      rings->Update();
+      EXPECT_LT(CompareByIndex(*rings->GetOutput(), [](const Index &) { return 1; }), 1e-5);
+    }
     // Two steps of 16 sectors, and the five pieces.
-    EXPECT_EQ(device->GetStatistics().uploads - before, 2 * 16 + 5U);
+    EXPECT_EQ(device->GetStatistics().uploads - uploads, 2 * 16 + 5U);
   }
 }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+namespace lamino
+{
+
+/** Where the two ends of a scan of a half turn or more face each other. */
+class Seam
+{
+public:
+  /** `angles` are in radians.  */
+  Seam(const std::vector<double> & angles, const std::set<std::size_t> & skipped);
+
+  /** Whether the views span enough for that. */
+  bool IsClosed() const { return m_IsClosed; }
+
+  /** The weight of each view in two views that are just opposite, for a detector of this many columns. */
+  std::vector<std::vector<double>> GetWeights(std::size_t width) const;
+
+private:
+  /** Each view's angle from the first of the two, and its index. */
+  std::vector<std::pair<double, std::size_t>> m_Views;
+  std::size_t m_Count;
+  bool m_IsClosed;
+};
+
+} // namespace lamino

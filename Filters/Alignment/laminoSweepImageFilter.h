@@ -1,0 +1,63 @@
+#pragma once
+
+#include "laminoFilteredBackprojectionImageFilter.h"
+
+namespace lamino
+{
+
+enum class SweepParameter
+{
+  Center,
+  Tilt,
+  Roll
+};
+
+/** Even steps of one parameter: columns of the stack for the centre, and else radians. */
+struct SweepRange
+{
+  double GetValue(std::size_t index) const { return first + step * static_cast<double>(index); }
+
+  SweepParameter parameter = SweepParameter::Center;
+  double first = 0;
+  double step = 1;
+  std::size_t count = 0;
+};
+
+/** Reconstructs one slice for each value of a parameter, from one pass over the views.
+ *
+ * Slice k of the output is what its base class gives for the volume grid's middle slice, with the geometry's parameter
+ * at value k. */
+class SweepImageFilter : public FilteredBackprojectionImageFilter
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(SweepImageFilter);
+  using Self = SweepImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(SweepImageFilter, FilteredBackprojectionImageFilter);
+
+  void SetRange(const SweepRange & range);
+  const SweepRange & GetRange() const { return m_Range; }
+
+  /** The sharpness of each slice, as docs/alignment.md defines it. NaN for those that have not been made yet. */
+  const std::vector<double> & GetScores() const { return m_Scores; }
+
+protected:
+  SweepImageFilter() = default;
+  ~SweepImageFilter() override = default;
+
+  void GenerateOutputInformation() override;
+  void GenerateData() override;
+
+private:
+  Geometry::Pointer MakeGeometry(std::size_t index) const;
+  /** The least and greatest distance from the axis of the voxels that count for a score. */
+  std::array<double, 2> ChooseScoredRing() const;
+  void Score(const Buffer & slices);
+
+  SweepRange m_Range;
+  std::vector<double> m_Scores;
+  itk::ModifiedTimeType m_ScoresTime = 0;
+};
+
+} // namespace lamino

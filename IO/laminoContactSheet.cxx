@@ -1,0 +1,107 @@
+#include "laminoArithmetic.h"
+#include "laminoError.h"
+#include "laminoPreview.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace lamino
+{
+namespace
+{
+
+constexpr std::string_view Letters = "0123456789-.+e";
+
+/** Five rows of three dots for each letter, a row to an octal digit. */
+constexpr std::array<unsigned int, Letters.size()> Glyphs{ 075557, 026227, 071747, 071717, 055711, 074717, 074757,
+                                                           071111, 075757, 075717, 000700, 000002, 002720, 007647 };
+
+struct Layout
+{
+  Layout(const itk::Size<3> & volume, const std::vector<std::string> & labels)
+    : columns(static_cast<std::size_t>(std::ceil(std::sqrt(volume[2]))))
+    , bin(DivideRoundingUp(std::max(volume[0], volume[1]) * columns, 3800))
+    , tile{ DivideRoundingUp(volume[0], bin), DivideRoundingUp(volume[1], bin) }
+    , dot(std::max<std::size_t>(tile[0] / 80, 2))
+    , cell{ tile[0], tile[1] + 8 * dot }
+  {
+    if (labels.size() != volume[2])
+      Fail("A contact sheet needs a label for each slice.");
+    for (const std::string & label : labels)
+      cell[0] = std::max({ cell[0], tile[0] + 2 * dot, (4 * label.size() + 2) * dot });
+  }
+
+  std::size_t columns;
+  std::size_t bin;
+  std::array<std::size_t, 2> tile;
+  /** The pixels per side of a letter's dots. */
+  std::size_t dot;
+  /** A tile with its label and margin. */
+  std::array<std::size_t, 2> cell;
+};
+
+class ContactSheet : public Preview
+{
+public:
+  ContactSheet(const std::string & fileName, bool overwrite, const itk::Size<3> & volume, const Layout & layout)
+    : Preview(fileName,
+              overwrite,
+              { { layout.columns * layout.cell[0], DivideRoundingUp(volume[2], layout.columns) * layout.cell[1] } })
+    , m_Volume(volume)
+    , m_Layout(layout)
+  {}
+
+  void AddLabel(std::size_t z, const std::string & label)
+  {
+    const std::size_t dot = m_Layout.dot;
+    for (std::size_t place = 0; place < label.size(); ++place)
+    {
+      const unsigned int glyph = Glyphs.at(Letters.find(label[place]));
+      for (std::size_t y = 0; y < 5 * dot; ++y)
+        for (std::size_t x = 0; x < 3 * dot; ++x)
+          if ((glyph >> (14 - 3 * (y / dot) - x / dot) & 1U) != 0)
+            InCell(z, 4 * place * dot + x, 2 * dot + y) = -HUGE_VALF;
+    }
+  }
+
+  void AddSlice(std::size_t z, const float * voxels) override
+  {
+    const std::size_t bin = m_Layout.bin;
+    for (std::size_t y = 0; y < m_Layout.tile[1]; ++y)
+      for (std::size_t x = 0; x < m_Layout.tile[0]; ++x)
+      {
+        const std::size_t rows = std::min(bin, m_Volume[1] - y * bin);
+        const std::size_t columns = std::min(bin, m_Volume[0] - x * bin);
+        float sum = 0;
+        for (std::size_t row = 0; row < rows; ++row)
+          for (std::size_t column = 0; column < columns; ++column)
+            sum += voxels[(y * bin + row) * m_Volume[0] + x * bin + column];
+        InCell(z, x, 8 * m_Layout.dot + y) = sum / static_cast<float>(rows * columns);
+      }
+  }
+
+private:
+  float & InCell(std::size_t z, std::size_t x, std::size_t y)
+  {
+    return At(z % m_Layout.columns * m_Layout.cell[0] + m_Layout.dot + x, z / m_Layout.columns * m_Layout.cell[1] + y);
+  }
+
+  itk::Size<3> m_Volume;
+  Layout m_Layout;
+};
+
+} // namespace
+
+std::unique_ptr<Preview> MakeContactSheet(const std::string & fileName,
+                                          bool overwrite,
+                                          const itk::Size<3> & volume,
+                                          const std::vector<std::string> & labels)
+{
+  auto sheet = std::make_unique<ContactSheet>(fileName, overwrite, volume, Layout(volume, labels));
+  for (std::size_t z = 0; z < labels.size(); ++z)
+    sheet->AddLabel(z, labels[z]);
+  return sheet;
+}
+
+} // namespace lamino

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "laminoRampResponse.h"
+#include "laminoScanAlignment.h"
+#include "laminoSweepImageFilter.h"
+#include "laminoVolumeSink.h"
+
+namespace lamino
+{
+
+/** Lengths in detector pixels or millimetres. */
+struct Lengths
+{
+  std::array<double, 3> values;
+  LengthUnit unit = LengthUnit::Pixel;
+};
+
+/** One slice for each value of a parameter, in stored pixels or radians. */
+struct SweepOptions
+{
+  SweepParameter parameter = SweepParameter::Center;
+  /** The first value, the last and the step. */
+  std::array<double, 3> range{};
+  /** The slice's height, in `heightUnit`. The default is the offset's. */
+  std::optional<double> height;
+  LengthUnit heightUnit = LengthUnit::Pixel;
+};
+
+const std::map<std::string, SweepParameter> & GetSweepParametersByName();
+
+/** docs/command.md describes each. */
+struct ReconstructionOptions
+{
+  ScanOptions scan;
+  CorrectionOptions corrections;
+  AxisOptions axis;
+  std::optional<itk::Size<3>> size;
+  std::optional<Lengths> offset;
+  std::optional<Lengths> voxelSize;
+  RampWindow window = RampWindow::Ramp;
+  std::optional<SweepOptions> sweep;
+  std::string output;
+  std::string preview;
+  bool overwrite = false;
+};
+
+/** What options come to for one scan, with every default filled in. */
+struct ReconstructionPlan
+{
+  /** An unknown centre is taken to be the middle. */
+  ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views);
+
+  /** In stored pixels. */
+  double center;
+  double centerRow;
+  Geometry::Pointer geometry;
+  /** For a sweep, that of one slice. */
+  VolumeImage::Pointer grid;
+  /** In stored pixels or radians. Its count is 0 without a sweep. */
+  SweepRange sweep;
+  std::string record;
+};
+
+} // namespace lamino

@@ -1,0 +1,70 @@
+#include "laminoScanAlignment.h"
+
+#include "laminoArithmetic.h"
+
+namespace lamino
+{
+namespace
+{
+
+/** To whole parts of a unit. The uncertainty is at least one of them. */
+void Round(Estimate & estimate, double unit, double parts)
+{
+  if (estimate.uncertainty)
+    estimate = { std::round(estimate.value / unit * parts) / parts * unit + 0,
+                 std::ceil(*estimate.uncertainty / unit * parts) / parts * unit };
+}
+
+Alignment AlignAsChosen(CorrectedScan & views,
+                        const AxisOptions & axis,
+                        const Device::Pointer & device,
+                        const ProgressCallback & progress)
+{
+  const auto guess = views.MakeGeometry(axis.tilt.value(), axis.roll, axis.center.value_or(0),
+                                        axis.centerRow.value_or(views.GetStoredMiddle(1)));
+  if (!axis.center)
+    guess->SetCenter(std::nullopt);
+  views.SetDevice(device);
+  views.ObserveRingPass([progress](double /*fraction*/) {
+    if (progress)
+      progress(0);
+  });
+  Alignment found = GeometryEstimator{ device, axis.align, [&] { return views.FindBlankViews(); }, progress }.Run(
+    views.GetOutput(), *guess);
+  found.center = { views.ToStoredColumn(found.center.value),
+                   views.ToStoredColumn(*found.center.uncertainty) - views.ToStoredColumn(0) };
+  // Most simulated scans have their axis just there.
+  if (std::abs(found.center.value - views.GetStoredMiddle(0)) < 0.05 && !axis.align)
+    found.center.value = views.GetStoredMiddle(0);
+  Round(found.center, 1, 100);
+  Round(found.tilt, Radians(1), 1000);
+  Round(found.roll, Radians(1), 1000);
+  return found;
+}
+
+} // namespace
+
+Alignment AlignScan(CorrectedScan & views,
+                    const AxisOptions & axis,
+                    const Device::Pointer & device,
+                    const ProgressCallback & progress)
+{
+  if (!axis.tilt)
+    Fail("The tilt is required. Tomography has a tilt of 0.");
+  ScanOptions whole = views.GetScanOptions();
+  if (!whole.rows && !whole.columns && whole.viewStep == 1)
+    return AlignAsChosen(views, axis, device, progress);
+  try
+  {
+    if (const Alignment found = AlignAsChosen(views, axis, device, progress); *found.center.uncertainty < 0.2)
+      return found;
+  }
+  catch (const Undecided &)
+  {}
+  whole.rows = whole.columns = std::nullopt;
+  whole.viewStep = 1;
+  CorrectedScan all(whole, views.GetCorrectionOptions());
+  return AlignAsChosen(all, axis, device, progress);
+}
+
+} // namespace lamino

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "laminoCorrectedScan.h"
+#include "laminoGeometryEstimator.h"
+
+namespace lamino
+{
+
+/** Where a scan's axis lies. Angles are in radians, and positions in pixels of the detector as stored. */
+struct AxisOptions
+{
+  /** Required. */
+  std::optional<double> tilt;
+  double roll = 0;
+  /** Found from the views if it is not given. */
+  std::optional<double> center;
+  /** The default is the middle. */
+  std::optional<double> centerRow;
+  /** The tilt, the roll and any centre are only guesses, and all three are found. */
+  bool align = false;
+};
+
+/** Finds what `axis` leaves open, as `lamino align` does. Values are rounded to 0.01 pixels and 0.001 degrees. Where a
+ * quick look shows too little, the whole scan is read. Throws if that cannot decide. */
+Alignment AlignScan(CorrectedScan & views,
+                    const AxisOptions & axis,
+                    const Device::Pointer & device,
+                    const ProgressCallback & progress = {});
+
+} // namespace lamino

@@ -1,0 +1,92 @@
+// Sweeps and alignment in C++. Testing/Scans covers the commands, and lamino-benchmark-alignment the accuracy.
+#include "laminoAlignmentCases.h"
+#include "laminoArithmetic.h"
+#include "laminoBinningImageFilter.h"
+#include "laminoSweepImageFilter.h"
+#include "laminoTestHarness.h"
+#include "laminoTestPipelines.h"
+#include "laminoTestWindows.h"
+#include "laminoVolumeGrid.h"
+
+namespace lamino::testing
+{
+namespace
+{
+
+using EveryKernelOfAlignment = OnBothDevices;
+
+TEST_P(EveryKernelOfAlignment, SweepsCentresLikeSingleReconstructions)
+{
+  const Image::SizeType size{ { 21, 13, 5 } };
+  const auto views = MakeNoise(size);
+  auto setup = MakeSetup(size, 25);
+  auto sweep = SweepImageFilter::New();
+  sweep->SetDevice(m_Device);
+  sweep->SetInput(views);
+  sweep->SetGeometry(MakeGeometry(setup));
+  const auto grid = MakeVolumeGrid({ { 17, 9, 1 } }, { 1, 1, 1 }, { 0, 0, 1.5 });
+  sweep->SetVolumeGrid(grid);
+  sweep->SetRange({ SweepParameter::Center, 12, -0.75, 5 });
+  sweep->Update();
+  for (long index = 0; index < 5; ++index)
+  {
+    setup.center = 12 - 0.75 * static_cast<double>(index);
+    const auto expected = testing::Run(MakeFbp(views, setup, grid, m_Device));
+    EXPECT_LT(CompareByIndex(*expected,
+                             [&](const auto & at) {
+                               return sweep->GetOutput()->GetPixel({ { at[0], at[1], index } });
+                             }),
+              1e-5);
+    EXPECT_GT(sweep->GetScores().at(index), 0);
+  }
+}
+
+TEST_P(EveryKernelOfAlignment, FindsTheCentreOfASinogram)
+{
+  auto setup = MakeSetup({ { 40, 1, 16 } }, 0);
+  setup.center = 21.3;
+  const auto views =
+    ProjectPhantom({ Shape::Ball({ 4, 1, 0 }, 4, 0.1), Shape::Ball({ -5, -3, 0 }, 3, 0.1) }, setup, { { 40, 1 } });
+  const auto guess = MakeGeometry(setup);
+  guess->SetCenter(20);
+  EXPECT_NEAR((GeometryEstimator{ m_Device, true, {}, {} }).Run(views, *guess).center.value, 21.3, 0.1);
+}
+
+INSTANTIATE_TEST_SUITE_P(As, EveryKernelOfAlignment, ::testing::Bool(), OnBothDevices::Name);
+
+TEST(Sweep, ReadsTheViewsOnceAndStreams)
+{
+  const Image::SizeType size{ { 24, 20, 200 } };
+  const auto device = Device::GetDefault();
+  auto source = BinningImageFilter::New();
+  source->SetFactor(1);
+  source->SetInput(MakeNoise(size));
+  for (const auto parameter : { SweepParameter::Center, SweepParameter::Tilt, SweepParameter::Roll })
+  {
+    auto sweep = SweepImageFilter::New();
+    sweep->SetInput(source->GetOutput());
+    sweep->SetGeometry(MakeGeometry(MakeSetup(size, 25)));
+    sweep->SetRange({ parameter, parameter == SweepParameter::Center ? 11.0 : 0.0, 0.02, 3 });
+    const std::size_t uploads = device->GetStatistics().uploads;
+    const auto whole = testing::Run(sweep);
+    EXPECT_EQ(device->GetStatistics().uploads - uploads, 2U) << "one for each batch";
+    sweep->GetOutput()->SetRequestedRegion({ { { 3, 2, 1 } }, { { 9, 8, 2 } } });
+    sweep->Update();
+    EXPECT_LT(CompareByIndex(*sweep->GetOutput(), [&](const auto & at) { return whole->GetPixel(at); }), 1e-5);
+  }
+}
+
+TEST(GeometryEstimator, HonoursStartIndicesAndTheCentreRow)
+{
+  const AlignmentCase scan(603, 192);
+  auto region = scan.views->GetLargestPossibleRegion();
+  region.SetIndex({ { 100, -20, 7 } });
+  scan.views->SetRegions(region);
+  const double rowsDown = 30;
+  scan.guess->SetCenterRow(-20 + static_cast<double>(region.GetSize(1) - 1) / 2 + rowsDown);
+  scan.truth->SetCenter(*scan.truth->GetCenter() + 100 - rowsDown * std::tan(scan.truth->GetRoll()));
+  EXPECT_PRED1(AlignmentCase::AreSmall, scan.GetErrors(GeometryEstimator().Run(scan.views, *scan.guess)));
+}
+
+} // namespace
+} // namespace lamino::testing
