@@ -162,18 +162,14 @@ HDF5Object HDF5Object::OpenDataset(const std::string & name) const
   return *dataset;
 }
 
-bool HDF5Object::AreSame(const std::string & first, const std::string & second) const
+bool HDF5Object::IsSameAs(const HDF5Object & other) const
 {
   const HDF5Silence silence;
-  std::array<H5G_stat_t, 2> places{};
-  if (H5Oexists_by_name(GetId(), first.c_str(), H5P_DEFAULT) <= 0 ||
-      H5Oexists_by_name(GetId(), second.c_str(), H5P_DEFAULT) <= 0)
-    return false;
-  // A linked file keeps its number only while it is open.
-  const std::array datasets{ OpenDataset(first), OpenDataset(second) };
-  for (std::size_t index = 0; index < datasets.size(); ++index)
-    Check(H5Gget_objinfo(datasets[index].GetId(), ".", true, &places[index]), "read");
-  return places[0].fileno[0] == places[1].fileno[0] && places[0].objno[0] == places[1].objno[0];
+  H5G_stat_t own{};
+  H5G_stat_t others{};
+  Check(H5Gget_objinfo(GetId(), ".", true, &own), "read");
+  other.Check(H5Gget_objinfo(other.GetId(), ".", true, &others), "read");
+  return own.fileno[0] == others.fileno[0] && own.objno[0] == others.objno[0];
 }
 
 HDF5Object HDF5Object::CreateDataset(const std::string & name, const std::type_info & type, const Index & shape) const

@@ -53,8 +53,8 @@ public:
   /** Throws when the file has no such link. */
   HDF5Object OpenDataset(const std::string & name) const;
 
-  /** Whether two links lead to one dataset. */
-  bool AreSame(const std::string & first, const std::string & second) const;
+  /** Whether two links led to one object. */
+  bool IsSameAs(const HDF5Object & other) const;
 
   /** Also creates the groups above it. `type` is a scalar type. */
   HDF5Object CreateDataset(const std::string & name, const std::type_info & type, const Index & shape) const;

@@ -60,8 +60,9 @@ std::string FindFrames(const HDF5Object & file)
         break;
       }
   // Links give one scan several names.
-  if (!found.empty() &&
-      std::all_of(found.begin(), found.end(), [&](const auto & name) { return file.AreSame(name, found[0]); }))
+  if (!found.empty() && std::all_of(found.begin(), found.end(), [&](const auto & name) {
+        return file.OpenDataset(name).IsSameAs(file.OpenDataset(found[0]));
+      }))
     found.resize(1);
   // Where areaDetector writes plain frames.
   if (constexpr const char * plain = "/entry/data/data"; found.empty() && file.Has(plain))
@@ -96,7 +97,7 @@ std::string FindKeys(const HDF5Object & file, const std::filesystem::path & data
   // An NXdata may link to a detector's frames, and not to its keys.
   const std::string entry = '/' + data.relative_path().begin()->string();
   for (const std::string & group : ListKeyedGroups(file, entry, 1))
-    if (keys.empty() && file.AreSame(data, group + "/data"))
+    if (keys.empty() && HoldsFrames(file, group) && file.OpenDataset(data).IsSameAs(file.OpenDataset(group + "/data")))
       keys = FindNear(file, group + "/data", { "image_key", "image_key_control" });
   return keys;
 }

@@ -15,8 +15,19 @@ namespace lamino
 namespace
 {
 
-/** Noise alone stays below this. */
-constexpr double LeastSignificance = 6;
+/** The least significance that a fit must have, in all and in one row. Noise alone stayed below these in trials. */
+struct Demand
+{
+  double significance;
+  double inOneRow;
+};
+
+constexpr Demand OfMovingViews{ 6, 0 };
+constexpr Demand OfMovingSeam{ 6, 2.5 };
+/** Few views share little with their neighbours, but still agree under the right pose. */
+constexpr Demand OfSparseViews{ 10, 1.3 };
+/** No chance pattern of stripes is so good a mirror image. */
+constexpr Demand OfStillImage{ 6, 5.5 };
 
 /** Fewer rows than this cannot show the tilt or the roll. */
 constexpr std::size_t EnoughRows = 24;
@@ -50,7 +61,7 @@ struct Search
   std::optional<PoseFit> Run(const std::function<Consistency(const ViewLevel &)> & prepare,
                              const AxisPose & start,
                              const std::array<bool, 3> & isFree,
-                             double leastInOneRow) const
+                             const Demand & demand) const
   {
     std::optional<PoseFit> best;
     AxisPose pose = start;
@@ -69,7 +80,7 @@ struct Search
       }
       const std::size_t points = std::min<std::size_t>(level->size[0] * 32, 8192) / (isFree[2] ? 1 : 2);
       const PoseFit fit = FitPose(consistency, pose, isFree, std::max<std::size_t>(points, 1024));
-      if (!(fit.significance >= LeastSignificance && fit.significanceInOneRow >= leastInOneRow) ||
+      if (!(fit.significance >= demand.significance && fit.significanceInOneRow >= demand.inOneRow) ||
           !std::isfinite(fit.uncertainty[0]))
         continue;
       // A coarse level hides errors that its own scatter does not show.
@@ -133,9 +144,8 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
     throw Undecided("The axis of a tilted scan can only be found from a full turn without a missing wedge.");
   if (!isFullTurn && !seam.IsClosed())
     throw Undecided("The axis can only be found from a half turn or more, in at least 8 views.");
-  // Without a sample that is seen to move, a mirror image must be so good that no chance pattern of stripes gives it.
+
   const bool moves = search.levels.back().HasMovingDetail(angles, shares);
-  constexpr double beyondChance = 5.5;
 
   std::optional<PoseFit> fit;
   if (isFullTurn)
@@ -147,10 +157,11 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
     const auto prepare = [&](const ViewLevel & level) {
       return Consistency(level, angles, shares, centerRow, !needsRows);
     };
-    if (moves)
-      fit = search.Run(prepare, start, { true, findsRoll, findsRoll }, 0);
+    fit = search.Run(prepare, start, { true, findsRoll, findsRoll },
+                     moves ? OfMovingViews : (whole.GetSize(1) >= EnoughRows / 2 ? OfSparseViews : OfStillImage));
     if (!fit && moves && findsRoll && !isTomography)
-      if (const auto other = search.Run(prepare, { start[0], -start[1], start[2] }, { true, true, true }, 0))
+      if (const auto other =
+            search.Run(prepare, { start[0], -start[1], start[2] }, { true, true, true }, OfMovingViews))
         throw Undecided(
           fmt::format("The views fit a tilt of {:.1f} degrees. Change the sign of the tilt, or reverse the angles.",
                       Degrees(other->pose[1])));
@@ -160,11 +171,11 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
         [&](const ViewLevel & level) {
           return compare(means.at(level.size[0]).Combine({ { 1 }, { 1 } }));
         },
-        upright, { true, false, findsRoll }, beyondChance);
+        upright, { true, false, findsRoll }, OfStillImage);
   }
   else
     fit = search.Run([&](const ViewLevel & level) { return compare(level.Combine(seam.GetWeights(level.size[0]))); },
-                     upright, { true, false, findsRoll }, moves ? 2.5 : beyondChance);
+                     upright, { true, false, findsRoll }, moves ? OfMovingSeam : OfStillImage);
   if (!fit)
     throw Undecided("The views cannot decide where the axis is: at no centre do they agree better than noise would. Is "
                     "the sample in view, and are the angles right?");

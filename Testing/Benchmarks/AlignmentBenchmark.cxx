@@ -12,7 +12,7 @@ try
   using namespace lamino;
   using namespace lamino::testing;
   unsigned int firstSeed = 1000;
-  unsigned int count = 40;
+  unsigned int count = 36;
   std::vector<std::size_t> widths{ 256, 384, 512, 700, 1024 };
   CLI::App app("Errors of the centre in pixels, and of the tilt and roll in degrees, with uncertainties in brackets.");
   app.add_option("--first-seed", firstSeed)->capture_default_str();

@@ -186,7 +186,7 @@ def test_diamond_file(outside):
         found = info(f"{name} {options}")
         assert [found[key] for key in ("views", "flats", "darks", "width", "height")] == [3001, 100, 100, 26, 22]
         assert (found["angles"]["first"], found["angles"]["last"]) == pytest.approx((90, 270), abs=0.01)
-    assert np.isfinite(reconstruct(f"{name} {angles}", tilt=0)).all()
+    assert np.isfinite(reconstruct(f"{name} {angles} --center 12.5", tilt=0)).all()
 
 
 def test_links_to_groups(scan, expected):

@@ -43,7 +43,8 @@ def test_quick_looks_keep_the_meaning_of_the_centre():
         assert list(file["exchange/data"].attrs["spacing"]) == [3, 3, 3]
 
 
-def test_rows_of_a_tomogram_are_its_slices(scan):
+def test_rows_of_a_tomogram_are_its_slices():
+    Scan.simulate("--width 48 --height 36 --views 60 --tilt 0")
     whole = reconstruct("simulated.h5", tilt=0)
     assert error(reconstruct("simulated.h5 --rows 14,20", tilt=0), whole[14:20]) < 1e-6
     assert error(reconstruct("simulated.h5 --rows 21,22 --size 48,48,1", tilt=0), whole[21:22]) < 1e-6

@@ -42,6 +42,29 @@ Phantom MakeFibres(double width, const Draw & draw)
   return fibres;
 }
 
+/** A thick wafer with a regular grid of vias, a few of which are missing. */
+Phantom MakeVias(double width, const Draw & draw)
+{
+  const double pitch = draw(0.03, 0.05) * width;
+  const double thickness = draw(0.02, 0.05) * width;
+  Phantom vias{ Shape::Cylinder({ 0, 0, 0 }, 0.45 * width, thickness, 0.25 / thickness) };
+  for (int row = -6; row <= 6; ++row)
+    for (int column = -6; column <= 6; ++column)
+      if (draw(0, 1) > 0.1)
+        vias.push_back(Shape::Cylinder({ column * pitch, row * pitch, 0 }, 0.15 * pitch, thickness, 0.3 / thickness));
+  return vias;
+}
+
+/** A sheet with large, faint cells that overlap. */
+Phantom MakeTissue(double width, const Draw & draw)
+{
+  Phantom tissue{ Shape::Cylinder({ 0, 0, 0 }, 0.45 * width, 0.03 * width, 4 / width) };
+  for (int cell = 0; cell < 200; ++cell)
+    tissue.push_back(Shape::Ball({ draw(-0.3, 0.3) * width, draw(-0.3, 0.3) * width, draw(-0.01, 0.01) * width },
+                                 draw(0.008, 0.02) * width, draw(-1, 1) / width));
+  return tissue;
+}
+
 } // namespace
 
 AlignmentCase::AlignmentCase(unsigned int seed, std::size_t width)
@@ -50,11 +73,16 @@ AlignmentCase::AlignmentCase(unsigned int seed, std::size_t width)
   const Draw draw = [&](double low, double high) { return low + (high - low) * std::ldexp(random(), -32); };
   const auto columns = static_cast<double>(width);
   const double sampleWidth = columns * (seed % 2 == 0 ? draw(0.7, 0.85) : draw(2, 3));
-  const std::size_t kind = seed / 2 % 4;
-  const Phantom phantom = kind == 0   ? MakeBallsPhantom(sampleWidth, 100, seed)
-                          : kind == 1 ? MakeBoardPhantom(sampleWidth)
-                          : kind == 2 ? MakeGrains(sampleWidth, draw)
-                                      : MakeFibres(sampleWidth, draw);
+  const std::vector<std::pair<const char *, std::function<Phantom(double, const Draw &)>>> kinds{
+    { "balls", [&](double size, const Draw &) { return MakeBallsPhantom(size, 100, seed); } },
+    { "board", [](double size, const Draw &) { return MakeBoardPhantom(size); } },
+    { "grains", MakeGrains },
+    { "fibres", MakeFibres },
+    { "vias", MakeVias },
+    { "tissue", MakeTissue }
+  };
+  const auto & kind = kinds[seed / 2 % kinds.size()];
+  const Phantom phantom = kind.second(sampleWidth, draw);
   const double tilt = draw(15, 65) * (draw(0, 1) < 0.5 ? -1 : 1);
   const auto viewCount = static_cast<std::size_t>(columns * draw(0.6, 1.2));
   const itk::Size<2> detector{ { width, static_cast<std::size_t>(columns * draw(0.5, 0.9)) } };
@@ -72,9 +100,8 @@ AlignmentCase::AlignmentCase(unsigned int seed, std::size_t width)
   source->SetDetectorSize(detector);
   views = Run(source);
   AddNoiseAndStripes(*views, photons, draw(0.005, 0.03), seed);
-  description = fmt::format("{:<4}{:<7}{:<5}{:>5} x{:>4} x{:>5}, tilt {:3.0f}, {:5.0f} photons", seed,
-                            std::array{ "balls", "board", "grains", "fibres" }[kind], seed % 2 == 0 ? "" : "wide",
-                            width, detector[1], viewCount, tilt, photons);
+  description = fmt::format("{:<5}{:<7}{:<5}{:>5} x{:>4} x{:>5}, tilt {:3.0f}, {:5.0f} photons", seed, kind.first,
+                            seed % 2 == 0 ? "" : "wide", width, detector[1], viewCount, tilt, photons);
 }
 
 std::array<double, 3> AlignmentCase::GetErrors(const Alignment & found) const

@@ -8,7 +8,8 @@
 namespace lamino::testing
 {
 
-/** Balls, a circuit board, grains or fibres. Every second one is wider than the detector. All have noise and stripes.
+/** Balls, a circuit board, grains, fibres, vias or tissue. Every second one is wider than the detector. All have noise
+ * and stripes.
  */
 struct AlignmentCase
 {

@@ -122,12 +122,12 @@ TEST_P(EveryKernelOfCorrections, UndoesTheTransportOfIntensityForAGaussian)
 TEST_P(EveryKernelOfCorrections, RemovesEachKindOfStripe)
 {
   const auto clean = [](double u, double v, double view) {
-    return 1 + 0.05 * u + 0.1 * v + 0.5 * std::sin(2.4 * view);
+    return 1 + 0.05 * u + 0.1 * v + 0.5 * std::sin(2.4 * std::floor((view + 1) / 4));
   };
   const auto views =
-    Paint(Image::RegionType({ { 2, 5, -1 } }, { { 43, 3, 16 } }), [&](double u, double v, double view) {
+    Paint(Image::RegionType({ { 2, 5, -1 } }, { { 43, 3, 64 } }), [&](double u, double v, double view) {
       const double offset = u == 8 && v == 6 ? 0.02 : 0;
-      const double inDarkViews = u == 20 && std::sin(2.4 * view) > 0.9 ? 0.008 : 0;
+      const double inDarkViews = u == 20 && std::sin(2.4 * std::floor((view + 1) / 4)) > 0.9 ? 0.008 : 0;
       const double erratic = u == 35 ? std::sin(7 * view) : 0;
       return clean(u, v, view) + offset + inDarkViews + erratic;
     });

@@ -115,6 +115,25 @@ TEST_F(Writer, KeepsAFileThatAppearsMeanwhile)
   EXPECT_EQ(ReadText("a.tif"), "another run");
 }
 
+TEST_F(Writer, LabelsTheTilesOfAContactSheet)
+{
+  const auto volume = MakeImage(Image::SizeType{ { 30, 10, 3 } });
+  std::fill_n(&volume->GetPixel({ { 0, 0, 1 } }), 300, 0.25F);
+  std::fill_n(&volume->GetPixel({ { 0, 0, 2 } }), 300, 1.0F);
+  VolumeWriter writer({ "v.h5", "sheet.png", false, LengthUnit::Pixel, {}, { "1", "2", "-7" } }, *volume);
+  writer.Write(volume, 2);
+  writer.Commit();
+  const auto sheet = ReadVolume("sheet.png");
+  // Two by two cells of 34 x 26 pixels.
+  EXPECT_EQ(sheet->GetBufferedRegion().GetSize(), (Image::SizeType{ { 68, 52, 1 } }));
+  EXPECT_EQ(sheet->GetPixel({ { 34 + 2, 16, 0 } }), 64);
+  std::string label;
+  for (long y = 0; y < 5; ++y, label += '|')
+    for (long x = 0; x < 7; ++x)
+      label += sheet->GetPixel({ { 2 + 2 * x, 26 + 4 + 2 * y, 0 } }) == 0 ? '#' : ' ';
+  EXPECT_EQ(label, "    ###|      #|###   #|      #|      #|");
+}
+
 TEST_F(Writer, PreviewsThreeSlicesThroughTheMiddle)
 {
   m_Volume->FillBuffer(0);
