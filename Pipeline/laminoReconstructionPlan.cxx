@@ -27,7 +27,7 @@ double ChooseHeight(const ReconstructionOptions & options, const CorrectedScan &
                        views.GetScan().GetPixelSize().value_or(1);
   const double shift = static_cast<double>(options.scan.rows->front()) + (count - 1) / 2 - plan.centerRow;
   // Rows are slices in tomography. A flat sample stays at z = 0, as long as the rows see that.
-  const bool followsRows = std::abs(shift) > count / 2 || (!options.size && !IsFlatSample(*plan.geometry));
+  const bool followsRows = std::abs(shift) > (count - 1) / 2 + 1e-6 || (!options.size && !IsFlatSample(*plan.geometry));
   return followsRows ? shift / std::cos(plan.geometry->GetTilt()) : 0;
 }
 

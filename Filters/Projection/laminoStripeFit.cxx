@@ -142,13 +142,20 @@ bool IsLoneSpike(const Row & curvature, std::size_t column)
 
 Row FilterByMedian(const Row & row, std::size_t radius)
 {
+  // Counting has no branch to mispredict, unlike a binary search.
+  const auto countBelow = [](const Row & values, double limit) {
+    return std::count_if(values.begin(), values.end(), [&](double value) { return value < limit; });
+  };
   Row smooth(row.size());
-  Row window;
-  for (std::size_t column = 0; column < row.size(); ++column)
+  Row sorted;
+  for (std::size_t column = 0, first = 0, end = 0; column < row.size(); ++column)
   {
     const std::size_t reach = std::min({ radius, column, row.size() - 1 - column });
-    window.assign(&row[column - reach], &row[column + reach] + 1);
-    smooth[column] = FindMedian(window);
+    for (; end <= column + reach; ++end)
+      sorted.insert(sorted.begin() + countBelow(sorted, row[end]), row[end]);
+    for (; first < column - reach; ++first)
+      sorted.erase(sorted.begin() + countBelow(sorted, row[first]));
+    smooth[column] = sorted[reach];
   }
   return smooth;
 }

@@ -10,33 +10,49 @@ namespace lamino
 namespace
 {
 
-/** Stores the median of `values` and their spread around it. */
-void Summarise(std::vector<float> & values, RowEvidence & evidence, std::size_t column)
+using Curvatures = std::array<std::vector<float>, StripeProfiles::Count>;
+
+/** The median in each column, by a sort whose steps are the same for all columns and so run as vectors. */
+std::vector<float> FindMedians(Curvatures & rows)
 {
-  const float median = FindMedian(values);
-  for (float & value : values)
-    value = std::abs(value - median);
-  evidence.curvature[column] = median;
-  evidence.spread[column] = SigmaPerMedianDeviation * FindMedian(values);
+  for (std::size_t round = 0; round < rows.size(); ++round)
+    for (std::size_t low = round % 2; low + 1 < rows.size(); low += 2)
+    {
+      float * __restrict first = rows[low].data();
+      float * __restrict second = rows[low + 1].data();
+      for (std::size_t column = 0, width = rows[0].size(); column < width; ++column)
+      {
+        const float one = first[column];
+        const float other = second[column];
+        first[column] = one < other ? one : other;
+        second[column] = one > other ? one : other;
+      }
+    }
+  return rows[rows.size() / 2];
 }
 
 /** A stripe is in every profile, while a feature of the sample passes through only a few. */
 RowEvidence GatherRow(const StripeProfiles & profiles, std::size_t row, Row & mean)
 {
-  RowEvidence evidence(profiles.width);
-  std::vector<float> values(StripeProfiles::Count);
   mean.assign(profiles.width, 0);
-  for (std::size_t column = 0; column < profiles.width; ++column)
+  Curvatures curvatures;
+  for (std::size_t profile = 0; profile < curvatures.size(); ++profile)
   {
-    const bool isInner = column > 0 && column + 1 < profiles.width;
-    for (std::size_t profile = 0; profile < values.size(); ++profile)
-    {
-      const float * pixels = profiles.GetRow(profile, row);
-      mean[column] += pixels[column] / StripeProfiles::Count;
-      values[profile] = isInner ? (pixels[column - 1] - pixels[column]) + (pixels[column + 1] - pixels[column]) : 0;
-    }
-    Summarise(values, evidence, column);
+    const Row pixels(profiles.GetRow(profile, row), profiles.GetRow(profile, row) + profiles.width);
+    std::transform(mean.begin(), mean.end(), pixels.begin(), mean.begin(),
+                   [](double sum, double pixel) { return sum + pixel / StripeProfiles::Count; });
+    const Row curvature = GetCurvature(pixels);
+    curvatures[profile].assign(curvature.begin(), curvature.end());
   }
+  RowEvidence evidence(profiles.width);
+  const std::vector<float> medians = FindMedians(curvatures);
+  evidence.curvature.assign(medians.begin(), medians.end());
+  for (auto & curvature : curvatures)
+    std::transform(
+      curvature.begin(), curvature.end(), medians.begin(), curvature.begin(),
+      [](float value, float median) { return static_cast<float>(SigmaPerMedianDeviation) * std::abs(value - median); });
+  const std::vector<float> spreads = FindMedians(curvatures);
+  evidence.spread.assign(spreads.begin(), spreads.end());
   const Row smooth = FilterByMedian(mean, 9);
   std::transform(mean.begin(), mean.end(), smooth.begin(), evidence.guess.begin(), std::minus<>());
   // What is left has no narrow stripes, and still shows the axis.
@@ -53,7 +69,11 @@ RowEvidence GatherColumns(const std::vector<RowEvidence> & rows)
     std::transform(rows.begin(), rows.end(), values.begin(), [&](const auto & row) { return row.guess[column]; });
     evidence.guess[column] = FindMedian(values);
     std::transform(rows.begin(), rows.end(), values.begin(), [&](const auto & row) { return row.curvature[column]; });
-    Summarise(values, evidence, column);
+    const float median = FindMedian(values);
+    for (float & value : values)
+      value = std::abs(value - median);
+    evidence.curvature[column] = median;
+    evidence.spread[column] = SigmaPerMedianDeviation * FindMedian(values);
   });
   return evidence;
 }

@@ -47,7 +47,7 @@ def test_rows_of_a_tomogram_are_its_slices():
     Scan.simulate("--width 48 --height 36 --views 60 --tilt 0")
     whole = reconstruct("simulated.h5", tilt=0)
     assert error(reconstruct("simulated.h5 --rows 14,20", tilt=0), whole[14:20]) < 1e-6
-    assert error(reconstruct("simulated.h5 --rows 21,22 --size 48,48,1", tilt=0), whole[21:22]) < 1e-6
+    assert error(reconstruct("simulated.h5 --rows 18,19 --size 48,48,1", tilt=0), whole[18:19]) < 1e-6
 
 
 @pytest.mark.parametrize(
