@@ -1,10 +1,9 @@
 #include "laminoTransfer.h"
 
 #include "laminoArithmetic.h"
+#include "laminoHost.h"
 #include "laminoParallel.h"
 #include "laminoStagingPool.h"
-
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -48,15 +47,6 @@ void ForEachChunk(const Buffer & buffer, const TMove & move)
   ParallelFor(DivideRoundingUp(buffer.GetSize(), StagingPool::SlotBytes), moveChunk, StagingPool::MaxSlots * 3 / 4);
 }
 
-/** The first write to fresh memory otherwise costs a fault per 4 KiB, which takes longer than the transfer. */
-void PreferHugePages(char * array, std::size_t bytes)
-{
-  constexpr std::size_t hugePage = std::size_t{ 2 } << 20U;
-  const std::size_t lead = hugePage - reinterpret_cast<std::uintptr_t>(array) % hugePage;
-  if (bytes >= lead + hugePage)
-    madvise(array + lead, (bytes - lead) / hugePage * hugePage, MADV_HUGEPAGE);
-}
-
 Buffer UploadBox(const Device::Pointer & device, const void * array, const ByteBox & box)
 {
   Buffer buffer(device, box.GetBytes());
@@ -77,7 +67,7 @@ Buffer UploadBox(const Device::Pointer & device, const void * array, const ByteB
 
 void DownloadBox(const Buffer & buffer, void * array, const ByteBox & box)
 {
-  PreferHugePages(static_cast<char *>(array), box.arraySize[0] * box.arraySize[1] * box.arraySize[2]);
+  PreferHugePages(array, box.arraySize[0] * box.arraySize[1] * box.arraySize[2]);
   // Waiting here keeps the queue and the staging memory free for other threads meanwhile.
   buffer.Wait();
   const cl::CommandQueue & queue = buffer.GetDevice()->GetDownloadQueue();

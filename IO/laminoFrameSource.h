@@ -1,6 +1,7 @@
 #pragma once
 
 #include "laminoFrameReader.h"
+#include "laminoHost.h"
 
 #include <itkImage.h>
 #include <itkImageSource.h>
@@ -47,8 +48,16 @@ protected:
 
   void GenerateData() override
   {
-    this->AllocateOutputs();
     const auto & region = this->GetOutput()->GetRequestedRegion();
+    // Batches differ by a few frames, and fresh memory costs more than reading into it. Pages that stay unused are
+    // free.
+    if (auto & memory = *this->GetOutput()->GetPixelContainer(); memory.Capacity() < region.GetNumberOfPixels())
+    {
+      memory.Initialize();
+      memory.Reserve(region.GetNumberOfPixels() + region.GetNumberOfPixels() / 16);
+      PreferHugePages(memory.GetBufferPointer(), memory.Capacity() * sizeof(TPixel));
+    }
+    this->AllocateOutputs();
     FrameReader::Request request{ {}, region.Slice(2), PixelType::Of<TPixel>(), this->GetOutput()->GetBufferPointer() };
     itk::IndexValueType position = 0;
     for (const Frames & part : m_Parts)

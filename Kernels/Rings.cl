@@ -22,12 +22,17 @@ void sort(floatN * values)
       }
 }
 
-// `views` has `count` views from each of PROFILES sectors of the scan, and a margin of one value at either end. Adds
-// each to its sector's profile, or with SORTS to that of its rank among the sectors. One more profile gets how much the
-// curvature along the row changes from sector to sector. Profiles are `stride` apart, which is a whole number of
-// vectors.
-kernel void accumulate(
-  global const float * views, ulong frameSize, int count, float weight, global float * profiles, ulong stride)
+// `views` has `total` views in PROFILES even sectors, between two unused ones. This takes `count` from each sector. It
+// adds each to its sector's profile, or with SORTS to that of its rank among the sectors. One more profile gets how
+// much the curvature along the row changes from sector to sector. Profiles are `stride` apart, which is a whole number
+// of vectors.
+kernel void accumulate(global const float * views,
+                       ulong frameSize,
+                       int total,
+                       int count,
+                       float weight,
+                       global float * profiles,
+                       ulong stride)
 {
   const size_t pixel = get_global_id(0) * LANES;
   if (pixel >= frameSize)
@@ -42,7 +47,7 @@ kernel void accumulate(
 #pragma unroll
     for (int sector = 0; sector < PROFILES; ++sector)
     {
-      global const float * left = views + (sector * count + view) * frameSize + pixel;
+      global const float * left = views + (1 + sector * total / PROFILES + view) * frameSize + pixel - 1;
       values[sector] = LOAD(left + 1);
       const floatN curvature = LOAD(left) - 2.0f * values[sector] + LOAD(left + 2);
       if (sector > 0)

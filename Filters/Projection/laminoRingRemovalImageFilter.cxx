@@ -3,6 +3,7 @@
 #include "laminoArithmetic.h"
 #include "laminoKernel.h"
 #include "laminoSettingsTime.h"
+#include "laminoViewBatches.h"
 
 #include <fmt/core.h>
 
@@ -63,36 +64,58 @@ StripeProfiles RingRemovalImageFilter::MeasureProfiles()
   const Buffer profiles(device, (Sectors + 1) * stride * sizeof(float));
   profiles.FillWithZeros();
 
-  // Enough views per request to keep all cores reading.
-  constexpr std::size_t enoughViews = 32;
-  const std::size_t perSector = whole.GetSize(2) / Sectors;
-  const std::size_t room = std::min(info.maxAllocation / 2, info.globalMemory / 8) / (Sectors * frameBytes);
-  const std::size_t perStep = EvenPartSize(perSector, std::clamp<std::size_t>(room, 1, enoughViews));
-  const Buffer views(device, Sectors * perStep * frameBytes + (info.vectorWidth + 2) * sizeof(float));
-  views.FillWithZeros();
+  const std::size_t total = whole.GetSize(2);
+  const std::size_t perSector = total / Sectors;
+  const std::size_t room = std::min(info.maxAllocation / 2, info.globalMemory / 8) / frameBytes;
+  // A stack that fits stays, which saves reading it again.
+  const bool keepsViews = room >= total + 2;
+  const std::size_t perBatch = ChooseViewsPerBatch(info, whole.GetSize());
+  const std::size_t perStep =
+    keepsViews ? perSector : EvenPartSize(perSector, std::clamp<std::size_t>(room / Sectors, 1, perBatch));
+  m_Views = {};
+  const Buffer views(device,
+                     ((keepsViews ? total : Sectors * perStep) + 2) * frameBytes + info.vectorWidth * sizeof(float));
+  const auto fetch = [&](std::size_t first, std::size_t count, std::size_t slot, std::size_t done) {
+    auto region = whole;
+    region.SetIndex(2, whole.GetIndex(2) + static_cast<long>(first));
+    region.SetSize(2, count);
+    RequestInput(region);
+    const ByteBox part = ByteBox::Whole(count * frameBytes);
+    CopyBox(GetInputPixels(GetInput()), part, views,
+            { { views.GetSize(), 1, 1 }, { (slot + 1) * frameBytes, 0, 0 }, part.size });
+    ReportQueuedProgress(views, static_cast<double>(done) / static_cast<double>(total));
+  };
+  for (std::size_t first = 0; keepsViews && first < total; first += perBatch)
+    fetch(first, std::min(perBatch, total - first), first, first);
   Kernel accumulate(device, GetSource(), "accumulate");
   for (std::size_t first = 0; first < perSector; first += perStep)
   {
     const std::size_t count = std::min(perStep, perSector - first);
-    const ByteBox part = ByteBox::Whole(count * frameBytes);
-    for (std::size_t sector = 0; sector < Sectors; ++sector)
-    {
-      auto region = whole;
-      region.SetIndex(2, whole.GetIndex(2) + static_cast<long>(sector * whole.GetSize(2) / Sectors + first));
-      region.SetSize(2, count);
-      RequestInput(region);
-      CopyBox(GetInputPixels(GetInput()), part, views,
-              { { views.GetSize(), 1, 1 }, { sizeof(float) + sector * part.GetBytes(), 0, 0 }, part.size });
-      ReportQueuedProgress(views, static_cast<double>(first * Sectors + sector * count) /
-                                    static_cast<double>(whole.GetSize(2)));
-    }
-    accumulate.Run({ stride / info.vectorWidth }, views, frameSize, ToInt(count), 1 / static_cast<float>(perSector),
-                   profiles, stride);
+    for (std::size_t sector = 0; sector < Sectors && !keepsViews; ++sector)
+      fetch(sector * total / Sectors + first, count, sector * count, first * Sectors + sector * count);
+    accumulate.Run({ stride / info.vectorWidth }, views, frameSize, ToInt(keepsViews ? total : Sectors * count),
+                   ToInt(count), 1 / static_cast<float>(perSector), profiles, stride);
   }
+  m_Views = keepsViews ? views : Buffer();
   StripeProfiles measured{ whole.GetSize(0), whole.GetSize(1), m_Method == RingMethod::Sort && perSector >= 4, stride,
                            std::unique_ptr<float[]>(new float[(Sectors + 1) * stride]) };
   DownloadTable(profiles, measured.values.get());
   return measured;
+}
+
+Buffer RingRemovalImageFilter::FetchViews(const ProjectionImage::RegionType & region)
+{
+  if (!m_Views)
+  {
+    RequestInput(region);
+    return TakeInputPixels();
+  }
+  auto kept = GetInput()->GetLargestPossibleRegion();
+  kept.PadByRadius(itk::Size<3>{ { 0, 0, 1 } });
+  const ByteBox box = MakeByteBox(kept, region, sizeof(float));
+  Buffer views = AllocateOutputPixels();
+  CopyBox(m_Views, box, views, box.Packed());
+  return views;
 }
 
 void RingRemovalImageFilter::GenerateData()
@@ -108,8 +131,7 @@ void RingRemovalImageFilter::GenerateData()
   }
   const auto & whole = GetOutput()->GetLargestPossibleRegion();
   const auto region = GetOutput()->GetRequestedRegion();
-  RequestInput(region);
-  Buffer views = TakeInputPixels();
+  Buffer views = FetchViews(region);
   const cl_ulong pixels = region.GetSize(0) * region.GetSize(1);
   const cl_ulong first = (region.GetIndex(1) - whole.GetIndex(1)) * whole.GetSize(0);
   const WorkShape alongRows = GetDefaultWorkGroupShape(1);

@@ -19,7 +19,8 @@ enum class RingMethod
 /** Removes the stripes that faulty detector pixels leave in a stack of line integrals, which become rings.
  *
  * It detects before it corrects, as docs/corrections.md describes. The first update reads the whole stack once, in
- * batches, and later ones only their own region. It needs at least 16 views. */
+ * batches, and keeps it if it takes at most an eighth of the device. Otherwise each update reads its own region again.
+ * It needs at least 16 views. */
 class RingRemovalImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
@@ -47,9 +48,12 @@ private:
   ProgramSource GetSource() const;
   void RequestInput(const ProjectionImage::RegionType & region);
   StripeProfiles MeasureProfiles();
+  Buffer FetchViews(const ProjectionImage::RegionType & region);
 
   RingMethod m_Method = RingMethod::Sort;
   itk::ModifiedTimeType m_ModelTime = 0;
+  /** The whole input between two unused views, if the device has room for it. */
+  Buffer m_Views;
   Buffer m_Offsets;
   std::vector<StripeModel::Bend> m_Bends;
   std::vector<StripeModel::Gap> m_Gaps;
