@@ -34,7 +34,7 @@ function(lamino_add_folder folder)
   target_include_directories(LaminoCL PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}>)
 endfunction()
 
-foreach(folder Common Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment IO Pipeline)
+foreach(folder Common Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment Filters/Iterative IO Pipeline)
   lamino_add_folder(${folder})
 endforeach()
 include(CMake/EmbedKernels.cmake)

@@ -74,11 +74,13 @@ void PrintScores(const SweepRange & range, const std::vector<double> & scores)
   for (std::size_t index = 0; index < scores.size(); ++index)
     fmt::print("{:>12}  {:.6g}\n", labels[index], scores[index]);
   const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+  const char * remark = best == 0 || best + 1 == scores.size() ? ", at the end of the range" : "";
+  if (scores[best] < 1.03 * *std::min_element(scores.begin(), scores.end()))
+    remark = ", but all are about as sharp";
   if (!(scores[best] > 0))
     fmt::print("Best:     none, since the slices are blank\n");
   else
-    fmt::print("Best:     {} {}{}\n", name, labels[best],
-               best == 0 || best + 1 == scores.size() ? ", at the end of the range" : "");
+    fmt::print("Best:     {} {}{}\n", name, labels[best], remark);
 }
 
 } // namespace

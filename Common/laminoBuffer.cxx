@@ -1,6 +1,7 @@
 #include "laminoBuffer.h"
 
 #include "laminoBufferPool.h"
+#include "laminoError.h"
 
 #include <mutex>
 
@@ -13,9 +14,18 @@ struct Buffer::State
     : device(owner)
     , block(owner->GetBufferPool().Take(bytes))
   {}
+  State(Device::Pointer owner, BufferPool::Block foreign)
+    : device(std::move(owner))
+    , block(std::move(foreign))
+    , isPooled(false)
+  {}
   State(const State &) = delete;
   State & operator=(const State &) = delete;
-  ~State() { device->GetBufferPool().Return(std::move(block)); }
+  ~State()
+  {
+    if (isPooled)
+      device->GetBufferPool().Return(std::move(block));
+  }
 
   cl::Event GetLastUse()
   {
@@ -31,12 +41,27 @@ struct Buffer::State
 
   Device::Pointer device;
   BufferPool::Block block;
+  bool isPooled = true;
   std::mutex mutex;
 };
 
 Buffer::Buffer(const Device::Pointer & device, std::size_t bytes)
   : m_State(std::make_shared<State>(device, bytes))
 {}
+
+Buffer Buffer::Borrow(const Device::Pointer & device, const cl::Buffer & memory, std::size_t bytes)
+{
+  if (memory() == nullptr || memory.getInfo<CL_MEM_CONTEXT>()() != device->GetContext()() ||
+      memory.getInfo<CL_MEM_SIZE>() < bytes)
+    Fail("A caller's buffer must belong to the device's context, and hold at least " + std::to_string(bytes) +
+         " bytes.");
+  BufferPool::Block block;
+  block.memory = memory;
+  block.bytes = bytes;
+  Buffer buffer;
+  buffer.m_State = std::make_shared<State>(device, std::move(block));
+  return buffer;
+}
 
 const Device::Pointer & Buffer::GetDevice() const
 {
@@ -106,6 +131,12 @@ void CopyBox(const Buffer & source, const ByteBox & from, const Buffer & target,
     return queue.enqueueCopyBufferRect(source.GetMemory(), target.GetMemory(), from.start, to.start, from.size,
                                        from.arraySize[0], fromSlice, to.arraySize[0], toSlice, after, done);
   });
+}
+
+void CopyBytes(const Buffer & source, std::size_t from, const Buffer & target, std::size_t to, std::size_t bytes)
+{
+  CopyBox(source, { { source.GetSize(), 1, 1 }, { from, 0, 0 }, { bytes, 1, 1 } }, target,
+          { { target.GetSize(), 1, 1 }, { to, 0, 0 }, { bytes, 1, 1 } });
 }
 
 } // namespace lamino

@@ -22,6 +22,9 @@ public:
   /** Uninitialised memory. */
   Buffer(const Device::Pointer & device, std::size_t bytes);
 
+  /** The first `bytes` of a caller's memory, on which the caller has no work pending. */
+  static Buffer Borrow(const Device::Pointer & device, const cl::Buffer & memory, std::size_t bytes);
+
   explicit operator bool() const { return m_State != nullptr; }
   const Device::Pointer & GetDevice() const;
   const cl::Buffer & GetMemory() const;
@@ -64,6 +67,9 @@ struct ByteBox
   /** The same box as an array of its own. */
   ByteBox Packed() const { return { size, { 0, 0, 0 }, size }; }
 };
+
+/** Copies `bytes` from one offset to another on one device. */
+void CopyBytes(const Buffer & source, std::size_t from, const Buffer & target, std::size_t to, std::size_t bytes);
 
 /** Copies between boxes of equal size on one device. */
 void CopyBox(const Buffer & source, const ByteBox & from, const Buffer & target, const ByteBox & to);

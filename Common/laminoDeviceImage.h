@@ -39,6 +39,16 @@ public:
   virtual void UpdateOutputDataOnDevice() = 0;
 };
 
+/** Update() of the requested region, without the download. */
+inline void UpdateLeavingOnDevice(itk::DataObject * data)
+{
+  data->PropagateRequestedRegion();
+  if (auto * resident = dynamic_cast<DeviceResident *>(data))
+    resident->UpdateOutputDataOnDevice();
+  else
+    data->UpdateOutputData();
+}
+
 /** The output of LaminoCL's filters: an itk::Image whose pixels may still be on the device.
  *
  * The pixels are in one place at a time. Update(), any stock filter or writer, an iterator or GetBufferPointer() moves

@@ -144,16 +144,6 @@ protected:
     ReportProgress(std::exchange(m_QueuedFraction, std::min(fraction, 1.0)));
   }
 
-  /** Update() of the requested region, without the download. */
-  static void UpdateLeavingOnDevice(itk::DataObject * data)
-  {
-    data->PropagateRequestedRegion();
-    if (auto * resident = dynamic_cast<DeviceResident *>(data))
-      resident->UpdateOutputDataOnDevice();
-    else
-      data->UpdateOutputData();
-  }
-
 private:
   void Execute()
   {

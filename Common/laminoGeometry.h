@@ -1,5 +1,8 @@
 #pragma once
 
+#include "laminoViewMatrix.h"
+#include "laminoViewVectors.h"
+
 #include <itkImage.h>
 
 #include <array>
@@ -15,10 +18,14 @@ using ProjectionImage = itk::Image<float, 3>;
 /** Indexed (x, y, z). The physical z axis is the rotation axis. */
 using VolumeImage = itk::Image<float, 3>;
 
-/** Maps a voxel's index (i, j, k, 1) to a detector index (u, v, 1). */
-using ViewMatrix = std::array<std::array<double, 4>, 3>;
+/** A point source, by its distances along the central ray in the volume's unit. */
+struct ConeBeam
+{
+  double sourceToAxis;
+  double sourceToDetector;
+};
 
-/** A parallel-beam scan on a tilted axis, as docs/geometry.md defines it. All angles are in radians. */
+/** A scan on a tilted axis, as docs/geometry.md defines it, or along any trajectory. All angles are in radians. */
 class Geometry : public itk::DataObject
 {
 public:
@@ -57,6 +64,23 @@ public:
   /** Even steps over a full turn from 0, which is not repeated at the end. */
   void SetFullTurn(std::size_t views);
 
+  /** Unset, the beam is parallel. On one row a cone is a fan. */
+  void SetConeBeam(std::optional<ConeBeam> beam);
+  const std::optional<ConeBeam> & GetConeBeam() const { return m_ConeBeam; }
+
+  /** States each view by itself, in place of the tilt, roll, cone and angles. The angles become zeros, and the centre
+   * and the centre row say where the vectors' middle of the detector is. SetAngles() goes back to a circular scan. */
+  void SetVectors(ViewVectors vectors);
+  const std::optional<ViewVectors> & GetVectors() const { return m_Vectors; }
+
+  bool IsCone() const { return m_Vectors ? m_Vectors->isCone : m_ConeBeam.has_value(); }
+
+  /** At the axis. It is 1 for vectors. */
+  double GetMagnification() const;
+
+  /** The centre and the centre row, with their defaults for a stack. */
+  std::array<double, 2> GetCenterOn(const itk::ImageRegion<3> & stack) const;
+
   /** Throws if a parameter is not finite or out of range, or the angles do not number `views`. */
   void Verify(std::size_t views) const;
 
@@ -69,12 +93,17 @@ protected:
   ~Geometry() override = default;
 
 private:
+  /** From a physical point to pixels from the centre. */
+  ViewMatrix MapPoints(std::size_t view, const ProjectionImage::SpacingType & pixelSize) const;
+
   double m_Tilt = 0;
   double m_Roll = 0;
   std::optional<double> m_Center;
   std::optional<double> m_CenterRow;
   double m_CenterSlope = 0;
   std::vector<double> m_Angles;
+  std::optional<ConeBeam> m_ConeBeam;
+  std::optional<ViewVectors> m_Vectors;
 };
 
 } // namespace lamino

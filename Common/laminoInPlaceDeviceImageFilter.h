@@ -32,7 +32,7 @@ protected:
     if (pixels.IsUnique())
       return pixels;
     Buffer copy(pixels.GetDevice(), pixels.GetSize());
-    CopyBox(pixels, ByteBox::Whole(pixels.GetSize()), copy, ByteBox::Whole(pixels.GetSize()));
+    CopyBytes(pixels, 0, copy, 0, pixels.GetSize());
     return copy;
   }
 

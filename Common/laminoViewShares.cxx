@@ -57,31 +57,35 @@ double FindUsualStep(const std::vector<Stop> & stops)
   return gaps[std::lower_bound(covered.begin(), covered.end(), covered.back() / 2) - covered.begin()];
 }
 
-bool EndsAtWedge(const Stop & stop, double usualStep)
+bool EndsAtWedge(const Stop & stop, double usualStep, double bridged)
 {
-  return stop.gap > 4 * usualStep + SameAngle;
+  return stop.gap > std::max(4 * usualStep, bridged) + SameAngle;
 }
 
 } // namespace
 
-bool IsFullTurn(const std::vector<double> & angles, const std::set<std::size_t> & skipped)
+bool IsFullTurn(const std::vector<double> & angles, const std::set<std::size_t> & skipped, double bridged)
 {
   const std::vector<Stop> stops = FindStops(angles, skipped, 2 * Pi);
   const double usualStep = stops.empty() ? 0 : FindUsualStep(stops);
-  return !stops.empty() &&
-         std::none_of(stops.begin(), stops.end(), [&](const Stop & stop) { return EndsAtWedge(stop, usualStep); });
+  return !stops.empty() && std::none_of(stops.begin(), stops.end(),
+                                        [&](const Stop & stop) { return EndsAtWedge(stop, usualStep, bridged); });
 }
 
-std::vector<double> ComputeViewShares(const std::vector<double> & angles, const std::set<std::size_t> & skipped)
+std::vector<double> ComputeViewShares(const std::vector<double> & angles,
+                                      const std::set<std::size_t> & skipped,
+                                      double bridged)
 {
   if (!skipped.empty() && *skipped.rbegin() >= angles.size())
     Fail("A skipped view is past the end of the stack.");
   if (skipped.size() == angles.size())
     return std::vector<double>(angles.size());
   const double usualStep = FindUsualStep(FindStops(angles, skipped, 2 * Pi));
-  const double period = IsFullTurn(angles, skipped) ? 2 * Pi : Pi;
+  const double period = IsFullTurn(angles, skipped, bridged) ? 2 * Pi : Pi;
   const std::vector<Stop> stops = FindStops(angles, skipped, period);
-  const auto coveredGap = [&](const Stop & stop) { return EndsAtWedge(stop, usualStep) ? usualStep : stop.gap; };
+  const auto coveredGap = [&](const Stop & stop) {
+    return EndsAtWedge(stop, usualStep, bridged) ? usualStep : stop.gap;
+  };
   std::vector<double> shares(angles.size());
   const Stop * previous = &stops.back();
   for (const Stop & stop : stops)
@@ -91,6 +95,32 @@ std::vector<double> ComputeViewShares(const std::vector<double> & angles, const 
     previous = &stop;
   }
   return shares;
+}
+
+Arc::Arc(const std::vector<double> & angles, const std::set<std::size_t> & skipped)
+  : positions(angles.size())
+  , widths(angles.size())
+{
+  std::vector<Stop> stops = FindStops(angles, skipped, 2 * Pi);
+  if (stops.size() < 2)
+    return;
+  std::rotate(stops.begin(),
+              std::max_element(stops.begin(), stops.end(),
+                               [](const Stop & left, const Stop & right) { return left.gap < right.gap; }) +
+                1,
+              stops.end());
+  stops.back().gap = stops[stops.size() - 2].gap;
+  double before = stops[0].gap;
+  for (const Stop & stop : stops)
+  {
+    for (const std::size_t view : stop.views)
+    {
+      positions[view] = span + before / 2;
+      widths[view] = (before + stop.gap) / 2 / static_cast<double>(stop.views.size());
+    }
+    span += (before + stop.gap) / 2;
+    before = stop.gap;
+  }
 }
 
 } // namespace lamino

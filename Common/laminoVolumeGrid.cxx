@@ -51,7 +51,7 @@ VolumeImage::SizeType GetDefaultVolumeSize(const Geometry & geometry,
 {
   const auto & detector = projections.GetLargestPossibleRegion().GetSize();
   geometry.Verify(detector[2]);
-  const auto & pixelSize = projections.GetSpacing();
+  const auto pixelSize = projections.GetSpacing() / geometry.GetMagnification();
   const double width = static_cast<double>(detector[0]) * pixelSize[0];
   double depth = static_cast<double>(detector[1]) * pixelSize[1] / std::cos(geometry.GetTilt());
   if (IsFlatSample(geometry))

@@ -33,7 +33,7 @@ SinkMaker FindFormat(const std::string & fileName)
 }
 
 /** The same voxels with indices from 0, as every file has them. */
-VolumeImage::Pointer Rebase(const itk::ImageBase<3> & grid)
+VolumeImage::Pointer StartAtZero(const itk::ImageBase<3> & grid)
 {
   auto rebased = VolumeImage::New();
   rebased->CopyInformation(&grid);
@@ -69,7 +69,7 @@ VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & gr
                   ? MakeOrthogonalPreview(options.previewName, options.overwrite, m_Size)
                   : MakeContactSheet(options.previewName, options.overwrite, m_Size, options.sliceLabels);
   }
-  m_Sink = FindFormat(options.fileName)({ m_Output, Rebase(grid), options.unit, options.record });
+  m_Sink = FindFormat(options.fileName)({ m_Output, StartAtZero(grid), options.unit, options.record });
 }
 
 void VolumeWriter::Write(VolumeImage * volume, std::size_t slicesPerSlab)

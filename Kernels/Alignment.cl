@@ -27,7 +27,7 @@ typedef struct
   float2 alongA;
   float2 alongB;
   float sinTilt;
-  float cosTilt;
+  float unused;
 } Trial;
 
 float sample(global const float * view, int2 size, float u, float v)
@@ -43,7 +43,8 @@ float sample(global const float * view, int2 size, float u, float v)
 }
 
 // Backprojects the slope and the curvature along a to one point for one trial, and stores their squares. `turns` has
-// each view's cosine, sine and weight. Trial i has its points from i * pointStride on.
+// each view's cosine, sine and weight. A point's z is already times the cosine of the tilt. Trial i has its points from
+// i * pointStride on.
 kernel void backproject_differences(global const float * views,
                                     int2 size,
                                     global const float4 * turns,
@@ -68,7 +69,7 @@ kernel void backproject_differences(global const float * views,
   {
     const float4 turn = turns[view];
     const float a = point.x * turn.x - point.y * turn.y;
-    const float b = point.z * trial.cosTilt - (point.x * turn.y + point.y * turn.x) * trial.sinTilt;
+    const float b = point.z - (point.x * turn.y + point.y * turn.x) * trial.sinTilt;
     const float u = trial.center.x + a * trial.alongA.x + b * trial.alongB.x,
                 v = trial.center.y + a * trial.alongA.y + b * trial.alongB.y;
     const float left = sample(views, size, u - step.x, v - step.y), right = sample(views, size, u + step.x, v + step.y);

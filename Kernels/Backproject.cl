@@ -11,6 +11,10 @@ typedef struct
 {
   long4 u;
   long4 v;
+#if CONE
+  // In 16.48.
+  long4 depth;
+#endif
 } ViewMatrix;
 
 long project(long4 row, int3 voxel)

@@ -27,7 +27,40 @@ typedef struct
   int isInside;
   int2 corner;
   float2 alongZ;
+#if CONE
+  // Over the first voxel's depth, those steps are divided by 1 + depth.xyz * voxel. The w is 1 over that depth squared.
+  float4 depth;
+#endif
 } Placement;
+
+#if CONE
+Placement place(ViewMatrix matrix, int view, int3 origin, int2 detector)
+{
+  const float scale = 0x1p48f / (float)project(matrix.depth, origin);
+  const float3 depth = convert_float3(matrix.depth.xyz) * (0x1p-48f * scale);
+  const float2 first = (float2)(to_float(project(matrix.u, origin)), to_float(project(matrix.v, origin))) * scale;
+  const float3 alongU = convert_float3(matrix.u.xyz) * (0x1p-32f * scale) - first.x * depth,
+               alongV = convert_float3(matrix.v.xyz) * (0x1p-32f * scale) - first.y * depth;
+  float2 lowest = 0.0f;
+  for (int corner = 1; corner < 8; ++corner)
+  {
+    const float3 voxel = (float3)((float)(corner % 2 * (BLOCK_X - 1)), (float)(corner / 2 % 2 * (BLOCK_Y - 1)),
+                                  (float)(corner / 4 * (DEPTH - 1)));
+    lowest = fmin(lowest, (float2)(dot(alongU, voxel), dot(alongV, voxel)) / (1.0f + dot(depth, voxel)));
+  }
+  const float2 floored = floor(first + lowest - 0x1p-8f);
+  const int2 corner = convert_int2(floored);
+  const long offset = ((long)view * detector.y + corner.y) * detector.x + corner.x;
+  const Placement placement = { (float4)(alongU.x, alongV.x, alongU.y, alongV.y),
+                                first - floored,
+                                (int)offset,
+                                all(corner >= 0 && corner + TILE_PIXELS <= detector),
+                                corner,
+                                (float2)(alongU.z, alongV.z),
+                                (float4)(depth, scale * scale) };
+  return placement;
+}
+#else
 
 // Returns the first pixel of the tile on one axis.
 int place_axis(long4 row, int3 origin, float * start)
@@ -54,6 +87,7 @@ Placement place(ViewMatrix matrix, int view, int3 origin, int2 detector)
                                 (float2)(to_float(matrix.u.z), to_float(matrix.v.z)) };
   return placement;
 }
+#endif
 
 // Keeps the placements of the views that see the block, in order, and returns their number. Each work-item takes one
 // view, so a launch has at most ITEMS.
@@ -186,9 +220,17 @@ kernel void backproject(global const float * restrict views,
       fetch(views, detector, placements + min(index + 1, count - 1), cell, pixels);
     }
     const Placement placement = placements[index];
+#if CONE
+    const float2 moved = fma(placement.across.xy, at.xx, placement.across.zw * at.yy);
+    const float depth = fma(placement.depth.x, at.x, fma(placement.depth.y, at.y, 1.0f));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    accumulate_in_cone(tile, placement.start, moved, placement.alongZ, depth, placement.depth.z, placement.depth.w,
+                       sums);
+#else
     const float2 start = fma(placement.across.xy, at.xx, fma(placement.across.zw, at.yy, placement.start));
     barrier(CLK_LOCAL_MEM_FENCE);
     accumulate(tile, start, placement.alongZ, sums);
+#endif
   } while (++index < count);
   add_column(volume, size, firstSlice, sliceStride, origin + (int3)(inBlock, 0), sums);
 }

@@ -6,25 +6,54 @@ typedef float2 Texel;
 #define TILE_TEXELS (TILE_HEIGHT * PITCH)
 #define TEXEL_INDEX(x, y) ((y)*PITCH + (x))
 
-// The line is stated in accumulate()'s own u, which saves taking the fraction of u for each voxel.
+// The line is stated in add_sample()'s own u, which saves taking the fraction of u for each voxel.
 Texel make_texel(const float * pixels, int column)
 {
   const float slope = pixels[1] - pixels[0];
   return (float2)(fma(-(float)(column + 1), slope, pixels[0]), slope);
 }
 
-void accumulate(local const Texel * tile, float2 start, float2 alongZ, float * sums)
+// `sum` plus the bilinear sample at (u - 1, v - 1).
+float add_sample(local const Texel * tile, float u, float v, float sum)
 {
   // Adding 2^23 - 0.5 to a number from 1 on leaves its floor in the mantissa, far faster than a conversion.
   const float magic = 0x1p23f;
+  const float row = (v + (magic - 0.5f)) - magic;
+  local const Texel * texel = tile + (as_int(fma(row, (float)PITCH, u + (magic - 0.5f))) - as_int(magic) - PITCH - 1);
+  const float upper = fma(u, texel[0].y, texel[0].x), lower = fma(u, texel[PITCH].y, texel[PITCH].x);
+  return fma(v - row, lower - upper, sum + upper);
+}
+
+#if CONE
+void accumulate_in_cone(local const Texel * tile,
+                        float2 start,
+                        float2 moved,
+                        float2 alongZ,
+                        float depth,
+                        float depthStep,
+                        float weight,
+                        float * sums)
+{
   start += 1.0f;
-#pragma unroll
+  float scale = 1.0f / depth;
+#  pragma unroll
   for (int k = 0; k < DEPTH; ++k)
   {
-    const float u = fma((float)k, alongZ.x, start.x), v = fma((float)k, alongZ.y, start.y);
-    const float row = (v + (magic - 0.5f)) - magic;
-    local const Texel * texel = tile + (as_int(fma(row, (float)PITCH, u + (magic - 0.5f))) - as_int(magic) - PITCH - 1);
-    const float upper = fma(u, texel[0].y, texel[0].x), lower = fma(u, texel[PITCH].y, texel[PITCH].x);
-    sums[k] = fma(v - row, lower - upper, sums[k] + upper);
+    // The depth changes by under 0.5% per voxel, so one step of third order gives its reciprocal in full.
+    const float error = fma(-fma((float)k, depthStep, depth), scale, 1.0f);
+    scale = fma(scale, fma(error, error, error), scale);
+    const float u = fma(fma((float)k, alongZ.x, moved.x), scale, start.x),
+                v = fma(fma((float)k, alongZ.y, moved.y), scale, start.y);
+    sums[k] =
+      WEIGHTED ? fma(add_sample(tile, u, v, -0.0f), scale * scale * weight, sums[k]) : add_sample(tile, u, v, sums[k]);
   }
 }
+#else
+void accumulate(local const Texel * tile, float2 start, float2 alongZ, float * sums)
+{
+  start += 1.0f;
+#  pragma unroll
+  for (int k = 0; k < DEPTH; ++k)
+    sums[k] = add_sample(tile, fma((float)k, alongZ.x, start.x), fma((float)k, alongZ.y, start.y), sums[k]);
+}
+#endif

@@ -84,7 +84,7 @@ Consistency::Points Consistency::Draw(const AxisPose & pose,
     const double distance = reach * (isPair ? progress : std::sqrt(unit(random)));
     const double angle = isPair ? 0 : 2 * Pi * progress;
     points[index] = { { static_cast<float>(distance * std::cos(angle)), static_cast<float>(distance * std::sin(angle)),
-                        static_cast<float>((field.middle + height) / std::cos(pose[1])), static_cast<float>(layer) } };
+                        static_cast<float>(field.middle + height), static_cast<float>(layer) } };
   }
   return points;
 }
@@ -132,7 +132,7 @@ std::vector<Consistency::Squares> Consistency::Measure(const std::vector<AxisPos
                              -std::sin(roll),
                              std::cos(roll) * m_RowsPerColumn,
                              std::sin(tilt),
-                             std::cos(tilt) };
+                             0.0 };
     std::copy(values.begin(), values.end(), trials.emplace_back().begin());
   }
   const Device::Pointer & device = m_Level.pixels.GetDevice();

@@ -16,7 +16,7 @@ using AxisPose = std::array<double, 3>;
 class Consistency
 {
 public:
-  /** In columns of the level. */
+  /** x, y and z cos(tilt), in columns of the level. So a trial of another tilt keeps them on the same rows. */
   using Points = std::vector<cl_float4>;
 
   /** The squared sums of slopes, which are the misfit, and of curvatures, which show where the sample has detail. */

@@ -161,6 +161,10 @@ PoseFit FitPose(const Consistency & consistency,
       parameters.push_back(parameter);
       steps.emplace_back()[parameter] = sizes[parameter];
     }
+  // The roll turns about the points' own row, where it is independent of the centre.
+  for (std::size_t index = 0; index < points.size() && isFree[2]; ++index)
+    steps.back()[0] +=
+      sizes[2] * points[index].s[2] * consistency.GetLevel().scale[0] / static_cast<double>(points.size());
 
   for (int iteration = 0; iteration < maxIterations; ++iteration)
   {
@@ -170,12 +174,17 @@ PoseFit FitPose(const Consistency & consistency,
     bool hasMinimum = false;
     Matrix moves = -parabola.Invert(hasMinimum) * parabola.slopes;
     const Vector move = moves * Vector(Blocks, 1);
-    for (std::size_t index = 0; index < parameters.size(); ++index)
+    for (const std::size_t parameter : parameters)
     {
-      const std::size_t parameter = parameters[index];
-      fit.pose[parameter] += sizes[parameter] * std::clamp(move[index], -maxMove, maxMove);
+      Vector byBlock(Blocks, 0);
+      for (std::size_t index = 0; index < steps.size(); ++index)
+      {
+        fit.pose[parameter] += steps[index][parameter] * std::clamp(move[index], -maxMove, maxMove);
+        byBlock += steps[index][parameter] * moves.get_row(index);
+      }
+      // Aliasing moves all blocks alike, by about a hundredth of a pixel.
       fit.uncertainty[parameter] =
-        hasMinimum && move.inf_norm() < maxMove ? sizes[parameter] * moves.get_row(index).two_norm() : HUGE_VAL;
+        hasMinimum && move.inf_norm() < maxMove ? std::hypot(byBlock.two_norm(), 0.02 * sizes[parameter]) : HUGE_VAL;
     }
     if (std::abs(fit.pose[1]) > Radians(89) || std::abs(fit.pose[1] - start[1]) > Radians(15))
       return fit;

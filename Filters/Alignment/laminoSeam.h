@@ -16,14 +16,22 @@ public:
   /** Whether the views span enough for that. */
   bool IsClosed() const { return m_IsClosed; }
 
-  /** The weight of each view in two views that are just opposite, for a detector of this many columns. */
+  /** How far the views on either side of the seam are apart, in radians. */
+  double GetGap() const { return m_Gap; }
+
+  /** The weight of each view in two sums of views that are just opposite, for a detector of this many columns. */
   std::vector<std::vector<double>> GetWeights(std::size_t width) const;
 
 private:
+  void AddView(double at, std::size_t width, std::vector<double> & weights) const;
+
   /** Each view's angle from the first of the two, and its index. */
   std::vector<std::pair<double, std::size_t>> m_Views;
   std::size_t m_Count;
   bool m_IsClosed;
+  double m_Gap;
+  /** The angle that is seen from both sides. */
+  double m_Overlap;
 };
 
 } // namespace lamino

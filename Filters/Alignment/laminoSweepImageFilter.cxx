@@ -1,10 +1,10 @@
 #include "laminoSweepImageFilter.h"
 
 #include "laminoBackprojector.h"
-#include "laminoRampImageFilter.h"
+
 #include "laminoSettingsTime.h"
 #include "laminoViewBatches.h"
-#include "laminoViewShares.h"
+#include "laminoViewFilter.h"
 
 namespace lamino
 {
@@ -15,7 +15,7 @@ namespace
 struct Part
 {
   Backprojector backprojector;
-  RampImageFilter::Pointer ramp;
+  ViewFilter filter;
   Buffer voxels;
   double tilt;
 };
@@ -36,6 +36,7 @@ Geometry::Pointer SweepImageFilter::MakeGeometry(std::size_t index) const
   };
   auto geometry = Geometry::New();
   geometry->SetAngles(base.GetAngles());
+  geometry->SetConeBeam(base.GetConeBeam());
   geometry->SetCenterRow(base.GetCenterRow());
   geometry->SetCenterSlope(base.GetCenterSlope());
   geometry->SetCenter(choose(SweepParameter::Center, base.GetCenter()));
@@ -68,13 +69,14 @@ void SweepImageFilter::GenerateData()
   const auto device = GetDevice();
   const auto region = GetOutput()->GetRequestedRegion();
   const auto stack = GetInput()->GetLargestPossibleRegion();
-  const auto shares = ComputeViewShares(GetGeometry()->GetAngles(), GetSkippedViews());
+  const bool isCone = GetGeometry()->IsCone();
+  const bool sharesFilter = !isCone && m_Range.parameter != SweepParameter::Roll;
   // Centres differ by a shift along the rows, so all their slices are one slanted volume.
-  const bool isOneVolume = m_Range.parameter == SweepParameter::Center;
+  const bool isOneVolume = m_Range.parameter == SweepParameter::Center && !isCone && GetRaysPerVoxelDimension() == 1;
   auto voxels = region;
   voxels.SetIndex(2, 0);
   voxels.SetSize(2, isOneVolume ? region.GetSize(2) : 1);
-  const ByteBox partBytes = ByteBox::Whole(voxels.GetNumberOfPixels() * sizeof(float));
+  const std::size_t partBytes = voxels.GetNumberOfPixels() * sizeof(float);
 
   std::vector<Part> parts;
   std::vector<ViewMatrix> allMatrices;
@@ -82,25 +84,28 @@ void SweepImageFilter::GenerateData()
   {
     const auto geometry = MakeGeometry(region.GetIndex(2) + slice);
     auto matrices = geometry->ComputeViewMatrices(*GetInput(), *GetOutput());
-    for (ViewMatrix & matrix : matrices)
+    // A lone slice needs no step along z, and without one all tilts share a program.
+    for (std::size_t view = 0; view < matrices.size() && !isCone && GetRaysPerVoxelDimension() == 1; ++view)
     {
-      matrix[0][2] = isOneVolume ? m_Range.step : 0;
-      matrix[1][2] = 0;
+      matrices[view][0][2] = isOneVolume ? m_Range.step : 0;
+      matrices[view][1][2] = 0;
     }
     allMatrices.insert(allMatrices.end(), matrices.begin(), matrices.end());
-    auto ramp = parts.empty() || m_Range.parameter == SweepParameter::Roll ? RampImageFilter::New() : parts.back().ramp;
-    ramp->SetDevice(device);
-    ramp->SetInput(GetInput());
-    ramp->SetWindow(GetWindow());
-    ramp->SetRoll(geometry->GetRoll());
-    ramp->SetViewWeights(shares);
-    ramp->UpdateOutputInformation();
-    parts.push_back({ { device, matrices, voxels }, ramp, { device, partBytes.GetBytes() }, geometry->GetTilt() });
+    const ViewFilter filter = sharesFilter && !parts.empty()
+                                ? parts.back().filter
+                                : ViewFilter(device, GetInput(), *geometry, GetWindow(), GetSkippedViews());
+    filter.GetLast().UpdateOutputInformation();
+    parts.push_back({ { device, matrices, voxels, { stack, GetRaysPerVoxelDimension(), true } },
+                      filter,
+                      { device, partBytes },
+                      geometry->GetTilt() });
     parts.back().voxels.FillWithZeros();
   }
 
   // With a ramp for each roll, all ask for the same views, so that those are read once.
-  auto batch = m_Range.parameter == SweepParameter::Roll ? stack : CropToNeededRows(stack, allMatrices, voxels);
+  auto batch = m_Range.parameter == SweepParameter::Roll || GetRaysPerVoxelDimension() > 1
+                 ? stack
+                 : CropToNeededRows(stack, allMatrices, voxels);
   const std::size_t perBatch = ChooseViewsPerBatch(device->GetInfo(), stack.GetSize());
   for (std::size_t first = 0; first < stack.GetSize(2); first += perBatch)
   {
@@ -109,11 +114,11 @@ void SweepImageFilter::GenerateData()
     {
       Part & part = parts[index];
       batch.SetIndex(2, stack.GetIndex(2) + static_cast<long>(first));
-      part.ramp->GetOutput()->SetRequestedRegion(batch);
-      part.ramp->UpdateOnDevice();
-      const Buffer filtered = GetPixelsOnDevice(device, part.ramp->GetOutput(), batch);
-      if (m_Range.parameter == SweepParameter::Roll)
-        part.ramp->GetOutput()->ReleaseData();
+      part.filter.GetLast().GetOutput()->SetRequestedRegion(batch);
+      part.filter.GetLast().UpdateOnDevice();
+      const Buffer filtered = GetPixelsOnDevice(device, part.filter.GetLast().GetOutput(), batch);
+      if (!sharesFilter)
+        part.filter.GetLast().GetOutput()->ReleaseData();
       batch.SetIndex(2, static_cast<long>(first));
       part.backprojector.Add(filtered, batch, part.voxels, [](double) {});
       ReportQueuedProgress(part.voxels, static_cast<double>(first * parts.size() + (index + 1) * batch.GetSize(2)) /
@@ -128,8 +133,7 @@ void SweepImageFilter::GenerateData()
     const cl_ulong count = voxels.GetNumberOfPixels();
     Kernel(device, ProgramSource::Library("Scale.cl"), "scale")
       .Run({ count }, parts[index].voxels, count, static_cast<float>(Pi * std::cos(parts[index].tilt)));
-    CopyBox(parts[index].voxels, partBytes, slices,
-            { { slices.GetSize(), 1, 1 }, { index * partBytes.GetBytes(), 0, 0 }, partBytes.size });
+    CopyBytes(parts[index].voxels, 0, slices, index * partBytes, partBytes);
   }
   Score(slices);
   SetOutputPixels(std::move(slices));
@@ -153,6 +157,7 @@ std::array<double, 2> SweepImageFilter::ChooseScoredRing() const
     radius = std::min({ radius, getRoom(0, geometry->GetCenter(), 0), rows / std::abs(std::sin(geometry->GetTilt())) });
   }
   // A stripe on the axis gathers into a sharp point, and the field's edge is sharp too.
+  radius /= GetGeometry()->GetMagnification();
   return { 0.05 * radius, 0.95 * radius };
 }
 

@@ -52,24 +52,8 @@ ViewLevel ViewLevel::Load(const Device::Pointer & device,
                               { 1, 1 },
                               views->GetSpacing()[0] / views->GetSpacing()[1] },
                             factor);
-  const std::size_t frameBytes = level.size[0] * level.size[1] * sizeof(float);
-  level.pixels = Buffer(device, frameBytes * level.size[2]);
-
-  const std::size_t perBatch = ChooseViewsPerBatch(device->GetInfo(), whole.GetSize());
-  for (std::size_t first = 0; first < level.size[2]; first += perBatch)
-  {
-    auto batch = binning->GetOutput()->GetLargestPossibleRegion();
-    batch.SetIndex(2, whole.GetIndex(2) + static_cast<long>(first));
-    batch.SetSize(2, std::min(perBatch, level.size[2] - first));
-    binning->GetOutput()->SetRequestedRegion(batch);
-    binning->UpdateOnDevice();
-    const ByteBox bytes = ByteBox::Whole(batch.GetSize(2) * frameBytes);
-    const cl::Event previous = level.pixels.GetLastUse();
-    CopyBox(GetPixelsOnDevice(device, binning->GetOutput(), batch), bytes, level.pixels,
-            { { level.pixels.GetSize(), 1, 1 }, { first * frameBytes, 0, 0 }, bytes.size });
-    WaitFor(previous);
-    progress(static_cast<double>(first) / static_cast<double>(level.size[2]));
-  }
+  level.pixels = GatherViews(device, binning->GetOutput(), binning->GetOutput()->GetLargestPossibleRegion(),
+                             whole.GetSize(), progress);
   views->SetRequestedRegionToLargestPossibleRegion();
   return level;
 }
@@ -116,27 +100,42 @@ bool ViewLevel::HasMovingDetail(const std::vector<double> & angles, const std::v
   const auto getStep = [&](std::size_t view, std::size_t pixel) {
     return double{ views[view * frameSize + pixel + 1] } - views[view * frameSize + pixel];
   };
-  std::vector<double> mean(frameSize);
-  for (const auto & [angle, view] : order)
-    for (std::size_t pixel = 0; pixel + 1 < frameSize; ++pixel)
-      mean[pixel] += getStep(view, pixel) / static_cast<double>(order.size());
+  // A pixel's mean and slow drift are those of a cubic in time.
+  constexpr std::size_t terms = 4;
+  std::array<vnl_vector<double>, terms> basis;
+  for (std::size_t term = 0; term < terms; ++term)
+  {
+    basis[term].set_size(order.size());
+    for (std::size_t index = 0; index < order.size(); ++index)
+      basis[term][index] =
+        std::pow(2 * static_cast<double>(order[index].second) / static_cast<double>(angles.size()) - 1, term);
+    for (std::size_t lower = 0; lower < term; ++lower)
+      basis[term] -= dot_product(basis[term], basis[lower]) * basis[lower];
+    basis[term].normalize();
+  }
   double sum = 0;
   double squares = 0;
-  for (std::size_t index = 1; index < order.size(); ++index)
-    for (std::size_t pixel = 0; pixel + 1 < frameSize; ++pixel)
+  vnl_vector<double> course(order.size());
+  // A few thousand pixels tell as much as all.
+  for (std::size_t pixel = 0; pixel + 1 < frameSize; pixel += frameSize / 4096 * 2 + 1)
+  {
+    for (std::size_t index = 0; index < order.size(); ++index)
+      course[index] = getStep(order[index].second, pixel);
+    for (const auto & term : basis)
+      course -= dot_product(course, term) * term;
+    for (std::size_t index = 1; index < order.size(); ++index)
     {
-      const double product =
-        (getStep(order[index].second, pixel) - mean[pixel]) * (getStep(order[index - 1].second, pixel) - mean[pixel]);
-      sum += product;
-      squares += product * product;
+      sum += course[index] * course[index - 1];
+      squares += std::pow(course[index] * course[index - 1], 2);
     }
+  }
   // A sample that stays as it is differs from its mean only by rounding.
   return sum > 6 * std::sqrt(squares) && sum > 1e-12 * static_cast<double>(views.size());
 }
 
-ViewLevel ViewLevel::RemoveStripes() const
+ViewLevel ViewLevel::RemoveStripes(std::size_t width) const
 {
-  return Apply(MakeMedian(PixelType::Of<float>(), PixelType::Of<float>(), { 2, 0, 0 }), *this);
+  return Apply(MakeMedian(PixelType::Of<float>(), PixelType::Of<float>(), { width, 0, 0 }), *this);
 }
 
 ViewLevel ViewLevel::Smooth(double sigma) const

@@ -24,13 +24,14 @@ struct ViewLevel
   /** Takes a level of one view away from each view, in place. */
   void Subtract(const ViewLevel & frame) const;
 
-  /** A median of five pixels along each row. */
-  ViewLevel RemoveStripes() const;
+  /** A median along each row, which removes stripes of up to `width` pixels. */
+  ViewLevel RemoveStripes(std::size_t width) const;
 
   /** A Gaussian within each view. */
   ViewLevel Smooth(double sigma) const;
 
-  /** Whether views at neighbouring angles share detail that the mean view lacks, as no noise or stripe does. */
+  /** Whether views at neighbouring angles share detail that neither stays nor drifts slowly, as no noise or stripe
+   * does. */
   bool HasMovingDetail(const std::vector<double> & angles, const std::vector<double> & shares) const;
 
   /** Converts a column (axis 0) or row (axis 1) of the original stack. */

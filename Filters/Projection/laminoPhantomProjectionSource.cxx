@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace lamino
 {
@@ -29,17 +28,23 @@ Vector ToSample(const Geometry & geometry, double angle, const Vector & vector)
 }
 
 /** The first and last index on one detector axis, within `region`, that a shape's bounding box covers. */
-std::pair<long, long> GetShadow(
-  const Shape & shape, const Vector & direction, double center, const itk::ImageRegion<3> & region, unsigned int axis)
+std::pair<long, long> GetShadow(const Shape & shape,
+                                const ViewMatrix & matrix,
+                                const itk::ImageRegion<3> & region,
+                                unsigned int axis)
 {
-  const double middle = std::inner_product(direction.begin(), direction.end(), shape.center.begin(), center);
-  double reach = 0;
-  for (std::size_t component = 0; component < 3; ++component)
-    reach += std::abs(direction[component]) * shape.halfSize[component];
   const auto first = static_cast<double>(region.GetIndex(axis));
   const auto last = static_cast<double>(region.GetUpperIndex()[axis]);
-  return { std::lround(std::clamp(middle - reach, first, last + 1)),
-           std::lround(std::clamp(middle + reach, first - 1, last)) };
+  std::pair range(last + 1, first - 1);
+  for (auto corner : GetCorners(itk::Size<3>::Filled(2)))
+  {
+    for (std::size_t component = 0; component < 3; ++component)
+      corner[component] = shape.center[component] + (2 * corner[component] - 1) * shape.halfSize[component];
+    const auto pixel = ProjectVoxel(matrix, corner);
+    range = pixel[2] > 0 ? std::pair(std::min(range.first, pixel[axis]), std::max(range.second, pixel[axis]))
+                         : std::pair(first, last);
+  }
+  return { std::lround(std::max(range.first, first)), std::lround(std::min(range.second, last)) };
 }
 
 } // namespace
@@ -61,8 +66,8 @@ void PhantomProjectionSource::GenerateOutputInformation()
   GetGeometry()->Verify(views);
   if (m_DetectorSize[0] == 0 || m_DetectorSize[1] == 0 || views == 0)
     Fail("A simulated scan needs at least one column, row and view.");
-  if (GetGeometry()->GetCenterSlope() != 0)
-    Fail("A simulated scan cannot have a centre slope.");
+  if (GetGeometry()->GetCenterSlope() != 0 || GetGeometry()->GetVectors())
+    Fail("A simulated scan cannot have a centre slope or vectors.");
   GetOutput()->SetLargestPossibleRegion(itk::Size<3>{ { m_DetectorSize[0], m_DetectorSize[1], views } });
 }
 
@@ -72,8 +77,9 @@ void PhantomProjectionSource::DynamicThreadedGenerateData(const ProjectionImage:
   ProjectionImage & output = *GetOutput();
   const itk::ImageRegionRange<ProjectionImage> pixels(output, region);
   std::fill(pixels.begin(), pixels.end(), 0.0F);
-  const double center = geometry.GetCenter().value_or((static_cast<double>(m_DetectorSize[0]) - 1) / 2);
-  const double centerRow = geometry.GetCenterRow().value_or((static_cast<double>(m_DetectorSize[1]) - 1) / 2);
+  const auto [center, centerRow] = geometry.GetCenterOn(output.GetLargestPossibleRegion());
+  const auto matrices = geometry.ComputeViewMatrices(output, *VolumeImage::New());
+  const auto & cone = geometry.GetConeBeam();
 
   for (long view = region.GetIndex(2); view <= region.GetUpperIndex()[2]; ++view)
   {
@@ -83,16 +89,24 @@ void PhantomProjectionSource::DynamicThreadedGenerateData(const ProjectionImage:
     const Vector beam = ToSample(geometry, angle, { 0, 0, 1 });
     for (const Shape & shape : m_Phantom)
     {
-      const auto [left, right] = GetShadow(shape, alongRow, center, region, 0);
-      const auto [top, bottom] = GetShadow(shape, alongColumn, centerRow, region, 1);
+      const auto [left, right] = GetShadow(shape, matrices[view], region, 0);
+      const auto [top, bottom] = GetShadow(shape, matrices[view], region, 1);
       for (long v = top; v <= bottom; ++v)
         for (long u = left; u <= right; ++u)
         {
+          // Where the ray crosses the plane of the axis.
+          const double a = (static_cast<double>(u) - center) / geometry.GetMagnification();
+          const double b = (static_cast<double>(v) - centerRow) / geometry.GetMagnification();
+          const double toSource = cone ? std::sqrt(a * a + b * b + cone->sourceToAxis * cone->sourceToAxis) : 0;
           Vector point;
+          Vector direction = beam;
           for (std::size_t axis = 0; axis < 3; ++axis)
-            point[axis] = (static_cast<double>(u) - center) * alongRow[axis] +
-                          (static_cast<double>(v) - centerRow) * alongColumn[axis];
-          output.GetPixel({ { u, v, view } }) += static_cast<float>(shape.attenuation * shape.GetChord(point, beam));
+          {
+            point[axis] = a * alongRow[axis] + b * alongColumn[axis];
+            direction[axis] = cone ? (cone->sourceToAxis * beam[axis] - point[axis]) / toSource : beam[axis];
+          }
+          output.GetPixel({ { u, v, view } }) +=
+            static_cast<float>(shape.attenuation * shape.GetChord(point, direction));
         }
     }
   }

@@ -80,9 +80,7 @@ StripeProfiles RingRemovalImageFilter::MeasureProfiles()
     region.SetIndex(2, whole.GetIndex(2) + static_cast<long>(first));
     region.SetSize(2, count);
     RequestInput(region);
-    const ByteBox part = ByteBox::Whole(count * frameBytes);
-    CopyBox(GetInputPixels(GetInput()), part, views,
-            { { views.GetSize(), 1, 1 }, { (slot + 1) * frameBytes, 0, 0 }, part.size });
+    CopyBytes(GetInputPixels(GetInput()), 0, views, (slot + 1) * frameBytes, count * frameBytes);
     ReportQueuedProgress(views, static_cast<double>(done) / static_cast<double>(total));
   };
   for (std::size_t first = 0; keepsViews && first < total; first += perBatch)

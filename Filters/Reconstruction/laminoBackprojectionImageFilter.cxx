@@ -36,9 +36,10 @@ std::vector<ViewMatrix> BackprojectionImageFilter::ComputeViewMatrices() const
 
 void BackprojectionImageFilter::GenerateInputRequestedRegion()
 {
-  const auto & volume = GetOutput()->GetRequestedRegion();
+  auto volume = GetOutput()->GetRequestedRegion();
   const_cast<VolumeImage *>(GetInput())->SetRequestedRegion(volume);
 
+  volume.PadByRadius(m_RaysPerVoxelDimension > 1 ? 1 : 0);
   auto views = CropToNeededRows(GetProjections()->GetLargestPossibleRegion(), ComputeViewMatrices(), volume);
   views.SetIndex(2, views.GetIndex(2) + static_cast<itk::IndexValueType>(m_FirstView));
   views.SetSize(2, m_ViewCount != 0 ? m_ViewCount : views.GetSize(2) - m_FirstView);
@@ -47,7 +48,8 @@ void BackprojectionImageFilter::GenerateInputRequestedRegion()
 
 void BackprojectionImageFilter::GenerateData()
 {
-  Backprojector backprojector(GetDevice(), ComputeViewMatrices(), GetOutput()->GetRequestedRegion());
+  Backprojector backprojector(GetDevice(), ComputeViewMatrices(), GetOutput()->GetRequestedRegion(),
+                              { GetProjections()->GetRequestedRegion(), m_RaysPerVoxelDimension, m_WeighsByDepth });
   const Buffer views = GetInputPixels(GetProjections());
   auto viewRegion = GetProjections()->GetRequestedRegion();
   viewRegion.SetIndex(2, viewRegion.GetIndex(2) - GetProjections()->GetLargestPossibleRegion().GetIndex(2));

@@ -30,6 +30,15 @@ public:
    * A count of 0, the default, means all the rest. */
   void SetViewRange(std::size_t first, std::size_t count);
 
+  /** Each voxel gets the mean of this many samples along each of its axes, up to 16. The default is 1. Voxels of two
+   * pixels or more skip pixels with that, which adds noise and aliasing. */
+  itkSetMacro(RaysPerVoxelDimension, std::size_t);
+  itkGetConstMacro(RaysPerVoxelDimension, std::size_t);
+
+  /** In a cone, divides each sample by the square of its depth, as FDK does. Off by default. */
+  itkSetMacro(WeighsByDepth, bool);
+  itkGetConstMacro(WeighsByDepth, bool);
+
 protected:
   BackprojectionImageFilter();
   ~BackprojectionImageFilter() override = default;
@@ -43,6 +52,8 @@ private:
 
   std::size_t m_FirstView = 0;
   std::size_t m_ViewCount = 0;
+  std::size_t m_RaysPerVoxelDimension = 1;
+  bool m_WeighsByDepth = false;
 };
 
 } // namespace lamino

@@ -1,6 +1,7 @@
 #include "laminoBackprojectionPlan.h"
 
 #include "laminoArithmetic.h"
+#include "laminoKernel.h"
 
 #include <algorithm>
 #include <cmath>
@@ -90,10 +91,8 @@ Tile ChooseTile(const VoxelSteps & steps, std::optional<float> rowStep, const Wo
 
 } // namespace
 
-std::optional<BackprojectionPlan> PlanTiles(const DeviceInfo & device,
-                                            const VoxelSteps & steps,
-                                            std::size_t slices,
-                                            std::size_t maxItems)
+std::optional<BackprojectionPlan> PlanTiles(
+  const DeviceInfo & device, const VoxelSteps & steps, const Beam & beam, std::size_t slices, std::size_t maxItems)
 {
   WorkShape block = ReduceWorkGroupShape(GetDefaultWorkGroupShape(2), std::min(maxItems, device.maxWorkGroupShape[0]),
                                          { maxItems, maxItems, 1 });
@@ -102,10 +101,10 @@ std::optional<BackprojectionPlan> PlanTiles(const DeviceInfo & device,
     return std::nullopt;
 
   // Each view of a launch has a Placement and a bit.
-  const std::size_t otherBytes = items * 49 + 64;
+  const std::size_t otherBytes = items * (beam.isCone ? 65 : 49) + 64;
   // 64 sums and a work-item's share of the next tile leave room for two work-groups in 64 Ki registers.
   constexpr std::size_t maxShare = 36;
-  const auto rowStep = FindRowStep(steps);
+  const auto rowStep = beam.isCone ? std::nullopt : FindRowStep(steps);
   for (std::size_t maxDepth = 64; maxDepth >= 8; maxDepth /= 2)
   {
     block[2] = EvenPartSize(slices, maxDepth);
@@ -115,6 +114,8 @@ std::optional<BackprojectionPlan> PlanTiles(const DeviceInfo & device,
       continue;
     auto source = ProgramSource::Library("BackprojectTiles.cl");
     source.Define("DEPTH", block[2])
+      .Define("CONE", beam.isCone)
+      .Define("WEIGHTED", beam.weighsByDepth)
       .Define("UPRIGHT", rowStep.has_value())
       .DefineFloat("ROW_STEP", rowStep.value_or(0))
       .Define("BLOCK_X", block[0])
@@ -124,7 +125,7 @@ std::optional<BackprojectionPlan> PlanTiles(const DeviceInfo & device,
       .Define("TILE_HEIGHT", tile.height)
       .Define("PITCH", tile.pitch)
       .LimitRegisters(128);
-    return BackprojectionPlan{ source, block, items };
+    return BackprojectionPlan{ BackprojectionMethod::Tiles, source, block, items };
   }
   return std::nullopt;
 }
@@ -141,6 +142,7 @@ BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & step
   const std::size_t margin = RoundUp(rows, lanes);
   auto source = ProgramSource::Library("BackprojectStrips.cl");
   source.Define("DEPTH", depth)
+    .Define("CONE", false)
     .Define("UPRIGHT", isUpright)
     .Define("LEANING", rowStep && !isUpright)
     .DefineFloat("ROW_STEP", rowStep.value_or(0))
@@ -149,7 +151,19 @@ BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & step
     .Define("MARGIN", margin)
     .Define("SIDE", ZeroStrips)
     .Define("SPAN", device.vectorWidth);
-  return { source, { 16, 16, depth }, 64, margin, lanes };
+  return { BackprojectionMethod::Strips, source, { 16, 16, depth }, 64, margin, lanes };
+}
+
+BackprojectionPlan PlanVoxels(const DeviceInfo & device, const Beam & beam, bool isFlat)
+{
+  auto source = ProgramSource::Library("BackprojectVoxels.cl");
+  source.Define("CONE", beam.isCone)
+    .Define("WEIGHTED", beam.weighsByDepth)
+    .Define("FLAT", isFlat)
+    .Define("RUNS", ToInt(VoxelRuns))
+    .DefineLanes(device.vectorWidth);
+  const WorkShape block = isFlat ? WorkShape{ 16, 8 * VoxelRuns, 1 } : WorkShape{ 16, 2 * VoxelRuns, 8 };
+  return { BackprojectionMethod::Voxels, source, block, isFlat ? 4096U : 32U, 2, device.vectorWidth, isFlat };
 }
 
 } // namespace lamino

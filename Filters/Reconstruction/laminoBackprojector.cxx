@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoError.h"
+#include "laminoRayProjector.h"
 #include "laminoTransfer.h"
 
 #include <fmt/core.h>
@@ -14,87 +15,115 @@ namespace lamino
 namespace
 {
 
-/** Keeps positions, also of the voxels that fill up a block, within the kernels' 32.32 fixed point. */
-constexpr double MaxPosition = 1U << 22U;
+/** The depth's fixed point in Backproject.cl. It changes slowly, and stays small. */
+constexpr int DepthBits = 48;
 
-/** The lowest and highest value of one row of a matrix over a region. */
-std::pair<double, double> GetRange(const std::array<double, 4> & row, const itk::ImageRegion<3> & region)
+/** How positions move per voxel at the corners of a region in a cone, or nothing if the depth changes so fast there
+ * that tiles cannot follow it. */
+std::optional<VoxelSteps> MeasureCone(const std::vector<ViewMatrix> & matrices, const cl_int4 & size)
 {
-  std::pair range(row[3], row[3]);
-  for (unsigned int axis = 0; axis < 3; ++axis)
-  {
-    const double first = row[axis] * static_cast<double>(region.GetIndex(axis));
-    const double last = row[axis] * static_cast<double>(region.GetUpperIndex()[axis]);
-    range.first += std::min(first, last);
-    range.second += std::max(first, last);
-  }
-  return range;
-}
-
-void VerifyPositions(const std::array<double, 4> & row, itk::ImageRegion<3> region)
-{
-  region.PadByRadius(1);
-  const auto [lowest, highest] = GetRange(row, region);
-  if (!(lowest > -MaxPosition && highest < MaxPosition))
-    Fail(fmt::format("The volume projects {:.3g} pixels away from the detector's corner, past the limit of {:.0f}. "
-                     "Check its offset, its voxel size, the pixel size and the centre.",
-                     std::max(-lowest, highest), MaxPosition));
+  // With the voxels that fill up the last blocks.
+  const itk::ImageRegion<3> region(
+    itk::Size<3>{ { size.s[0] + 16UL, size.s[1] + 16UL, size.s[2] + std::min(size.s[2] / 8UL, 64UL) } });
+  const auto corners = GetCorners(region);
+  VoxelSteps steps;
+  for (const ViewMatrix & matrix : matrices)
+    for (const auto & corner : corners)
+    {
+      const auto at = ProjectVoxel(matrix, corner);
+      auto & step = steps.emplace_back();
+      for (unsigned int along = 0; along < 3; ++along)
+      {
+        if (!(std::abs(matrix[2][along]) < 0.005 * at[2]))
+          return std::nullopt;
+        // The corners are only close to the worst place.
+        for (unsigned int axis = 0; axis < 2; ++axis)
+          step[axis][along] = 1.03 * (matrix[axis][along] - at[axis] * matrix[2][along]) / at[2];
+      }
+    }
+  return steps;
 }
 
 } // namespace
 
-Backprojector::Backprojector(Device::Pointer device, std::vector<ViewMatrix> matrices, const Region & volume)
+Backprojector::Backprojector(Device::Pointer device,
+                             std::vector<ViewMatrix> matrices,
+                             const Region & volume,
+                             const Options & options)
   : m_Device(std::move(device))
   , m_Matrices(std::move(matrices))
   , m_Size{ { ToInt(volume.GetSize(0)), ToInt(volume.GetSize(1)), ToInt(volume.GetSize(2)), 0 } }
   , m_SliceStride(cl_long{ m_Size.s[0] } * m_Size.s[1])
 {
-  auto start = volume.GetIndex();
+  VerifyProjectable(m_Matrices, volume);
+  const bool isFlat = IsFlat(m_Matrices, volume, options.detector);
+  const bool isCone = IsCone(m_Matrices);
+  const auto places = SpreadSamples(options.raysPerVoxel);
+  for (const double z : isFlat ? SpreadSamples(1) : places)
+    for (const double y : places)
+      for (const double x : places)
+        m_Shifts.push_back({ x, y, z });
+
+  auto start = GetCorners(volume)[0];
   const bool reversesZ = m_Matrices.front()[1][2] < 0;
   if (reversesZ)
   {
-    start[2] = volume.GetUpperIndex()[2];
+    start[2] += m_Size.s[2] - 1;
     m_FirstSlice = (m_Size.s[2] - 1) * m_SliceStride;
     m_SliceStride = -m_SliceStride;
   }
-  VoxelSteps steps(m_Matrices.size());
-  for (std::size_t view = 0; view < m_Matrices.size(); ++view)
-    for (std::size_t axis = 0; axis < 2; ++axis)
-    {
-      auto & row = m_Matrices[view][axis];
-      VerifyPositions(row, volume);
-      row[3] = GetRange(row, Region(start, Region::SizeType::Filled(1))).first;
+  std::optional<VoxelSteps> steps(std::in_place);
+  for (ViewMatrix & matrix : m_Matrices)
+  {
+    matrix = Rebase(matrix, start, { 0, 0 });
+    for (auto & row : matrix)
       row[2] = reversesZ ? -row[2] : row[2];
-      std::copy_n(row.begin(), 3, steps[view][axis].begin());
-    }
+    steps->push_back(
+      { { { matrix[0][0], matrix[0][1], matrix[0][2] }, { matrix[1][0], matrix[1][1], matrix[1][2] } } });
+  }
+  const DeviceInfo & info = m_Device->GetInfo();
+  const bool mayTile = info.hasFastLocalMemory && !isFlat;
+  if (isCone && mayTile)
+    steps = MeasureCone(m_Matrices, m_Size);
+  const Beam beam{ isCone, isCone && options.weighsByDepth };
 
   // A built kernel may allow smaller work-groups than its device does.
-  const DeviceInfo & info = m_Device->GetInfo();
-  for (std::size_t maxItems = info.maxWorkGroupSize; info.hasFastLocalMemory && !m_UsesTiles;)
+  for (std::size_t maxItems = info.maxWorkGroupSize; mayTile && steps && !m_Plan;)
   {
-    m_Plan = PlanTiles(info, steps, volume.GetSize(2), maxItems);
+    m_Plan = PlanTiles(info, *steps, beam, volume.GetSize(2), maxItems);
     if (!m_Plan)
       break;
     const std::size_t items = m_Plan->block[0] * m_Plan->block[1];
     maxItems = Kernel(m_Device, m_Plan->source, "backproject").Fit({ items, 1, 1 })[0];
-    m_UsesTiles = maxItems == items;
+    if (maxItems != items)
+      m_Plan.reset();
   }
-  if (!m_UsesTiles)
-    m_Plan = PlanStrips(info, steps, volume.GetSize(2));
+  if (!m_Plan)
+    m_Plan = isCone || isFlat ? PlanVoxels(info, beam, isFlat) : PlanStrips(info, *steps, volume.GetSize(2));
 }
 
-Buffer Backprojector::UploadMatrices(const Region & viewRegion) const
+Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<double, 3> shift) const
 {
+  std::array pixel{ static_cast<double>(viewRegion.GetIndex(0)), static_cast<double>(viewRegion.GetIndex(1)) };
+  const bool areFloats = m_Plan->method == BackprojectionMethod::Voxels;
+  for (unsigned int axis = 0; axis < 3 && areFloats; ++axis)
+    shift[axis] += std::floor(m_Size.s[axis] / 2.0);
+  for (unsigned int axis = 0; axis < 2 && areFloats; ++axis)
+    pixel[axis] -= static_cast<double>(m_Plan->margin);
+  const std::size_t rows = areFloats || IsCone(m_Matrices) ? 3 : 2;
   std::vector<cl_long> fixedPoint;
+  std::vector<float> floats;
   for (auto view = viewRegion.GetIndex(2); view <= viewRegion.GetUpperIndex()[2]; ++view)
-    for (unsigned int axis = 0; axis < 2; ++axis)
-    {
-      auto row = m_Matrices.at(view)[axis];
-      row[3] -= static_cast<double>(viewRegion.GetIndex(axis));
-      for (const double entry : row)
-        fixedPoint.push_back(std::llround(std::ldexp(entry, 32)));
-    }
-  return UploadTable(m_Device, fixedPoint);
+  {
+    const ViewMatrix matrix = Rebase(m_Matrices.at(view), shift, pixel);
+    for (std::size_t row = 0; row < rows; ++row)
+      for (const double entry : matrix[row])
+        if (areFloats)
+          floats.push_back(static_cast<float>(entry));
+        else
+          fixedPoint.push_back(std::llround(std::ldexp(entry, row < 2 ? 32 : DepthBits)));
+  }
+  return areFloats ? UploadTable(m_Device, floats) : UploadTable(m_Device, fixedPoint);
 }
 
 std::array<std::size_t, 2> Backprojector::GetStripsSize(cl_int2 detector) const
@@ -109,8 +138,9 @@ std::size_t Backprojector::CountViewsPerLaunch(cl_int2 detector) const
   const auto [length, columns] = GetStripsSize(detector);
   if (length * columns > maxPixels)
     Fail(fmt::format("A view of {} x {} pixels is past the limit of {}.", detector.s[0], detector.s[1], maxPixels));
-  const std::size_t room =
-    m_UsesTiles ? maxPixels : std::min(maxPixels / 4, m_Device->GetInfo().maxAllocation / 4 / sizeof(float));
+  const std::size_t room = m_Plan->method == BackprojectionMethod::Tiles
+                             ? maxPixels
+                             : std::min(maxPixels / 4, m_Device->GetInfo().maxAllocation / 4 / sizeof(float));
   return std::clamp<std::size_t>(room / (length * columns), 1, m_Plan->viewsPerLaunch);
 }
 
@@ -120,18 +150,51 @@ void Backprojector::Add(const Buffer & views,
                         const std::function<void(double)> & queued)
 {
   const cl_int2 detector{ { ToInt(viewRegion.GetSize(0)), ToInt(viewRegion.GetSize(1)) } };
-  const Buffer matrices = UploadMatrices(viewRegion);
   const std::size_t total = viewRegion.GetSize(2);
   const std::size_t perLaunch = EvenPartSize(total, CountViewsPerLaunch(detector));
-  for (std::size_t first = 0; first < total; first += perLaunch)
+  Buffer shares = views;
+  if (m_Shifts.size() > 1)
   {
-    const std::size_t count = std::min(perLaunch, total - first);
-    if (m_UsesTiles)
-      AddByTiles(views, detector, matrices, first, count, volume);
-    else
-      AddByStrips(views, detector, matrices, first, count, volume);
-    queued(static_cast<double>(first + count) / static_cast<double>(total));
+    shares = Buffer(m_Device, views.GetSize());
+    CopyBytes(views, 0, shares, 0, views.GetSize());
+    const cl_ulong count = views.GetSize() / sizeof(float);
+    Kernel(m_Device, ProgramSource::Library("Scale.cl"), "scale")
+      .Run({ count }, shares, count, 1 / static_cast<float>(m_Shifts.size()));
   }
+  const auto add =
+    m_Plan->method == BackprojectionMethod::Tiles
+      ? &Backprojector::AddByTiles
+      : (m_Plan->method == BackprojectionMethod::Strips ? &Backprojector::AddByStrips : &Backprojector::AddByVoxels);
+  for (std::size_t ray = 0; ray < m_Shifts.size(); ++ray)
+  {
+    const Buffer matrices = UploadMatrices(viewRegion, m_Shifts[ray]);
+    for (std::size_t first = 0; first < total; first += perLaunch)
+    {
+      const std::size_t count = std::min(perLaunch, total - first);
+      (this->*add)(shares, detector, matrices, first, count, volume);
+      queued(static_cast<double>(ray * total + first + count) / static_cast<double>(m_Shifts.size() * total));
+    }
+  }
+}
+
+void Backprojector::AddByVoxels(const Buffer & views,
+                                cl_int2 detector,
+                                const Buffer & matrices,
+                                std::size_t first,
+                                std::size_t count,
+                                const Buffer & volume)
+{
+  const std::size_t width = detector.s[0] + 2 * m_Plan->margin;
+  const std::size_t height = detector.s[1] + (m_Plan->isFlat ? 0 : 2 * m_Plan->margin);
+  const Buffer padded(m_Device, count * width * height * sizeof(float));
+  Kernel(m_Device, m_Plan->source, "pad_views")
+    .RunShaped({ width, height, count }, { 128, 1, 1 }, views, detector, ToInt(first), padded);
+  const WorkShape & block = m_Plan->block;
+  Kernel(m_Device, m_Plan->source, "backproject")
+    .RunShaped(
+      cl::NDRange(DivideRoundingUp(m_Size.s[0], m_Plan->lanes), DivideRoundingUp(m_Size.s[1], VoxelRuns), m_Size.s[2]),
+      { block[0] / m_Plan->lanes, block[1] / VoxelRuns, block[2] }, padded, detector, matrices, ToInt(first),
+      ToInt(count), volume, m_Size, m_FirstSlice, m_SliceStride);
 }
 
 void Backprojector::AddByTiles(const Buffer & views,
@@ -168,38 +231,6 @@ void Backprojector::AddByStrips(const Buffer & views,
     .RunShaped(cl::NDRange(DivideRoundingUp(m_Size.s[0], span), m_Size.s[1], DivideRoundingUp(m_Size.s[2], block[2])),
                { block[0] / span, block[1], 1 }, strips, detector, ToInt(length), matrices, ToInt(first), ToInt(count),
                volume, m_Size, m_FirstSlice, m_SliceStride);
-}
-
-bool IsSeen(const itk::ImageRegion<3> & detector,
-            const std::vector<ViewMatrix> & matrices,
-            const itk::ImageRegion<3> & region)
-{
-  const auto overlaps = [&](const ViewMatrix & matrix, unsigned int axis) {
-    const auto [lowest, highest] = GetRange(matrix[axis], region);
-    return highest > static_cast<double>(detector.GetIndex(axis) - 1) &&
-           lowest < static_cast<double>(detector.GetUpperIndex()[axis] + 1);
-  };
-  return std::any_of(matrices.begin(), matrices.end(),
-                     [&](const ViewMatrix & matrix) { return overlaps(matrix, 0) && overlaps(matrix, 1); });
-}
-
-itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
-                                     const std::vector<ViewMatrix> & matrices,
-                                     const itk::ImageRegion<3> & region)
-{
-  const auto top = static_cast<double>(detector.GetIndex(1));
-  const auto bottom = static_cast<double>(detector.GetUpperIndex()[1]);
-  double first = bottom;
-  double last = top;
-  for (const ViewMatrix & matrix : matrices)
-  {
-    const auto [lowest, highest] = GetRange(matrix[1], region);
-    first = std::fmin(first, std::fmax(std::floor(lowest), top));
-    last = std::fmax(last, std::fmin(std::ceil(highest), bottom));
-  }
-  detector.SetIndex(1, static_cast<itk::IndexValueType>(first));
-  detector.SetSize(1, static_cast<itk::SizeValueType>(std::max(last - first, 0.0)) + 1);
-  return detector;
 }
 
 } // namespace lamino

@@ -15,8 +15,20 @@ class Backprojector
 public:
   using Region = itk::ImageRegion<3>;
 
+  struct Options
+  {
+    /** The stack's columns and rows. */
+    Region detector;
+    /** Per axis. */
+    std::size_t raysPerVoxel = 1;
+    bool weighsByDepth = false;
+  };
+
   /** `matrices` are those of the whole scan, so that all its batches share one program. */
-  Backprojector(Device::Pointer device, std::vector<ViewMatrix> matrices, const Region & volume);
+  Backprojector(Device::Pointer device,
+                std::vector<ViewMatrix> matrices,
+                const Region & volume,
+                const Options & options);
 
   /** Adds the packed pixels of `views`. The region's third axis counts from the first matrix.
    * `queued` gets the fraction of the views after each launch. */
@@ -26,7 +38,7 @@ public:
            const std::function<void(double)> & queued);
 
 private:
-  Buffer UploadMatrices(const Region & viewRegion) const;
+  Buffer UploadMatrices(const Region & viewRegion, std::array<double, 3> shift) const;
   /** The length and number of a view's strips. */
   std::array<std::size_t, 2> GetStripsSize(cl_int2 detector) const;
   std::size_t CountViewsPerLaunch(cl_int2 detector) const;
@@ -43,6 +55,13 @@ private:
                    std::size_t count,
                    const Buffer & volume);
 
+  void AddByVoxels(const Buffer & views,
+                   cl_int2 detector,
+                   const Buffer & matrices,
+                   std::size_t first,
+                   std::size_t count,
+                   const Buffer & volume);
+
   Device::Pointer m_Device;
   /** From indices within the region, with z reversed if that makes v grow along it. */
   std::vector<ViewMatrix> m_Matrices;
@@ -50,17 +69,8 @@ private:
   cl_long m_FirstSlice = 0;
   cl_long m_SliceStride = 0;
   std::optional<BackprojectionPlan> m_Plan;
-  bool m_UsesTiles = false;
+  /** Of the samples within a voxel. */
+  std::vector<std::array<double, 3>> m_Shifts;
 };
-
-/** Whether a volume's `region` can project onto `detector` in any view. */
-bool IsSeen(const itk::ImageRegion<3> & detector,
-            const std::vector<ViewMatrix> & matrices,
-            const itk::ImageRegion<3> & region);
-
-/** The rows of `detector` that a volume's `region` can project onto in any view. It has at least one row. */
-itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
-                                     const std::vector<ViewMatrix> & matrices,
-                                     const itk::ImageRegion<3> & region);
 
 } // namespace lamino

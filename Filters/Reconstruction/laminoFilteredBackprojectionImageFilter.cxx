@@ -2,11 +2,10 @@
 
 #include "laminoArithmetic.h"
 #include "laminoBackprojectionImageFilter.h"
-#include "laminoRampImageFilter.h"
+
 #include "laminoViewBatches.h"
-#include "laminoViewShares.h"
+#include "laminoViewFilter.h"
 #include "laminoVolumeClearImageFilter.h"
-#include "laminoVolumeGrid.h"
 #include "laminoVolumeNormalizeImageFilter.h"
 
 namespace lamino
@@ -29,41 +28,16 @@ VolumeImage::Pointer Apply(DeviceImageFilter<VolumeImage> & step,
 
 } // namespace
 
-FilteredBackprojectionImageFilter::FilteredBackprojectionImageFilter()
-{
-  AddRequiredInputName("Geometry");
-}
-
 void FilteredBackprojectionImageFilter::SetWindow(RampWindow window)
 {
   m_Window = window;
   Modified();
 }
 
-void FilteredBackprojectionImageFilter::SetSkippedViews(std::set<std::size_t> views)
-{
-  m_SkippedViews = std::move(views);
-  Modified();
-}
-
 void FilteredBackprojectionImageFilter::VerifyInputInformation() const
 {
-  GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
-  if (GetInput()->GetLargestPossibleRegion().GetNumberOfPixels() == 0)
-    Fail("The stack of projections is empty.");
-  if (GetVolumeGrid() != nullptr && GetVolumeGrid()->GetLargestPossibleRegion().GetNumberOfPixels() == 0)
-    Fail("The volume grid has a size of zero.");
-}
-
-void FilteredBackprojectionImageFilter::GenerateOutputInformation()
-{
-  const double pixelSize = GetInput()->GetSpacing()[0];
-  const std::array voxelSize{ pixelSize, pixelSize, pixelSize };
-  if (GetVolumeGrid() != nullptr)
-    GetOutput()->CopyInformation(GetVolumeGrid());
-  else
-    GetOutput()->CopyInformation(
-      MakeVolumeGrid(GetDefaultVolumeSize(*GetGeometry(), *GetInput(), voxelSize), voxelSize));
+  ReconstructionImageFilter::VerifyInputInformation();
+  ViewFilter::Verify(*GetGeometry(), GetSkippedViews());
 }
 
 void FilteredBackprojectionImageFilter::GenerateData()
@@ -76,16 +50,13 @@ void FilteredBackprojectionImageFilter::GenerateData()
   auto clear = VolumeClearImageFilter::New();
   clear->SetDevice(GetDevice());
 
-  auto ramp = RampImageFilter::New();
-  ramp->SetDevice(GetDevice());
-  ramp->SetInput(GetInput());
-  ramp->SetWindow(m_Window);
-  ramp->SetRoll(geometry.GetRoll());
-  ramp->SetViewWeights(ComputeViewShares(geometry.GetAngles(), m_SkippedViews));
+  const ViewFilter filter(GetDevice(), GetInput(), geometry, m_Window, GetSkippedViews());
 
   auto backproject = BackprojectionImageFilter::New();
   backproject->SetDevice(GetDevice());
-  backproject->SetProjections(ramp->GetOutput());
+  backproject->SetProjections(filter.GetLast().GetOutput());
+  backproject->SetRaysPerVoxelDimension(m_RaysPerVoxelDimension);
+  backproject->SetWeighsByDepth(true);
   backproject->SetGeometry(&geometry);
   backproject->InPlaceOn();
 

@@ -50,7 +50,7 @@ def test_reconstruct_applies_prints_and_records_what_it_found():
     assert error(read_volume("w.h5"), reconstruct(f"simulated.h5 --center {center} --roll 1.2", tilt=-38)) == 0
 
 
-@pytest.mark.parametrize("views", [90, 91, 110, 180])
+@pytest.mark.parametrize("views", [90, 91, 110, 150, 180])
 @pytest.mark.parametrize("rows", ["0,96", "47,48"])
 def test_tomography_over_a_half_or_a_full_turn_between_empty_rows(views, rows):
     scan = Scan.simulate(f"{SIZE} --tilt 0 --center 55.8 --photons 3000 --stripes 0.05")
@@ -68,13 +68,43 @@ def test_shuffled_repeated_and_blank_views():
     assert align(f"{scan.write_exchange()} --tilt -38")["center"] == pytest.approx(70.3, abs=0.05)
 
 
-def test_a_ball_on_the_axis_has_a_centre_but_no_tilt():
+def test_a_sample_that_never_moves_only_confirms_the_middle():
     v, u = np.mgrid[:64, :96]
-    ball = 0.05 * np.sqrt(np.maximum(20**2 - (u - 50.3) ** 2 - (v - 30) ** 2, 0))
-    scan = write_line_integrals(ball + np.random.default_rng(2).normal(0, 0.01, (60, 64, 96)))
-    reconstruct(scan)
-    assert tomllib.loads(succeed("info --record v.h5"))["center"] == pytest.approx(50.3, abs=0.1)
-    refuse(f"align {scan} --tilt 30", "cannot decide the tilt")
+
+    def write_ball(center):
+        ball = 0.05 * np.sqrt(np.maximum(20**2 - (u - center) ** 2 - (v - 30) ** 2, 0))
+        return write_line_integrals(ball + np.random.default_rng(2).normal(0, 0.01, (60, 64, 96)))
+
+    reconstruct(write_ball(47.5))
+    assert tomllib.loads(succeed("info --record v.h5"))["center"] == 47.5
+    refuse(f"align {write_ball(47.5)} --tilt 0", "cannot decide")
+    refuse(f"reconstruct {write_ball(60)} --tilt 30 -o w.h5", "cannot decide")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_drifting_stripes_decide_nothing(seed):
+    random = np.random.default_rng(seed)
+    views = random.normal(0, 0.007, (180, 96, 128)) + np.linspace(0, 1, 180)[:, None, None] * random.normal(
+        0, 0.03, 128
+    )
+    refuse(f"reconstruct {write_line_integrals(views)} --tilt 30 -o v.h5", "cannot decide")
+
+
+def test_a_wide_stripe_is_no_axis_in_a_half_turn():
+    views = 0.2 * Scan.simulate(f"{SIZE} --tilt 0 --center 67.3 --photons 50000").line_integrals()[:90]
+    views[:, :, 79:82] += 0.2
+    assert align(f"{write_line_integrals(views)} --tilt 0 --angle-range 0,180")["center"] == pytest.approx(
+        67.3, abs=0.25
+    )
+
+
+def test_a_sample_near_the_top_and_a_few_dropped_views():
+    scan = Scan.simulate("--width 128 --height 160 --views 180 --center 67.3 --photons 20000")
+    kept = np.r_[:40, 45:180]
+    scan.views, scan.angles = scan.views[kept, 64:], scan.angles[kept]
+    scan.flats, scan.darks = scan.flats[:, 64:], scan.darks[:, 64:]
+    found = align(f"{scan.write_exchange()} --tilt 32")
+    assert (found["center"], found["tilt"], found["roll"]) == pytest.approx((67.3, 30, 0), abs=0.1)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -23,8 +23,10 @@ std::array<double, 2> Project(const Setup & setup, double angle, const Point & p
   const double a = x * std::cos(phi) - y * std::sin(phi);
   const double t = x * std::sin(phi) + y * std::cos(phi);
   const double b = -t * std::sin(tilt) + z * std::cos(tilt);
-  return { setup.center + a * std::cos(roll) - b * std::sin(roll),
-           setup.centerRow + a * std::sin(roll) + b * std::cos(roll) };
+  const double w = t * std::cos(tilt) + z * std::sin(tilt);
+  const double m = setup.sourceToAxis > 0 ? setup.sourceToDetector / (setup.sourceToAxis - w) : 1;
+  return { setup.center + m * (a * std::cos(roll) - b * std::sin(roll)),
+           setup.centerRow + m * (a * std::sin(roll) + b * std::cos(roll)) };
 }
 
 Stack::Stack(const Image & image)

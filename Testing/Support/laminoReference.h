@@ -21,6 +21,9 @@ struct Setup
   double center = 0;
   double centerRow = 0;
   std::vector<double> angles;
+  /** 0 is a parallel beam. */
+  double sourceToAxis = 0;
+  double sourceToDetector = 0;
 };
 
 /** Even steps over a full turn about the middle of a detector of `size` (columns, rows, views). */

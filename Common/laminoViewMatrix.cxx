@@ -1,0 +1,122 @@
+#include "laminoViewMatrix.h"
+
+#include "laminoError.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamino
+{
+
+bool IsCone(const std::vector<ViewMatrix> & matrices)
+{
+  const auto & depth = matrices.front()[2];
+  return depth[0] != 0 || depth[1] != 0 || depth[2] != 0;
+}
+
+std::array<std::array<double, 3>, 8> GetCorners(const itk::ImageRegion<3> & region)
+{
+  std::array<std::array<double, 3>, 8> corners{};
+  const std::array ends{ region.GetIndex(), region.GetUpperIndex() };
+  for (unsigned int corner = 0; corner < corners.size(); ++corner)
+    for (unsigned int axis = 0; axis < 3; ++axis)
+      corners[corner][axis] = static_cast<double>(ends[corner >> axis & 1U][axis]);
+  return corners;
+}
+
+std::array<double, 3> ProjectVoxel(const ViewMatrix & matrix, const std::array<double, 3> & index)
+{
+  const auto apply = [&](const auto & row) {
+    return row[0] * index[0] + row[1] * index[1] + row[2] * index[2] + row[3];
+  };
+  const double depth = apply(matrix[2]);
+  return { apply(matrix[0]) / depth, apply(matrix[1]) / depth, depth };
+}
+
+std::pair<double, double> GetRange(const ViewMatrix & matrix, unsigned int axis, const itk::ImageRegion<3> & region)
+{
+  std::pair range(HUGE_VAL, -HUGE_VAL);
+  for (const auto & corner : GetCorners(region))
+  {
+    const double value = ProjectVoxel(matrix, corner)[axis];
+    range = { std::min(range.first, value), std::max(range.second, value) };
+  }
+  return range;
+}
+
+ViewMatrix Rebase(ViewMatrix matrix, const std::array<double, 3> & voxel, const std::array<double, 2> & pixel)
+{
+  for (auto & row : matrix)
+    row[3] += row[0] * voxel[0] + row[1] * voxel[1] + row[2] * voxel[2];
+  for (unsigned int axis = 0; axis < 2; ++axis)
+    for (unsigned int term = 0; term < 4; ++term)
+      matrix[axis][term] -= pixel[axis] * matrix[2][term];
+  return matrix;
+}
+
+bool IsFlat(const std::vector<ViewMatrix> & matrices,
+            const itk::ImageRegion<3> & region,
+            const itk::ImageRegion<3> & detector)
+{
+  const auto isInRow = [&](const ViewMatrix & matrix) {
+    const auto [lowest, highest] = GetRange(matrix, 1, region);
+    const auto row = static_cast<double>(detector.GetIndex(1));
+    return lowest > row - 1e-6 && highest < row + 1e-6;
+  };
+  return region.GetSize(2) == 1 && detector.GetSize(1) == 1 && std::all_of(matrices.begin(), matrices.end(), isInRow);
+}
+
+void VerifyProjectable(const std::vector<ViewMatrix> & matrices, itk::ImageRegion<3> region)
+{
+  // Keeps positions, also of the voxels that fill up a block, within the kernels' 32.32 fixed point.
+  constexpr double maxPosition = 1U << 22U;
+  region.PadByRadius(1);
+  const auto corners = GetCorners(region);
+  for (const ViewMatrix & matrix : matrices)
+    for (const auto & corner : corners)
+    {
+      const auto [u, v, depth] = ProjectVoxel(matrix, corner);
+      if (!(depth > 0.01))
+        Fail("The volume reaches the source. Check its size, and that the source's distance is in the volume's unit.");
+      if (!(std::abs(u) < maxPosition && std::abs(v) < maxPosition))
+        Fail(fmt::format("The volume projects {:.3g} pixels away from the detector's corner, past the limit of {:.0f}. "
+                         "Check its offset, its voxel size, the pixel size and the centre.",
+                         std::max(std::abs(u), std::abs(v)), maxPosition));
+    }
+}
+
+bool IsSeen(const itk::ImageRegion<3> & detector,
+            const std::vector<ViewMatrix> & matrices,
+            const itk::ImageRegion<3> & region)
+{
+  const auto overlaps = [&](const ViewMatrix & matrix, unsigned int axis) {
+    const auto [lowest, highest] = GetRange(matrix, axis, region);
+    return highest > static_cast<double>(detector.GetIndex(axis) - 1) &&
+           lowest < static_cast<double>(detector.GetUpperIndex()[axis] + 1);
+  };
+  return std::any_of(matrices.begin(), matrices.end(),
+                     [&](const ViewMatrix & matrix) { return overlaps(matrix, 0) && overlaps(matrix, 1); });
+}
+
+itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
+                                     const std::vector<ViewMatrix> & matrices,
+                                     const itk::ImageRegion<3> & region)
+{
+  const auto top = static_cast<double>(detector.GetIndex(1));
+  const auto bottom = static_cast<double>(detector.GetUpperIndex()[1]);
+  double first = bottom;
+  double last = top;
+  for (const ViewMatrix & matrix : matrices)
+  {
+    const auto [lowest, highest] = GetRange(matrix, 1, region);
+    first = std::fmin(first, std::fmax(std::floor(lowest), top));
+    last = std::fmax(last, std::fmin(std::ceil(highest), bottom));
+  }
+  detector.SetIndex(1, static_cast<itk::IndexValueType>(first));
+  detector.SetSize(1, static_cast<itk::SizeValueType>(std::max(last - first, 0.0)) + 1);
+  return detector;
+}
+
+} // namespace lamino

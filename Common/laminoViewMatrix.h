@@ -1,0 +1,48 @@
+#pragma once
+
+#include <itkImageRegion.h>
+
+#include <array>
+#include <vector>
+
+namespace lamino
+{
+
+/** Maps a voxel's index (i, j, k, 1) to depth * (u, v, 1), for the detector's index (u, v). The depth is 1 in a
+ * parallel beam. In a cone it is the distance from the source along the central ray, over that of the physical origin.
+ */
+using ViewMatrix = std::array<std::array<double, 4>, 3>;
+
+bool IsCone(const std::vector<ViewMatrix> & matrices);
+
+/** The indices of a region's eight corner voxels. */
+std::array<std::array<double, 3>, 8> GetCorners(const itk::ImageRegion<3> & region);
+
+/** The column, row and depth of a voxel. */
+std::array<double, 3> ProjectVoxel(const ViewMatrix & matrix, const std::array<double, 3> & index);
+
+/** The lowest and highest column (axis 0), row (1) or depth (2) over a region that lies in front of the source. */
+std::pair<double, double> GetRange(const ViewMatrix & matrix, unsigned int axis, const itk::ImageRegion<3> & region);
+
+/** The same map for voxels counted from `voxel`, and pixels counted from `pixel`. */
+ViewMatrix Rebase(ViewMatrix matrix, const std::array<double, 3> & voxel, const std::array<double, 2> & pixel);
+
+/** Whether a region is one slice that every view sees in the detector's one row, as in 2D. */
+bool IsFlat(const std::vector<ViewMatrix> & matrices,
+            const itk::ImageRegion<3> & region,
+            const itk::ImageRegion<3> & detector);
+
+/** Throws if a region reaches the source, or projects further from the detector than the kernels can count. */
+void VerifyProjectable(const std::vector<ViewMatrix> & matrices, itk::ImageRegion<3> region);
+
+/** Whether a volume's `region` can project onto `detector` in any view. */
+bool IsSeen(const itk::ImageRegion<3> & detector,
+            const std::vector<ViewMatrix> & matrices,
+            const itk::ImageRegion<3> & region);
+
+/** The rows of `detector` that a volume's `region` can project onto in any view. It has at least one row. */
+itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
+                                     const std::vector<ViewMatrix> & matrices,
+                                     const itk::ImageRegion<3> & region);
+
+} // namespace lamino

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "laminoPoseFit.h"
+
+namespace lamino
+{
+
+/** The least significance that a fit must have, in all and in one row. Noise alone stayed below these in trials. */
+struct Demand
+{
+  double significance;
+  double inOneRow;
+};
+
+constexpr Demand OfMovingViews{ 6, 0 };
+constexpr Demand OfMovingSeam{ 6, 2.5 };
+/** Few views share little with their neighbours, but still agree under the right pose. */
+constexpr Demand OfSparseViews{ 10, 1.3 };
+/** No chance pattern of stripes is so good a mirror image. */
+constexpr Demand OfStillImage{ 6, 5.5 };
+
+struct PoseSearch
+{
+  /** Goes from coarse to fine, and gives the most certain fit. Empty if none stands out from noise. */
+  std::optional<PoseFit> Run(const std::function<Consistency(const ViewLevel &)> & prepare,
+                             const AxisPose & start,
+                             const std::array<bool, 3> & isFree,
+                             const Demand & demand) const;
+
+  /** The finest first. */
+  std::vector<ViewLevel> levels;
+  /** Columns to either side of the guess. */
+  double range;
+  std::function<void(double)> progress;
+};
+
+} // namespace lamino

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "laminoMethod.h"
+#include "laminoReconstructionImageFilter.h"
+
+namespace lamino
+{
+
+/** Reconstructs a volume by SIRT, SART, CGLS or total variation, in any geometry. See docs/iterative.md.
+ *
+ * It invokes itk::IterationEvent after each iteration. The whole problem must fit on the device. */
+class IterativeReconstructionImageFilter : public ReconstructionImageFilter
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(IterativeReconstructionImageFilter);
+  using Self = IterativeReconstructionImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(IterativeReconstructionImageFilter, ReconstructionImageFilter);
+
+  void SetOptions(const SolverOptions & options);
+  const SolverOptions & GetOptions() const { return m_Options; }
+
+  /** These two have the output's size, and are taken voxel for voxel. Where the mask is 0, voxels keep their start
+   * value. */
+  itkSetInputMacro(InitialVolume, VolumeImage);
+  itkGetInputMacro(InitialVolume, VolumeImage);
+  itkSetInputMacro(VolumeMask, VolumeImage);
+  itkGetInputMacro(VolumeMask, VolumeImage);
+
+  /** It has the stack's region. Where it is 0, rays have no effect. */
+  itkSetInputMacro(SinogramMask, ProjectionImage);
+  itkGetInputMacro(SinogramMask, ProjectionImage);
+
+  /** Voxels on each side of x and y that are solved for and then dropped. Unset, there are some if the views show that
+   * the sample is wider than the volume. */
+  void SetPadding(std::optional<std::size_t> voxels);
+
+  /** Of the latest iteration: its number from 1, and the norm of its residual over that of the data. */
+  itkGetConstMacro(Iteration, std::size_t);
+  itkGetConstMacro(Residual, double);
+  itkGetConstMacro(UsedPadding, std::size_t);
+
+protected:
+  IterativeReconstructionImageFilter() = default;
+  ~IterativeReconstructionImageFilter() override = default;
+
+  void VerifyInputInformation() const override;
+  void GenerateOutputInformation() override;
+  void GenerateData() override;
+
+private:
+  void VerifyRoom(const Problem & problem) const;
+  /** The depth along a ray of a slab with the volume's thickness, and its width in voxels. */
+  std::pair<double, double> MeasureSlant() const;
+  bool IsSampleWider(const Problem & problem) const;
+  Buffer Reframe(const Buffer & voxels, const itk::ImageRegion<3> & from, const itk::ImageRegion<3> & to) const;
+
+  SolverOptions m_Options;
+  std::optional<std::size_t> m_Padding;
+  std::size_t m_UsedPadding = 0;
+  std::size_t m_Iteration = 0;
+  double m_Residual = 0;
+};
+
+} // namespace lamino

@@ -1,0 +1,54 @@
+#include "laminoElementwise.h"
+#include "laminoMethod.h"
+
+#include <numeric>
+
+namespace lamino
+{
+namespace
+{
+
+/** Adds to each voxel the mean, over its rays in a block, of their residual per length. */
+class Relaxation : public Method
+{
+public:
+  Relaxation(const Problem & problem, const SolverOptions & options, std::size_t blocks)
+    : Method(problem, options, blocks)
+    , m_Stride(static_cast<std::size_t>(0.382 * static_cast<double>(blocks)))
+  {
+    // Near the golden section, each block sees the volume from far away from the last few.
+    while (std::gcd(m_Stride, blocks) != 1)
+      ++m_Stride;
+  }
+
+protected:
+  double Iterate() override
+  {
+    double squares = 0;
+    for (std::size_t step = 0; step < m_Blocks.size(); ++step)
+    {
+      ViewBlock & block = m_Blocks[step * m_Stride % m_Blocks.size()];
+      if (!m_Coverage || m_Blocks.size() > 1)
+        m_Coverage = block.Backproject(block.IndicateRays());
+      const Buffer residual = block.GetResidual(m_Problem.volume);
+      squares += GetDotProduct(residual, residual);
+      ForEachElement("multiply", residual, block.GetWeights());
+      ForEachElement("relax", m_Problem.volume, block.Backproject(residual), m_Coverage, m_Problem.volumeMask,
+                     GetBounds());
+    }
+    return squares;
+  }
+
+private:
+  std::size_t m_Stride;
+  Buffer m_Coverage;
+};
+
+} // namespace
+
+std::unique_ptr<Method> MakeRelaxation(const Problem & problem, const SolverOptions & options, std::size_t blocks)
+{
+  return std::make_unique<Relaxation>(problem, options, blocks);
+}
+
+} // namespace lamino

@@ -1,0 +1,62 @@
+#include "laminoConeWeightImageFilter.h"
+
+#include "laminoArithmetic.h"
+#include "laminoKernel.h"
+#include "laminoViewShares.h"
+
+namespace lamino
+{
+
+ConeWeightImageFilter::ConeWeightImageFilter()
+{
+  AddRequiredInputName("Geometry");
+}
+
+void ConeWeightImageFilter::SetSkippedViews(std::set<std::size_t> views)
+{
+  m_SkippedViews = std::move(views);
+  Modified();
+}
+
+void ConeWeightImageFilter::VerifyInputInformation() const
+{
+  GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
+  if (!GetGeometry()->GetConeBeam())
+    Fail("The weights of a cone need a geometry with a source.");
+}
+
+void ConeWeightImageFilter::GenerateData()
+{
+  const Geometry & geometry = *GetGeometry();
+  const auto & whole = GetOutput()->GetLargestPossibleRegion();
+  const auto & region = GetOutput()->GetRequestedRegion();
+  cl_float2 start{};
+  cl_float2 step{};
+  for (unsigned int axis = 0; axis < 2; ++axis)
+  {
+    const double perPixel = GetInput()->GetSpacing()[axis] / geometry.GetConeBeam()->sourceToDetector;
+    step.s[axis] = static_cast<float>(perPixel);
+    start.s[axis] =
+      static_cast<float>(perPixel * (static_cast<double>(region.GetIndex(axis)) - geometry.GetCenterOn(whole)[axis]));
+  }
+  Buffer angles;
+  float excess = 0;
+  if (!IsFullTurn(geometry.GetAngles(), m_SkippedViews))
+  {
+    const Arc arc(geometry.GetAngles(), m_SkippedViews);
+    const auto first = arc.positions.begin() + (region.GetIndex(2) - whole.GetIndex(2));
+    angles =
+      UploadTable(GetDevice(), std::vector<float>(first, first + static_cast<std::ptrdiff_t>(region.GetSize(2))));
+    excess = static_cast<float>((arc.span - Pi) / 2);
+  }
+  Buffer views = TakeInputPixels();
+  const cl_float2 roll{ { static_cast<float>(std::cos(geometry.GetRoll())),
+                          static_cast<float>(std::sin(geometry.GetRoll())) } };
+  Kernel(GetDevice(), ProgramSource::Library("ConeWeights.cl"), "weigh")
+    .RunShaped({ region.GetSize(0), region.GetSize(1), region.GetSize(2) }, { 128, 1, 1 }, views,
+               cl_int2{ { ToInt(region.GetSize(0)), ToInt(region.GetSize(1)) } }, start, step, roll, angles, excess,
+               static_cast<float>(geometry.GetMagnification()));
+  SetOutputPixels(std::move(views));
+}
+
+} // namespace lamino

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "laminoDeviceImageFilter.h"
+#include "laminoGeometry.h"
+
+namespace lamino
+{
+
+/** The line integrals through a volume, by Joseph's method: a bilinear sample in each plane of voxels that a ray
+ * crosses.
+ *
+ * The whole volume must fit on the device twice. The output can be streamed. */
+class ForwardProjectionImageFilter : public DeviceImageFilter<VolumeImage, ProjectionImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(ForwardProjectionImageFilter);
+  using Self = ForwardProjectionImageFilter;
+  using Pointer = itk::SmartPointer<Self>;
+  itkNewMacro(Self);
+  itkTypeMacro(ForwardProjectionImageFilter, DeviceImageFilter);
+
+  itkSetInputMacro(Geometry, Geometry);
+  itkGetInputMacro(Geometry, Geometry);
+
+  /** Columns and rows. Required. */
+  itkSetMacro(DetectorSize, itk::Size<2>);
+  itkGetConstMacro(DetectorSize, itk::Size<2>);
+
+  /** In the volume's unit. The default is 1. */
+  itkSetMacro(PixelSize, double);
+  itkGetConstMacro(PixelSize, double);
+
+  /** Each pixel is the mean of this many rays along each of its axes, up to 16. The default of 0 takes as many as the
+   * pixel covers voxels. */
+  itkSetMacro(RaysPerDetector, std::size_t);
+  itkGetConstMacro(RaysPerDetector, std::size_t);
+
+protected:
+  ForwardProjectionImageFilter();
+  ~ForwardProjectionImageFilter() override = default;
+
+  void VerifyInputInformation() const override {}
+  void GenerateOutputInformation() override;
+  void GenerateInputRequestedRegion() override;
+  void GenerateData() override;
+
+private:
+  itk::Size<2> m_DetectorSize{ { 0, 0 } };
+  double m_PixelSize = 1;
+  std::size_t m_RaysPerDetector = 0;
+};
+
+} // namespace lamino

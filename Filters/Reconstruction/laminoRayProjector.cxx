@@ -1,0 +1,224 @@
+#include "laminoRayProjector.h"
+
+#include "laminoArithmetic.h"
+#include "laminoError.h"
+#include "laminoRayView.h"
+#include "laminoTransfer.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace lamino
+{
+namespace
+{
+
+constexpr std::size_t MaxSamples = 16;
+
+} // namespace
+
+std::vector<double> SpreadSamples(std::size_t count)
+{
+  if (count == 0 || count > MaxSamples)
+    Fail(fmt::format("There are {} rays per axis, but must be 1 to {}.", count, MaxSamples));
+  std::vector<double> places;
+  for (std::size_t sample = 0; sample < count; ++sample)
+    places.push_back((static_cast<double>(sample) + 0.5) / static_cast<double>(count) - 0.5);
+  return places;
+}
+
+std::pair<double, double> CountVoxelsPerPixel(const std::vector<ViewMatrix> & matrices,
+                                              const itk::ImageRegion<3> & region,
+                                              const VolumeImage::SpacingType & spacing)
+{
+  const auto corners = GetCorners(region);
+  const std::array middle{ (corners[0][0] + corners[7][0]) / 2, (corners[0][1] + corners[7][1]) / 2,
+                           (corners[0][2] + corners[7][2]) / 2 };
+  std::pair<double, double> range(HUGE_VAL, 0);
+  for (const ViewMatrix & matrix : matrices)
+  {
+    const auto pixel = ProjectVoxel(matrix, middle);
+    const auto getGradient = [&](unsigned int axis) {
+      return (matrix[0][axis] - pixel[0] * matrix[2][axis]) / pixel[2] / spacing[axis];
+    };
+    const double width = 1 / std::hypot(getGradient(0), getGradient(1), getGradient(2));
+    for (unsigned int axis = 0; axis < (region.GetSize(2) > 1 ? 3 : 2); ++axis)
+      range = { std::min(range.first, width / spacing[axis]), std::max(range.second, width / spacing[axis]) };
+  }
+  return range;
+}
+
+std::size_t ChooseRaysPerDetector(const std::vector<ViewMatrix> & matrices,
+                                  const itk::ImageRegion<3> & region,
+                                  const VolumeImage::SpacingType & spacing)
+{
+  // Rays a little more than a voxel apart still meet every voxel.
+  return static_cast<std::size_t>(
+    std::clamp<double>(std::ceil(CountVoxelsPerPixel(matrices, region, spacing).second - 0.25), 1, MaxSamples));
+}
+
+RayProjector::RayProjector(Device::Pointer device,
+                           const std::vector<ViewMatrix> & matrices,
+                           const Region & volume,
+                           const VolumeImage::SpacingType & spacing,
+                           const Region & stack,
+                           std::size_t raysPerDetector)
+  : m_Device(std::move(device))
+  , m_Size(volume.GetSize())
+  , m_Spacing(spacing)
+  , m_Detector{ { ToInt(stack.GetSize(0)), ToInt(stack.GetSize(1)) } }
+  , m_IsFlat(IsFlat(matrices, volume, stack))
+{
+  VerifyProjectable(matrices, volume);
+  for (const double v : SpreadSamples(m_IsFlat ? 1 : raysPerDetector))
+    for (const double u : SpreadSamples(raysPerDetector))
+      m_Shifts.push_back({ { static_cast<float>(u), static_cast<float>(v) } });
+
+  const auto getMiddle = [&](unsigned int axis) {
+    return static_cast<double>(stack.GetIndex(axis) + m_Detector.s[axis] / 2);
+  };
+  std::map<std::array<unsigned int, 3>, std::vector<std::pair<RayView, std::size_t>>> sorted;
+  for (std::size_t index = 0; index < matrices.size(); ++index)
+  {
+    const RayView view(Rebase(matrices[index], GetCorners(volume)[0], { getMiddle(0), getMiddle(1) }), m_Size,
+                       m_IsFlat);
+    sorted[view.GetAxes()].emplace_back(view, index);
+  }
+  for (const auto & [axes, views] : sorted)
+  {
+    Group group{ axes, views.size(), {}, {}, std::all_of(views.begin(), views.end(), [](const auto & view) {
+                   return view.first.IsUpright();
+                 }) };
+    std::vector<RayView::KernelArgument> table;
+    for (const auto & [view, index] : views)
+    {
+      table.push_back(view.ToKernelArgument(index));
+      const auto reach = view.GetReach(group.isUpright);
+      group.reach = { std::max(group.reach[0], reach[0]), std::max(group.reach[1], reach[1]) };
+    }
+    group.views = UploadTable(m_Device, table);
+    m_Groups.push_back(group);
+  }
+}
+
+double RayProjector::CountScratchBytes(const itk::Size<3> & volume)
+{
+  const auto getPadded = [&](unsigned int axis) { return static_cast<double>(volume[axis] + 2 * RayView::Pad); };
+  return getPadded(0) * getPadded(1) * getPadded(2) * sizeof(float);
+}
+
+ProgramSource RayProjector::Specialise(const char * fileName) const
+{
+  return ProgramSource::Library(fileName).Define("FLAT", m_IsFlat).DefineLanes(m_Device->GetInfo().vectorWidth);
+}
+
+RayProjector::Planes RayProjector::MakePlanes(const Group & group) const
+{
+  const std::array<std::size_t, 3> strides{ 1, m_Size[0], m_Size[0] * m_Size[1] };
+  const std::array<std::size_t, 3> pads{ RayView::Pad, m_IsFlat ? 0 : RayView::Pad, 0 };
+  Planes planes{};
+  for (unsigned int axis = 0; axis < 3; ++axis)
+  {
+    planes.size.s[axis] = ToInt(m_Size[group.axes[axis]]);
+    planes.strides.s[axis] = static_cast<cl_long>(strides[group.axes[axis]]);
+    planes.spacing.s[axis] = static_cast<float>(m_Spacing[group.axes[axis]]);
+    planes.padded[axis] = m_Size[group.axes[axis]] + 2 * pads[axis];
+  }
+  planes.voxels = Buffer(m_Device, ToInt(planes.padded[0] * planes.padded[1]) * planes.padded[2] * sizeof(float));
+  return planes;
+}
+
+void RayProjector::Reorder(const ProgramSource & source,
+                           const Buffer & volume,
+                           const Planes & planes,
+                           bool isBack) const
+{
+  // Eight neighbours along the volume's own x share a read.
+  const WorkShape shape{ 32, planes.strides.s[1] == 1 ? 8U : 1U, planes.strides.s[1] == 1 ? 1U : 8U };
+  Kernel(m_Device, source, "reorder")
+    .RunShaped({ planes.padded[0], planes.padded[1], planes.padded[2] }, shape, volume, planes.size, planes.strides,
+               planes.voxels, cl_int{ isBack });
+}
+
+void RayProjector::Project(const Buffer & volume,
+                           const Buffer & stack,
+                           const std::function<void(double)> & queued) const
+{
+  const std::size_t lanes = m_Device->GetInfo().vectorWidth;
+  const auto source = Specialise("Project.cl").Define("SPAN", ToInt(lanes > 1 ? lanes : 32));
+  Kernel kernel(m_Device, source, "project");
+  const WorkShape shape = kernel.Fit({ 32 / lanes, 8, 1 });
+  const auto width = static_cast<std::size_t>(m_Detector.s[0]);
+  const std::size_t total = stack.GetSize() / sizeof(float) / width / m_Detector.s[1];
+  const std::size_t perLaunch = m_IsFlat ? 1U << 15U : 32;
+  std::size_t done = 0;
+  for (const Group & group : m_Groups)
+  {
+    const Planes planes = MakePlanes(group);
+    Reorder(source, volume, planes, false);
+    for (std::size_t first = 0; first < group.count; first += perLaunch)
+    {
+      const std::size_t count = std::min(perLaunch, group.count - first);
+      const cl::NDRange items =
+        m_IsFlat ? cl::NDRange(DivideRoundingUp(width, lanes), count)
+                 : cl::NDRange(count * shape[0], width, DivideRoundingUp(m_Detector.s[1], shape[0] * lanes));
+      for (std::size_t ray = 0; ray < m_Shifts.size(); ++ray)
+        kernel.RunShaped(items, shape, planes.voxels, planes.size, planes.spacing, group.views, ToInt(first),
+                         ToInt(count), stack, m_Detector, m_Shifts[ray], 1 / static_cast<float>(m_Shifts.size()),
+                         cl_int{ ray > 0 });
+      if (queued)
+        queued(static_cast<double>(done += count) / static_cast<double>(total));
+    }
+  }
+}
+
+void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
+{
+  const DeviceInfo & info = m_Device->GetInfo();
+  const std::size_t stride = info.vectorWidth > 1 ? info.vectorWidth : 16;
+  for (const Group & group : m_Groups)
+  {
+    const Planes planes = MakePlanes(group);
+    planes.voxels.FillWithZeros();
+    const auto countTaps = [](double reach) {
+      return std::max<std::size_t>(1, static_cast<std::size_t>(std::ceil(2 * reach - 1e-6)));
+    };
+    const std::size_t columns = countTaps(group.reach[0]);
+    const std::size_t rows = m_IsFlat ? 1 : std::max<std::size_t>(2, countTaps(group.reach[1]));
+    const std::size_t runs = group.isUpright ? EvenPartSize(DivideRoundingUp(planes.size.s[0], stride), 8) : 1;
+    const std::size_t runRows = static_cast<std::size_t>(static_cast<double>(runs * stride) * group.reach[1]);
+    const std::size_t margin = group.isUpright ? 2 * RoundUp(runRows + rows + 2, 8) : (m_IsFlat ? 0 : rows);
+    const auto source = Specialise("ProjectAdjoint.cl")
+                          .Define("UPRIGHT", group.isUpright)
+                          .Define("COLUMNS", ToInt(columns))
+                          .Define("ROWS", ToInt(rows))
+                          .Define("MARGIN", ToInt(margin))
+                          .Define("RUNS", ToInt(runs))
+                          .Define("STRIDE", ToInt(stride));
+    const std::array<std::size_t, 2> stripsSize{ m_Detector.s[0] + 2 * (columns + 1), m_Detector.s[1] + 2 * margin };
+    const std::size_t viewBytes = ToInt(stripsSize[0] * stripsSize[1]) * sizeof(float);
+    const std::size_t perLaunch = EvenPartSize(
+      group.count, std::clamp<std::size_t>(std::min(info.maxAllocation, info.globalMemory / 32) / viewBytes, 1,
+                                           m_IsFlat ? 4096 : 128));
+    const Buffer strips(m_Device, perLaunch * viewBytes);
+    const cl::NDRange voxels(DivideRoundingUp(planes.size.s[0], runs * stride) * stride / info.vectorWidth,
+                             planes.size.s[1], planes.size.s[2]);
+    const WorkShape shape = m_IsFlat ? WorkShape{ 16, 1, 16 } : WorkShape{ stride / info.vectorWidth, 4, 4 };
+    for (std::size_t first = 0; first < group.count; first += perLaunch)
+      for (const cl_float2 & shift : m_Shifts)
+      {
+        const std::size_t count = std::min(perLaunch, group.count - first);
+        Kernel(m_Device, source, "make_strips")
+          .RunShaped({ stripsSize[1], stripsSize[0], count }, m_IsFlat ? WorkShape{ 1, 128, 1 } : WorkShape{ 32, 8, 1 },
+                     stack, m_Detector, group.views, ToInt(first), planes.spacing, shift,
+                     1 / static_cast<float>(m_Shifts.size()), strips);
+        Kernel(m_Device, source, "gather_rays")
+          .RunShaped(voxels, shape, strips, m_Detector, group.views, ToInt(first), ToInt(count), shift, planes.voxels,
+                     planes.size);
+      }
+    Reorder(source, volume, planes, true);
+  }
+}
+
+} // namespace lamino

@@ -1,0 +1,93 @@
+#include "laminoRayView.h"
+
+#include <cmath>
+
+namespace lamino
+{
+
+RayView::RayView(const ViewMatrix & matrix, const itk::Size<3> & volume, bool isFlat)
+  : m_Matrix(matrix)
+  , m_IsFlat(isFlat)
+{
+  // The ray through the volume's middle decides.
+  const auto pixel = ProjectVoxel(matrix, { static_cast<double>(volume[0]) / 2, static_cast<double>(volume[1]) / 2,
+                                            static_cast<double>(volume[2] - 1) / 2 });
+  const auto getRun = [&](unsigned int axis) {
+    const auto minor = GetMinor((axis + 1) % 3, (axis + 2) % 3);
+    return std::abs(minor[0] + minor[1] * pixel[0] + minor[2] * pixel[1]);
+  };
+  unsigned int s = 0;
+  for (unsigned int axis = 1; axis < 3; ++axis)
+    s = getRun(axis) > getRun(s) ? axis : s;
+  unsigned int p = (s + 1) % 3;
+  unsigned int q = (s + 2) % 3;
+  // Down a detector column, p moves by the column's dependence on q, and the other way round.
+  const auto getSlope = [&](unsigned int axis) { return std::abs(matrix[0][axis] - pixel[0] * matrix[2][axis]); };
+  if (isFlat ? p == 2 : getSlope(p) > getSlope(q))
+    std::swap(p, q);
+  m_Axes = { p, q, s };
+
+  const std::array<long, 3> first{ Pad, isFlat ? 0 : static_cast<long>(Pad), -static_cast<long>(volume[s] / 2) };
+  for (unsigned int axis = 0; axis < 3; ++axis)
+  {
+    m_Planes.SetIndex(axis, first[axis]);
+    m_Planes.SetSize(axis, volume[m_Axes[axis]]);
+    for (unsigned int row = 0; row < 3; ++row)
+      m_Matrix[row][axis] = matrix[row][m_Axes[axis]];
+  }
+  m_Matrix =
+    Rebase(m_Matrix, { static_cast<double>(-first[0]), static_cast<double>(-first[1]), static_cast<double>(-first[2]) },
+           { 0, 0 });
+}
+
+std::array<double, 3> RayView::GetMinor(unsigned int first, unsigned int second) const
+{
+  // A ray lies in the planes (row 0 - u * row 2) and (row 1 - v * row 2).
+  const auto cross = [&](unsigned int one, unsigned int other) {
+    return m_Matrix[one][first] * m_Matrix[other][second] - m_Matrix[one][second] * m_Matrix[other][first];
+  };
+  return { cross(0, 1), -cross(2, 1), -cross(0, 2) };
+}
+
+bool RayView::IsUpright() const
+{
+  return !m_IsFlat && !IsCone({ m_Matrix }) && std::abs(m_Matrix[0][0]) < 1e-9;
+}
+
+std::array<double, 2> RayView::GetReach(bool isUpright) const
+{
+  if (isUpright)
+    return { std::abs(m_Matrix[0][1]), std::abs(m_Matrix[1][0]) };
+  const bool isCone = IsCone({ m_Matrix });
+  std::array<double, 2> reach{};
+  for (const auto & corner : GetCorners(m_Planes))
+  {
+    const auto own = ProjectVoxel(m_Matrix, corner);
+    for (const double p : { -1, 1 })
+      for (const double q : { -1, 1 })
+      {
+        const auto other = ProjectVoxel(m_Matrix, { corner[0] + p, corner[1] + (m_IsFlat ? 0 : q), corner[2] });
+        // In a cone, the corners are only close to the worst place.
+        for (unsigned int axis = 0; axis < 2; ++axis)
+          reach[axis] = std::max(reach[axis], (isCone ? 1.02 : 1) * std::abs(other[axis] - own[axis]));
+      }
+  }
+  return reach;
+}
+
+RayView::KernelArgument RayView::ToKernelArgument(std::size_t index) const
+{
+  const std::array minors{ GetMinor(1, 3), GetMinor(3, 0), GetMinor(1, 2), GetMinor(2, 0), GetMinor(0, 1) };
+  // In a parallel beam this makes the divisor 1.
+  const double scale = 1 / (IsCone({ m_Matrix }) ? std::hypot(minors[4][0], minors[4][1], minors[4][2]) : minors[4][0]);
+  KernelArgument argument{};
+  for (std::size_t row = 0; row < minors.size(); ++row)
+    for (std::size_t term = 0; term < 3; ++term)
+      argument[row][term] = static_cast<float>(minors[row][term] * scale);
+  argument[4][3] = static_cast<float>(index);
+  for (std::size_t row = 0; row < 3; ++row)
+    std::copy(m_Matrix[row].begin(), m_Matrix[row].end(), argument[5 + row].begin());
+  return argument;
+}
+
+} // namespace lamino

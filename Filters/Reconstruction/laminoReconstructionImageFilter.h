@@ -1,0 +1,46 @@
+#pragma once
+
+#include "laminoDeviceImageFilter.h"
+#include "laminoGeometry.h"
+
+#include <set>
+
+namespace lamino
+{
+
+/** The base of filters that make a volume from a stack of line integrals, in attenuation per unit of the stack's
+ * spacing. They request the views themselves, batch by batch. */
+class ReconstructionImageFilter : public DeviceImageFilter<ProjectionImage, VolumeImage>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(ReconstructionImageFilter);
+  using Pointer = itk::SmartPointer<ReconstructionImageFilter>;
+  itkTypeMacro(ReconstructionImageFilter, DeviceImageFilter);
+
+  itkSetInputMacro(Geometry, Geometry);
+  itkGetInputMacro(Geometry, Geometry);
+
+  /** An image whose region, spacing, origin and direction the output takes, such as one from MakeVolumeGrid().
+   * Without it, the output is the default volume of docs/geometry.md. */
+  itkSetInputMacro(VolumeGrid, itk::ImageBase<3>);
+  itkGetInputMacro(VolumeGrid, itk::ImageBase<3>);
+
+  /** Views to leave out as if they had not been taken, counted from the stack's first. */
+  void SetSkippedViews(std::set<std::size_t> views);
+  const std::set<std::size_t> & GetSkippedViews() const { return m_SkippedViews; }
+
+  void PropagateRequestedRegion(itk::DataObject * /*output*/) override {}
+
+protected:
+  ReconstructionImageFilter();
+  ~ReconstructionImageFilter() override = default;
+
+  void VerifyInputInformation() const override;
+  void GenerateOutputInformation() override;
+  void UpdateInputs() override {}
+
+private:
+  std::set<std::size_t> m_SkippedViews;
+};
+
+} // namespace lamino
