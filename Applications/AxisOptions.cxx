@@ -10,9 +10,9 @@ void AddAxisOptions(CLI::App & command, AxisOptions & options)
 {
   command
     .add_option_function<double>(
-      "--tilt", [&](double degrees) { options.tilt = Radians(degrees); }, "The axis's tilt (0 is tomography)")
-    ->type_name("DEG")
-    ->required();
+      "--tilt", [&](double degrees) { options.tilt = Radians(degrees); },
+      "The axis's tilt, which is required (0 is tomography)")
+    ->type_name("DEG");
   command
     .add_option_function<double>(
       "--roll", [&](double degrees) { options.roll = Radians(degrees); }, "The detector's roll")

@@ -10,6 +10,7 @@ void AddAlignCommand(CLI::App & app);
 void AddDevicesCommand(CLI::App & app);
 void AddFilterCommand(CLI::App & app);
 void AddInfoCommand(CLI::App & app);
+void AddProjectCommand(CLI::App & app);
 void AddReconstructCommand(CLI::App & app);
 void AddSimulateCommand(CLI::App & app);
 void AddSweepCommand(CLI::App & app);

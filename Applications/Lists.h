@@ -31,4 +31,13 @@ std::vector<TNumber> ParseList(const std::string & option, const std::string & t
   return numbers;
 }
 
+template <typename TCount>
+CLI::Option * AddCount(CLI::App & command, const std::string & name, TCount & count, const char * help)
+{
+  const auto take = [name, &count](const std::string & text) {
+    count = ParseNumber<std::size_t>(name, text, "a count");
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name("N");
+}
+
 } // namespace lamino::app

@@ -31,6 +31,7 @@ int Run(int argc, char ** argv)
   lamino::app::AddAlignCommand(app);
   lamino::app::AddSweepCommand(app);
   lamino::app::AddReconstructCommand(app);
+  lamino::app::AddProjectCommand(app);
   lamino::app::AddFilterCommand(app);
   RefuseEmptyValues(app);
   CLI11_PARSE(app, argc, argv);

@@ -3,6 +3,7 @@
 #include "AxisOptions.h"
 #include "Commands.h"
 #include "Config.h"
+#include "IterationOptions.h"
 #include "Lists.h"
 #include "ProgressBar.h"
 #include "ScanOptions.h"
@@ -56,9 +57,12 @@ void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & foun
   const auto show = [&](SweepParameter parameter, const Estimate & estimate, double unit) {
     return plan.sweep.count > 0 && plan.sweep.parameter == parameter ? "swept" : Describe(estimate, unit);
   };
-  fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
-             show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
-             show(SweepParameter::Center, axis.center, 1), plan.centerRow);
+  if (const auto & vectors = plan.geometry->GetVectors())
+    fmt::print("Geometry: vectors of a {} beam\n", vectors->isCone ? "cone" : "parallel");
+  else
+    fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
+               show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
+               show(SweepParameter::Center, axis.center, 1), plan.centerRow);
   auto size = plan.grid->GetLargestPossibleRegion().GetSize();
   size[2] = std::max(size[2], plan.sweep.count);
   fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(size, " x "), fmt::join(plan.grid->GetSpacing(), " x "),
@@ -126,6 +130,9 @@ void Reconstruct(const ReconstructArguments & arguments)
   if (!bad.blankViews.empty())
     fmt::print("Left out: {} blank views, from view {} to view {}\n", bad.blankViews.size(), bad.blankViews.front(),
                bad.blankViews.back());
+  if (arguments.options.iteration)
+    fmt::print("Solved:   {} iterations, residual {:.3g}, padding {} voxels\n", report.iterations, report.residual,
+               report.padding);
   if (arguments.options.sweep)
     PrintScores(job.GetPlan().sweep, report.scores);
   fmt::print("Wrote {} in {:.1f} s\n", arguments.options.output, progress.GetElapsedSeconds());
@@ -153,6 +160,8 @@ void AddReconstructOptions(CLI::App & command, ReconstructArguments & arguments)
     options.window = GetRampWindowsByName().at(name);
   })->check(CLI::IsMember(GetRampWindowsByName()));
 
+  AddCount(command, "--rays-per-voxel", options.raysPerVoxel,
+           "Per axis, for voxels of two pixels or more (default: 1)");
   command.add_option("--preview", options.preview, "Also write three orthogonal slices")->type_name("OUT.png");
   command.add_option("--device", arguments.device, "An index or part of a name from 'lamino devices'");
   command.add_flag("--overwrite", options.overwrite, "Replace existing outputs");
@@ -164,8 +173,9 @@ void AddReconstructOptions(CLI::App & command, ReconstructArguments & arguments)
 void AddReconstructCommand(CLI::App & app)
 {
   const auto arguments = std::make_shared<ReconstructArguments>();
-  CLI::App & command = *app.add_subcommand("reconstruct", "Reconstruct a scan by filtered backprojection.");
+  CLI::App & command = *app.add_subcommand("reconstruct", "Reconstruct a scan.");
   AddReconstructOptions(command, *arguments);
+  AddIterationOptions(command, arguments->options.iteration);
   command.callback([arguments] { Reconstruct(*arguments); });
 }
 

@@ -22,17 +22,20 @@ CLI::Option * AddPair(CLI::App & command,
   return command.add_option_function<std::string>(name, take, help)->type_name("A,B");
 }
 
-CLI::Option * AddCount(CLI::App & command, const std::string & name, std::size_t & count, const char * help)
+} // namespace
+
+void AddConeOptions(CLI::App & command, BeamOptions & beam)
 {
-  const auto take = [name, &count](const std::string & text) {
-    count = ParseNumber<std::size_t>(name, text, "a count");
-  };
-  return command.add_option_function<std::string>(name, take, help)->type_name("N");
+  command
+    .add_option("--source-to-axis", beam.sourceToAxis,
+                "For a cone or fan beam. In mm with a pixel size, else in pixels.")
+    ->type_name("LENGTH");
+  command.add_option("--source-to-detector", beam.sourceToDetector, "Likewise")->type_name("LENGTH");
 }
 
-void AddAngleOptions(CLI::App & command, AngleOptions & options)
+void AddTrajectoryOptions(CLI::App & command, AngleOptions & options, BeamOptions & beam)
 {
-  command.option_defaults()->group("Angles");
+  command.option_defaults()->group("Angles and beam");
   command.add_option("--angles", options.file, "A text file with one angle per line, or a table")->type_name("FILE");
   command.add_option("--angles-column", options.column, "The table's column: a heading, or a number from 1");
   AddPair(command, "--angle-range", options.range, "Even steps, ending one step before END")->type_name("START,END");
@@ -44,9 +47,16 @@ void AddAngleOptions(CLI::App & command, AngleOptions & options)
       "--degrees", [&] { options.unit = AngleUnit::Degree; }, "The angles are in degrees, however few")
     ->excludes("--radians");
   command.add_flag("--reverse-angles", options.reverse, "The stage turns the other way");
+  AddConeOptions(command, beam);
+  command.add_option("--vectors", beam.vectors, "ASTRA's vectors for each view, in place of all other geometry")
+    ->type_name("FILE");
+  command
+    .add_option_function<std::string>(
+      "--vectors-beam", [&](const std::string & name) { beam.vectorsAreCone = name == "cone"; },
+      "Default: parallel if the first vectors have a length of 1")
+    ->check(CLI::IsMember({ "parallel", "cone" }))
+    ->type_name("NAME");
 }
-
-} // namespace
 
 void AddScanOptions(CLI::App & command, ScanOptions & options)
 {
@@ -65,7 +75,7 @@ void AddScanOptions(CLI::App & command, ScanOptions & options)
   AddPair(command, "--rows", options.rows, "Only rows A to B - 1");
   AddPair(command, "--columns", options.columns, "Only columns A to B - 1");
   AddCount(command, "--view-step", options.viewStep, "Only every Nth view");
-  AddAngleOptions(command, options.angles);
+  AddTrajectoryOptions(command, options.angles, options.beam);
   command.option_defaults()->group("Options");
 }
 

@@ -1,6 +1,7 @@
 #include "Commands.h"
 #include "Config.h"
 #include "ProgressBar.h"
+#include "ScanOptions.h"
 #include "laminoArithmetic.h"
 #include "laminoRecord.h"
 #include "laminoSimulation.h"
@@ -20,6 +21,7 @@ struct Arguments
   double roll = 0;
   std::optional<double> center;
   double sampleScale = 1;
+  BeamOptions beam;
   int views = 360;
   int width = 256;
   std::optional<int> height;
@@ -38,6 +40,8 @@ std::string MakeRecord(const Arguments & arguments)
   record.Add<std::size_t>("views", arguments.views);
   record.Add<std::size_t>("width", arguments.width);
   record.Add<std::size_t>("height", arguments.height.value_or(arguments.width));
+  record.Add("source-to-axis", arguments.beam.sourceToAxis);
+  record.Add("source-to-detector", arguments.beam.sourceToDetector);
   record.Add("photons", simulation.photons);
   record.Add("zingers", simulation.faults.zingers);
   record.Add("stripes", simulation.faults.stripes);
@@ -51,14 +55,16 @@ void Run(const Arguments & arguments)
   geometry->SetTilt(Radians(arguments.tilt));
   geometry->SetRoll(Radians(arguments.roll));
   geometry->SetCenter(arguments.center);
+  geometry->SetConeBeam(arguments.beam.GetCone());
   geometry->SetFullTurn(arguments.views);
+  geometry->Verify(arguments.views);
 
   Simulation simulation = arguments.simulation;
   simulation.geometry = geometry;
   simulation.record = MakeRecord(arguments);
   if (!(arguments.sampleScale >= 0.01 && arguments.sampleScale <= 100))
     throw CLI::ValidationError("--sample-scale", "it must be from 0.01 to 100");
-  const double sampleWidth = arguments.sampleScale * arguments.width;
+  const double sampleWidth = arguments.sampleScale * arguments.width / geometry->GetMagnification();
   simulation.phantom = arguments.phantom == "board" ? MakeBoardPhantom(sampleWidth) : MakeBallsPhantom(sampleWidth);
   simulation.detectorSize[0] = arguments.width;
   simulation.detectorSize[1] = arguments.height.value_or(arguments.width);
@@ -86,6 +92,7 @@ void AddSimulateCommand(CLI::App & app)
   command.add_option("--tilt", arguments->tilt, "The axis's tilt in degrees")->capture_default_str();
   command.add_option("--roll", arguments->roll, "The detector's roll in degrees")->capture_default_str();
   command.add_option("--center", arguments->center, "The axis's column (default: the middle)");
+  AddConeOptions(command, arguments->beam);
   command.add_option("--views", arguments->views, "Views")->check(CLI::Range(1, 1 << 20))->capture_default_str();
   command.add_option("--width", arguments->width, "Detector columns")->check(side)->capture_default_str();
   command.add_option("--height", arguments->height, "Detector rows (default: the width)")->check(side);

@@ -135,8 +135,11 @@ void CopyBox(const Buffer & source, const ByteBox & from, const Buffer & target,
 
 void CopyBytes(const Buffer & source, std::size_t from, const Buffer & target, std::size_t to, std::size_t bytes)
 {
-  CopyBox(source, { { source.GetSize(), 1, 1 }, { from, 0, 0 }, { bytes, 1, 1 } }, target,
-          { { target.GetSize(), 1, 1 }, { to, 0, 0 }, { bytes, 1, 1 } });
+  // Not as a box of one row, because NVIDIA refuses a pitch of gigabytes.
+  const cl::CommandQueue & queue = source.GetDevice()->GetComputeQueue();
+  Buffer::Enqueue(queue, { &source, &target }, "copy a buffer", [&](const auto * after, cl::Event * done) {
+    return queue.enqueueCopyBuffer(source.GetMemory(), target.GetMemory(), from, to, bytes, after, done);
+  });
 }
 
 } // namespace lamino

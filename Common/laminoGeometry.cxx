@@ -48,16 +48,6 @@ ViewMatrix MapByVectors(const ViewVectors & vectors, std::size_t view)
   return matrix;
 }
 
-/** Restates the function `gradient . point + offset` of a physical point as one of a voxel's index. */
-std::array<double, 4> InVoxelIndices(const Vector & gradient, double offset, const itk::ImageBase<3> & volume)
-{
-  std::array<double, 4> row{ 0, 0, 0, offset + gradient * volume.GetOrigin().GetVectorFromOrigin() };
-  for (unsigned int axis = 0; axis < 3; ++axis)
-    for (unsigned int component = 0; component < 3; ++component)
-      row[axis] += gradient[component] * volume.GetDirection()(component, axis) * volume.GetSpacing()[axis];
-  return row;
-}
-
 } // namespace
 
 void Geometry::SetCenter(std::optional<double> column)
@@ -154,12 +144,21 @@ std::vector<ViewMatrix> Geometry::ComputeViewMatrices(const itk::ImageBase<3> & 
 {
   Verify(projections.GetLargestPossibleRegion().GetSize(2));
   const auto center = GetCenterOn(projections.GetLargestPossibleRegion());
+  const Vector origin = volume.GetOrigin().GetVectorFromOrigin();
+  std::array<Vector, 3> steps;
+  for (unsigned int axis = 0; axis < 3; ++axis)
+    for (unsigned int component = 0; component < 3; ++component)
+      steps[axis][component] = volume.GetDirection()(component, axis) * volume.GetSpacing()[axis];
   std::vector<ViewMatrix> matrices;
+  matrices.reserve(m_Angles.size());
   for (std::size_t view = 0; view < m_Angles.size(); ++view)
   {
     ViewMatrix matrix = Rebase(MapPoints(view, projections.GetSpacing()), { 0, 0, 0 }, { -center[0], -center[1] });
     for (auto & row : matrix)
-      row = InVoxelIndices(Vector(row.data()), row[3], volume);
+    {
+      const Vector gradient(row.data());
+      row = { gradient * steps[0], gradient * steps[1], gradient * steps[2], row[3] + gradient * origin };
+    }
     matrices.push_back(matrix);
   }
   return matrices;

@@ -10,12 +10,6 @@
 namespace lamino
 {
 
-bool IsCone(const std::vector<ViewMatrix> & matrices)
-{
-  const auto & depth = matrices.front()[2];
-  return depth[0] != 0 || depth[1] != 0 || depth[2] != 0;
-}
-
 std::array<std::array<double, 3>, 8> GetCorners(const itk::ImageRegion<3> & region)
 {
   std::array<std::array<double, 3>, 8> corners{};
@@ -24,15 +18,6 @@ std::array<std::array<double, 3>, 8> GetCorners(const itk::ImageRegion<3> & regi
     for (unsigned int axis = 0; axis < 3; ++axis)
       corners[corner][axis] = static_cast<double>(ends[corner >> axis & 1U][axis]);
   return corners;
-}
-
-std::array<double, 3> ProjectVoxel(const ViewMatrix & matrix, const std::array<double, 3> & index)
-{
-  const auto apply = [&](const auto & row) {
-    return row[0] * index[0] + row[1] * index[1] + row[2] * index[2] + row[3];
-  };
-  const double depth = apply(matrix[2]);
-  return { apply(matrix[0]) / depth, apply(matrix[1]) / depth, depth };
 }
 
 std::pair<double, double> GetRange(const ViewMatrix & matrix, unsigned int axis, const itk::ImageRegion<3> & region)
@@ -60,10 +45,11 @@ bool IsFlat(const std::vector<ViewMatrix> & matrices,
             const itk::ImageRegion<3> & region,
             const itk::ImageRegion<3> & detector)
 {
+  const auto corners = GetCorners(region);
   const auto isInRow = [&](const ViewMatrix & matrix) {
-    const auto [lowest, highest] = GetRange(matrix, 1, region);
-    const auto row = static_cast<double>(detector.GetIndex(1));
-    return lowest > row - 1e-6 && highest < row + 1e-6;
+    return std::all_of(corners.begin(), corners.begin() + 3, [&](const auto & corner) {
+      return std::abs(ProjectVoxel(matrix, corner)[1] - static_cast<double>(detector.GetIndex(1))) < 1e-6;
+    });
   };
   return region.GetSize(2) == 1 && detector.GetSize(1) == 1 && std::all_of(matrices.begin(), matrices.end(), isInRow);
 }
@@ -104,6 +90,8 @@ itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
                                      const std::vector<ViewMatrix> & matrices,
                                      const itk::ImageRegion<3> & region)
 {
+  if (detector.GetSize(1) == 1)
+    return detector;
   const auto top = static_cast<double>(detector.GetIndex(1));
   const auto bottom = static_cast<double>(detector.GetUpperIndex()[1]);
   double first = bottom;

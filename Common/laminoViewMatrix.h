@@ -13,13 +13,24 @@ namespace lamino
  */
 using ViewMatrix = std::array<std::array<double, 4>, 3>;
 
-bool IsCone(const std::vector<ViewMatrix> & matrices);
+inline bool IsCone(const ViewMatrix & matrix)
+{
+  return matrix[2][0] != 0 || matrix[2][1] != 0 || matrix[2][2] != 0;
+}
 
 /** The indices of a region's eight corner voxels. */
 std::array<std::array<double, 3>, 8> GetCorners(const itk::ImageRegion<3> & region);
 
 /** The column, row and depth of a voxel. */
-std::array<double, 3> ProjectVoxel(const ViewMatrix & matrix, const std::array<double, 3> & index);
+inline std::array<double, 3> ProjectVoxel(const ViewMatrix & matrix, const std::array<double, 3> & index)
+{
+  const auto apply = [&](const auto & row) {
+    return row[0] * index[0] + row[1] * index[1] + row[2] * index[2] + row[3];
+  };
+  const double depth = apply(matrix[2]);
+  const double scale = 1 / depth;
+  return { apply(matrix[0]) * scale, apply(matrix[1]) * scale, depth };
+}
 
 /** The lowest and highest column (axis 0), row (1) or depth (2) over a region that lies in front of the source. */
 std::pair<double, double> GetRange(const ViewMatrix & matrix, unsigned int axis, const itk::ImageRegion<3> & region);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "laminoHDF5.h"
+
 /** Where the Data Exchange (DXchange) format keeps each part of a scan. */
 namespace lamino::exchange
 {
@@ -8,4 +10,10 @@ constexpr const char * Flats = "/exchange/data_white";
 constexpr const char * Darks = "/exchange/data_dark";
 constexpr const char * Angles = "/exchange/theta";
 constexpr const char * FlatAngles = "/exchange/theta_white";
+
+/** Takes radians, and writes degrees. */
+void WriteAngles(const HDF5Object & file, const char * name, std::vector<double> angles);
+
+/** Throws unless a scan can be written under this name. */
+void VerifyName(const std::string & fileName);
 } // namespace lamino::exchange

@@ -28,6 +28,13 @@ public:
     return source;
   }
 
+  /** Gives the output the spacing, origin and direction of `grid`, as for a volume. */
+  void SetGrid(const itk::ImageBase<3> * grid)
+  {
+    m_Grid = grid;
+    this->Modified();
+  }
+
 protected:
   FrameSource(std::vector<Frames> parts, const itk::ImageRegion<2> & window, double pixelSize)
     : m_Parts(std::move(parts))
@@ -41,9 +48,12 @@ protected:
     std::size_t frames = 0;
     for (const Frames & part : m_Parts)
       frames += part.indices.size();
+    if (m_Grid)
+      this->GetOutput()->CopyInformation(m_Grid);
+    else
+      this->GetOutput()->SetSpacing(std::array{ m_PixelSize, m_PixelSize, 1.0 }.data());
     this->GetOutput()->SetLargestPossibleRegion({ { { m_Window.GetIndex(0), m_Window.GetIndex(1), 0 } },
                                                   { { m_Window.GetSize(0), m_Window.GetSize(1), frames } } });
-    this->GetOutput()->SetSpacing(std::array{ m_PixelSize, m_PixelSize, 1.0 }.data());
   }
 
   void GenerateData() override
@@ -79,6 +89,7 @@ private:
   std::vector<Frames> m_Parts;
   itk::ImageRegion<2> m_Window;
   double m_PixelSize;
+  itk::ImageBase<3>::ConstPointer m_Grid;
 };
 
 } // namespace lamino

@@ -259,6 +259,19 @@ std::string HDF5Object::GetTextAttribute(const std::string & name) const
   return text.data();
 }
 
+std::optional<std::array<double, 3>> HDF5Object::GetNumbersAttribute(const std::string & name) const
+{
+  const HDF5Silence silence;
+  if (H5Aexists(GetId(), name.c_str()) <= 0)
+    return std::nullopt;
+  const auto attribute = Own(H5Aopen(GetId(), name.c_str(), H5P_DEFAULT), "read");
+  std::array<double, 3> numbers{};
+  if (H5Sget_simple_extent_npoints(Own(H5Aget_space(attribute.GetId()), "read").GetId()) != 3)
+    Fail(fmt::format("The attribute '{}' of {} is not three numbers.", name, m_Description));
+  Check(H5Aread(attribute.GetId(), H5T_NATIVE_DOUBLE, numbers.data()), "read");
+  return numbers;
+}
+
 void HDF5Object::WriteAttribute(const std::string & name,
                                 std::int64_t type,
                                 const HDF5Object & space,

@@ -77,6 +77,7 @@ public:
 
   /** Empty when there is no such attribute. */
   std::string GetTextAttribute(const std::string & name) const;
+  std::optional<std::array<double, 3>> GetNumbersAttribute(const std::string & name) const;
   void SetAttribute(const std::string & name, const std::string & text) const;
   void SetAttribute(const std::string & name, const std::array<double, 3> & numbers) const;
 

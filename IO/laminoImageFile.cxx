@@ -94,6 +94,23 @@ std::array<double, 3> ImageFile::GetSpacing() const
   return spacing;
 }
 
+std::array<double, 3> ImageFile::GetOrigin() const
+{
+  std::array<double, 3> origin{};
+  for (unsigned int axis = 0; axis < std::min(GetDimension(), 3U); ++axis)
+    origin[axis] = m_Reader->GetOrigin(axis);
+  return origin;
+}
+
+itk::Matrix<double, 3, 3> ImageFile::GetDirection() const
+{
+  auto direction = itk::Matrix<double, 3, 3>::GetIdentity();
+  for (unsigned int axis = 0; axis < std::min(GetDimension(), 3U); ++axis)
+    for (unsigned int component = 0; component < std::min(GetDimension(), 3U); ++component)
+      direction(component, axis) = m_Reader->GetDirection(axis)[component];
+  return direction;
+}
+
 void ImageFile::Read(void * pixels) const
 {
   SelectAll(*m_Reader);

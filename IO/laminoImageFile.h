@@ -4,6 +4,7 @@
 #include "laminoPixelType.h"
 
 #include <itkImageIOBase.h>
+#include <itkMatrix.h>
 
 #include <array>
 
@@ -30,6 +31,8 @@ public:
   /** Axes that the image lacks have a size and a spacing of 1. */
   std::array<std::size_t, 3> GetSize() const;
   std::array<double, 3> GetSpacing() const;
+  std::array<double, 3> GetOrigin() const;
+  itk::Matrix<double, 3, 3> GetDirection() const;
 
   /** `pixels` has room for GetBytes(). */
   void Read(void * pixels) const;

@@ -14,12 +14,9 @@ namespace
 const ScanOptions & VerifyOptions(const ScanOptions & options)
 {
   const AngleOptions & angles = options.angles;
-  if ((!angles.file.empty() && angles.range) || (!options.anglesPath.empty() && (!angles.file.empty() || angles.range)))
-    Fail("Give only one of --angles, --angle-range and --angles-path.");
-  if (angles.endpoint && !angles.range)
-    Fail("--endpoint needs --angle-range.");
-  if (!angles.column.empty() && angles.file.empty())
-    Fail("--angles-column needs --angles.");
+  VerifyAngleOptions(angles, options.beam);
+  if (!options.anglesPath.empty() && (!angles.file.empty() || angles.range || !options.beam.vectors.empty()))
+    Fail("Give only one of --angles, --angle-range, --angles-path and --vectors.");
   if (options.airColumns && !(options.flats + options.flatsAfter).empty())
     Fail("Give either flats or --air-columns.");
   if (options.viewStep == 0)
@@ -210,8 +207,8 @@ bool Scan::UsesFile(const std::filesystem::path & path) const
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored))
     return false;
-  std::vector<std::filesystem::path> files{ m_Options.path, m_Options.flats, m_Options.flatsAfter, m_Options.darks,
-                                            m_Options.angles.file };
+  std::vector<std::filesystem::path> files{ m_Options.path,  m_Options.flats,       m_Options.flatsAfter,
+                                            m_Options.darks, m_Options.angles.file, m_Options.beam.vectors };
   for (const auto & [what, frames] : ListParts(m_Contents))
     files.insert(files.end(), frames.reader->GetHeader().files.begin(), frames.reader->GetHeader().files.end());
   if (m_Contents.listOtherFiles)

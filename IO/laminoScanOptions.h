@@ -1,6 +1,6 @@
 #pragma once
 
-#include "laminoAngles.h"
+#include "laminoBeamOptions.h"
 
 namespace lamino
 {
@@ -28,6 +28,7 @@ struct ScanOptions
   /** The scan is one image with a row per view. */
   bool sinogram = false;
   AngleOptions angles;
+  BeamOptions beam;
   /** In millimetres. It overrides the file's. */
   std::optional<double> pixelSize;
 

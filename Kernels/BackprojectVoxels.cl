@@ -2,9 +2,31 @@
 // slice in the plane of one row. WEIGHTED divides each sample by the square of its depth.
 #include "Gather.cl"
 
-// Zeros around each view.
-#define PAD 2
-#define PAD_ROWS (FLAT ? 0 : PAD)
+// Zeros around each view. With COVERED, the columns of them reach so far that every voxel falls within.
+#define PAD_ROWS (FLAT ? 0 : 2)
+
+// A pixel, and the slope to its right neighbour.
+typedef float2 Texel;
+
+floatN interpolate(global const Texel * restrict texels, uintN offsets, floatN fraction, floatN sum)
+{
+  uint at[LANES];
+  STORE(offsets, at);
+  Texel found[LANES];
+#pragma unroll
+  for (int lane = 0; lane < LANES; ++lane)
+    found[lane] = texels[at[lane]];
+#define VALUE(i) found[i].x
+#define SLOPE(i) found[i].y
+  return fraction * BUILD(float, SLOPE) + (sum + BUILD(float, VALUE));
+}
+
+// Newton's step makes the fast one exact.
+floatN invert(floatN value)
+{
+  const floatN rough = native_recip(value);
+  return rough + rough * (1.0f - value * rough);
+}
 
 // From a voxel, counted from the volume's middle, to a padded pixel.
 typedef struct
@@ -14,20 +36,22 @@ typedef struct
   float4 depth;
 } Matrix;
 
-kernel void pad_views(global const float * restrict views, int2 detector, int firstView, global float * restrict padded)
+kernel void pad_views(
+  global const float * restrict views, int2 detector, int pad, int firstView, global Texel * restrict padded)
 {
-  const int2 size = detector + (int2)(2 * PAD, 2 * PAD_ROWS);
-  const int u = get_global_id(0) - PAD, v = get_global_id(1) - PAD_ROWS;
-  if (u + PAD >= size.x || v + PAD_ROWS >= size.y)
+  const int2 size = detector + (int2)(2 * pad, 2 * PAD_ROWS);
+  const int u = get_global_id(0) - pad, v = get_global_id(1) - PAD_ROWS;
+  if (u + pad >= size.x || v + PAD_ROWS >= size.y)
     return;
-  const bool isInside = u >= 0 && u < detector.x && v >= 0 && v < detector.y;
-  padded[(get_global_id(2) * size.y + v + PAD_ROWS) * size.x + u + PAD] =
-    isInside ? views[((firstView + get_global_id(2)) * detector.y + v) * detector.x + u] : 0.0f;
+  const long row = (long)((firstView + get_global_id(2)) * detector.y + v) * detector.x;
+#define PIXEL(u) ((u) >= 0 && (u) < detector.x && v >= 0 && v < detector.y ? views[row + (u)] : 0.0f)
+  padded[(get_global_id(2) * size.y + v + PAD_ROWS) * size.x + u + pad] = (Texel)(PIXEL(u), PIXEL(u + 1) - PIXEL(u));
 }
 
 // A work-item takes a vector of voxels along x, in each of RUNS rows.
-kernel void backproject(global const float * restrict views,
+kernel void backproject(global const Texel * restrict views,
                         int2 detector,
+                        int pad,
                         global const Matrix * restrict matrices,
                         int firstView,
                         int viewCount,
@@ -39,8 +63,8 @@ kernel void backproject(global const float * restrict views,
   const int x = get_global_id(0) * LANES, y = get_global_id(1) * RUNS, z = get_global_id(2);
   if (x >= size.x || y >= size.y || z >= size.z)
     return;
-  const int2 padded = detector + (int2)(2 * PAD, 2 * PAD_ROWS);
-  const float2 highest = convert_float2(detector + PAD);
+  const int2 padded = detector + (int2)(2 * pad, 2 * PAD_ROWS);
+  const float2 highest = convert_float2(detector + (int2)(pad, PAD_ROWS));
   const floatN atX = (float)(x - size.x / 2) + LANE_NUMBERS;
   const float atY = (float)(y - size.y / 2), atZ = FLAT ? 0.0f : (float)(z - size.z / 2);
   floatN sums[RUNS];
@@ -55,17 +79,22 @@ kernel void backproject(global const float * restrict views,
 #pragma unroll
     for (int run = 0; run < RUNS; ++run)
     {
-      const floatN scale = CONE ? 1.0f / (depth + (float)run * matrix.depth.y) : 1.0f;
+      const floatN scale = CONE ? invert(depth + (float)run * matrix.depth.y) : 1.0f;
+      const floatN ownU = (u + (float)run * matrix.u.y) * scale;
       floatN across, down;
-      const uintN column = split(limit((u + (float)run * matrix.u.y) * scale, PAD - 1, highest.x), &across);
+      const uintN column = split(COVERED ? ownU : limit(ownU, 1.0f, highest.x), &across);
+#if FLAT && !WEIGHTED
+      sums[run] = interpolate(views, column, across, sums[run]);
+#else
       const uintN offset =
         FLAT ? column
-             : split(limit((v + (float)run * matrix.v.y) * scale, PAD - 1, highest.y), &down) * (uint)padded.x + column;
-      floatN value = gather_between(views, offset, across);
-#if !FLAT
-      value += down * (gather_between(views, offset + (uint)padded.x, across) - value);
-#endif
+             : split(limit((v + (float)run * matrix.v.y) * scale, 1.0f, highest.y), &down) * (uint)padded.x + column;
+      floatN value = interpolate(views, offset, across, -0.0f);
+#  if !FLAT
+      value += down * (interpolate(views, offset + (uint)padded.x, across, -0.0f) - value);
+#  endif
       sums[run] += WEIGHTED ? value * (scale * scale) : value;
+#endif
     }
   }
 #pragma unroll

@@ -37,7 +37,7 @@ kernel void make_strips(global const float * restrict stack,
 
 floatN hat(floatN distance)
 {
-  return limit(1.0f - fabs(distance), 0.0f, 1.0f);
+  return fmax(1.0f - fabs(distance), 0.0f);
 }
 
 // `origin` is the place in the strips of the pixel that rays are counted from.
@@ -55,7 +55,9 @@ void add_view(global const float * restrict strips,
   const float rowsPerP = toV.x, rowsPerColumn = -p.y * rowsPerP;
   const float u = toU.y * voxel.y + toU.z * voxel.z + toU.w;
   const float v = (voxel.x - p.x - slopeP.x * voxel.z) * rowsPerP + (origin.y + 1.0f - 0.5f * ROWS);
-  const float first = floor(fmin(fmax(u + (origin.x + 1.0f - 0.5f * COLUMNS), 0.0f), (float)(size.x - COLUMNS)));
+  const float first = floor(u + (origin.x + 1.0f - 0.5f * COLUMNS));
+  if (!(first >= 0.0f && first <= (float)(size.x - COLUMNS)))
+    return;
 #  pragma unroll
   for (int column = 0; column < COLUMNS; ++column)
   {
@@ -75,7 +77,7 @@ void add_view(global const float * restrict strips,
         const float rowsBelow = (float)row + 1.0f - 0.5f * ROWS;
         const floatN weight =
           ROWS != 2 ? hat((rowsBelow - fraction) * rowStep)
-                    : limit(row == 0 ? 1.0f - fraction * rowStep : (1.0f - rowStep) + fraction * rowStep, 0.0f, 1.0f);
+                    : fmax(row == 0 ? 1.0f - fraction * rowStep : (1.0f - rowStep) + fraction * rowStep, 0.0f);
         sum += weight * gather(strip + row, top);
       }
       sums[run] += share * sum;

@@ -1,5 +1,6 @@
 #include "laminoCorrectedScan.h"
 
+#include "laminoAngleFile.h"
 #include "laminoBinningImageFilter.h"
 #include "laminoDetectorCropImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
@@ -70,12 +71,30 @@ PaganinImageFilter::Pointer CorrectedScan::MakePaganin() const
   return paganin;
 }
 
+ViewVectors CorrectedScan::ReadChosenVectors() const
+{
+  const ViewVectors all = ReadVectorFile(m_ScanOptions.beam.vectors, m_ScanOptions.beam.vectorsAreCone);
+  if (all.views.size() != m_Scan.GetStoredSize()[2])
+    Fail(fmt::format("'{}' has vectors for {} views, but the scan has {}.", m_ScanOptions.beam.vectors,
+                     all.views.size(), m_Scan.GetStoredSize()[2]));
+  ViewVectors chosen{ {}, all.isCone };
+  for (std::size_t view = 0; view < m_Angles.size(); ++view)
+  {
+    auto & vectors = chosen.views.emplace_back(all.views[view * m_ScanOptions.viewStep]);
+    for (std::size_t index = 6; index < vectors.size(); ++index)
+      vectors[index] *= static_cast<double>(std::min(m_Options.bin, m_Scan.GetRegion().GetSize(index < 9 ? 0 : 1)));
+  }
+  return chosen;
+}
+
 CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections)
   : m_ScanOptions(scan)
   , m_Options(corrections)
   , m_Scan(scan)
-  , m_Angles(m_Scan.ReadAngles())
+  , m_Angles(scan.beam.vectors.empty() ? m_Scan.ReadAngles() : std::vector<double>(m_Scan.GetRegion().GetSize(2)))
 {
+  if (!scan.beam.vectors.empty())
+    m_Vectors = ReadChosenVectors();
   // The corrections read what they need beyond the chosen rows and columns, so that a quick look shows the same.
   const auto paganin = MakePaganin();
   const auto stored = itk::ImageRegion<3>(m_Scan.GetStoredSize()).Slice(2);
@@ -149,6 +168,9 @@ Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double c
   geometry->SetCenter(m_Binning != nullptr ? m_Binning->ToOutputIndex(0, center) : center);
   geometry->SetCenterRow(m_Binning != nullptr ? m_Binning->ToOutputIndex(1, centerRow) : centerRow);
   geometry->SetAngles(m_Angles);
+  geometry->SetConeBeam(m_ScanOptions.beam.GetCone());
+  if (m_Vectors)
+    geometry->SetVectors(*m_Vectors);
   geometry->Verify(m_Angles.size());
   return geometry;
 }
@@ -166,7 +188,7 @@ double CorrectedScan::GetStoredMiddle(unsigned int axis) const
 std::vector<std::string> CorrectedScan::GetNotes() const
 {
   std::vector<std::string> notes = m_Scan.GetContents().notes;
-  if (std::string wedge = DescribeMissingAngles(m_Angles); !wedge.empty())
+  if (std::string wedge = DescribeMissingAngles(m_Angles); !wedge.empty() && !m_Vectors)
     notes.push_back(std::move(wedge));
   return notes;
 }
@@ -195,13 +217,7 @@ void CorrectedScan::AddTo(Record & record) const
   record.Add("angles-path", scan.anglesPath);
   record.Add("key-path", scan.keyPath);
   record.Add("sinogram", scan.sinogram);
-  record.AddPath("angles", scan.angles.file);
-  record.Add("angles-column", scan.angles.column);
-  record.Add("angle-range", scan.angles.range);
-  record.Add("endpoint", scan.angles.endpoint);
-  record.Add("radians", scan.angles.unit == AngleUnit::Radian);
-  record.Add("degrees", scan.angles.unit == AngleUnit::Degree);
-  record.Add("reverse-angles", scan.angles.reverse);
+  AddToRecord(scan.angles, scan.beam, record);
   record.Add("pixel-size", scan.pixelSize);
   record.Add("rows", scan.rows);
   record.Add("columns", scan.columns);

@@ -73,6 +73,7 @@ public:
 private:
   template <typename TPixel>
   void AddFlatField(const itk::ImageRegion<2> & window);
+  ViewVectors ReadChosenVectors() const;
   /** Null without phase retrieval. */
   PaganinImageFilter::Pointer MakePaganin() const;
 
@@ -83,6 +84,7 @@ private:
   CorrectionOptions m_Options;
   Scan m_Scan;
   std::vector<double> m_Angles;
+  std::optional<ViewVectors> m_Vectors;
   std::vector<itk::ProcessObject::Pointer> m_Sources;
   std::vector<std::function<void(const Device::Pointer &)>> m_DeviceSetters;
   std::function<BadPixelReport()> m_Report;

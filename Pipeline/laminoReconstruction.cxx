@@ -1,8 +1,9 @@
 #include "laminoReconstruction.h"
 
 #include "laminoArithmetic.h"
-#include "laminoBackprojector.h"
+
 #include "laminoHost.h"
+#include "laminoRayProjector.h"
 
 #include <fmt/format.h>
 
@@ -29,8 +30,9 @@ Reconstruction::Reconstruction(Options options)
   : m_Options(std::move(options))
   , m_Views(m_Options.scan, m_Options.corrections)
 {
-  if (!m_Options.axis.tilt)
-    Fail("The tilt is required. Tomography has a tilt of 0.");
+  SpreadSamples(m_Options.raysPerVoxel);
+  if (m_Options.iteration && (m_Options.sweep || m_Options.window != RampWindow::Ramp || m_Options.raysPerVoxel != 1))
+    Fail("Sweeps, --filter and --rays-per-voxel are for filtered backprojection only.");
   for (const std::string & output : { m_Options.output, m_Options.preview })
     if (m_Views.GetScan().UsesFile(output))
       Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
@@ -41,13 +43,13 @@ Reconstruction::Reconstruction(Options options)
 bool Reconstruction::IsAxisOpen() const
 {
   const bool sweepsCenter = m_Options.sweep && m_Options.sweep->parameter == SweepParameter::Center;
-  return m_Options.axis.align || (!m_Options.axis.center && !sweepsCenter);
+  return m_Options.axis.align || (!m_Options.axis.center && !sweepsCenter && m_Options.scan.beam.vectors.empty());
 }
 
 void Reconstruction::Prepare()
 {
   const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views);
-  m_Filter = FilteredBackprojectionImageFilter::New();
+  auto direct = FilteredBackprojectionImageFilter::New();
   Geometry::Pointer typical = plan.geometry;
   if (m_Options.sweep)
   {
@@ -63,16 +65,22 @@ void Reconstruction::Prepare()
     }
     auto sweep = SweepImageFilter::New();
     sweep->SetRange(range);
-    m_Filter = sweep;
+    direct = sweep;
   }
+  direct->SetWindow(m_Options.window);
+  direct->SetRaysPerVoxelDimension(m_Options.raysPerVoxel);
+  m_Filter = direct;
+  if (m_Options.iteration)
+    m_Filter = m_Options.iteration->MakeFilter(m_Views, m_Sources);
   const ProjectionImage & views = *m_Views.GetOutput();
-  if (!IsAxisOpen() && !IsSeen(views.GetLargestPossibleRegion(), typical->ComputeViewMatrices(views, *plan.grid),
-                               plan.grid->GetLargestPossibleRegion()))
+  const auto matrices = typical->ComputeViewMatrices(views, *plan.grid);
+  VerifyProjectable(matrices, plan.grid->GetLargestPossibleRegion());
+  if (!IsAxisOpen() && !IsSeen(views.GetLargestPossibleRegion(), matrices, plan.grid->GetLargestPossibleRegion()))
     Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
   m_Filter->SetInput(&views);
   m_Filter->SetGeometry(plan.geometry);
   m_Filter->SetVolumeGrid(plan.grid);
-  m_Filter->SetWindow(m_Options.window);
+
   m_Filter->UpdateOutputInformation();
   const LengthUnit unit = m_Views.GetScan().GetPixelSize() ? LengthUnit::Millimetre : LengthUnit::Pixel;
   m_Writer.emplace(VolumeWriter::Options{ m_Options.output, m_Options.preview, m_Options.overwrite, unit, plan.record,
@@ -116,7 +124,8 @@ Reconstruction::Report Reconstruction::Run(const Device::Pointer & device, const
         static_cast<double>(slab.GetIndex(2)) + m_Filter->GetProgress() * static_cast<double>(slab.GetSize(2));
       progress(slices > 0 ? ringShare + (1 - ringShare) * slices / static_cast<double>(size[2]) : 0);
     });
-  const std::size_t slicesPerSlab = ChooseSlicesPerSlab(device->GetInfo(), size, m_Options.sweep ? 2 : 1);
+  const std::size_t slicesPerSlab =
+    m_Options.iteration ? size[2] : ChooseSlicesPerSlab(device->GetInfo(), size, m_Options.sweep ? 2 : 1);
 
   // Blank views, as in an aborted scan, show only once they are read. The first slab is then made again without them.
   m_Filter->GetOutput()->SetRequestedRegion(itk::Size<3>{ { size[0], size[1], slicesPerSlab } });
@@ -130,6 +139,9 @@ Reconstruction::Report Reconstruction::Run(const Device::Pointer & device, const
   report.badPixels.blankViews.assign(blankViews.begin(), blankViews.end());
   if (const auto * sweep = dynamic_cast<const SweepImageFilter *>(m_Filter.GetPointer()))
     report.scores = sweep->GetScores();
+  if (const auto * solver = dynamic_cast<const IterativeReconstructionImageFilter *>(m_Filter.GetPointer()))
+    std::tie(report.iterations, report.residual, report.padding) =
+      std::tuple(solver->GetIteration(), solver->GetResidual(), solver->GetUsedPadding());
   // The last chance to stop.
   if (progress)
     progress(1);

@@ -20,6 +20,10 @@ public:
     std::size_t slabs = 0;
     /** A sweep's sharpness at each value. */
     std::vector<double> scores;
+    /** An iterative reconstruction's last iteration, its relative residual, and the hidden voxels on each side. */
+    std::size_t iterations = 0;
+    double residual = 0;
+    std::size_t padding = 0;
   };
 
   /** Checks the scan, the options and the output's place. It reads no views and needs no device. */
@@ -43,7 +47,8 @@ private:
   Options m_Options;
   CorrectedScan m_Views;
   std::optional<ReconstructionPlan> m_Plan;
-  FilteredBackprojectionImageFilter::Pointer m_Filter;
+  std::vector<itk::ProcessObject::Pointer> m_Sources;
+  ReconstructionImageFilter::Pointer m_Filter;
   std::optional<VolumeWriter> m_Writer;
 };
 

@@ -20,7 +20,7 @@ std::array<double, 3> ToVolumeUnit(const Lengths & lengths, const Scan & scan)
 /** The default offset along z, in stored pixels. */
 double ChooseHeight(const ReconstructionOptions & options, const CorrectedScan & views, const ReconstructionPlan & plan)
 {
-  if (!options.scan.rows)
+  if (!options.scan.rows || plan.geometry->GetVectors())
     return 0;
   const ProjectionImage & stack = *views.GetOutput();
   const double count = static_cast<double>(stack.GetLargestPossibleRegion().GetSize(1)) * stack.GetSpacing()[1] /
@@ -28,7 +28,7 @@ double ChooseHeight(const ReconstructionOptions & options, const CorrectedScan &
   const double shift = static_cast<double>(options.scan.rows->front()) + (count - 1) / 2 - plan.centerRow;
   // Rows are slices in tomography. A flat sample stays at z = 0, as long as the rows see that.
   const bool followsRows = std::abs(shift) > (count - 1) / 2 + 1e-6 || (!options.size && !IsFlatSample(*plan.geometry));
-  return followsRows ? shift / std::cos(plan.geometry->GetTilt()) : 0;
+  return followsRows ? shift / std::cos(plan.geometry->GetTilt()) / plan.geometry->GetMagnification() : 0;
 }
 
 SweepRange CountValues(const SweepOptions & sweep)
@@ -74,11 +74,11 @@ const std::map<std::string, SweepParameter> & GetSweepParametersByName()
 ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views)
   : center(options.axis.center.value_or(views.GetStoredMiddle(0)))
   , centerRow(options.axis.centerRow.value_or(views.GetStoredMiddle(1)))
-  , geometry(views.MakeGeometry(options.axis.tilt.value(), options.axis.roll, center, centerRow))
+  , geometry(views.MakeGeometry(options.axis.GetTilt(options.scan.beam), options.axis.roll, center, centerRow))
   , sweep(options.sweep ? CountValues(*options.sweep) : SweepRange())
 {
   const Scan & scan = views.GetScan();
-  const auto bin = static_cast<double>(options.corrections.bin);
+  const auto bin = static_cast<double>(options.corrections.bin) / geometry->GetMagnification();
   const Lengths voxelSize = options.voxelSize.value_or(Lengths{ { bin, bin, bin } });
   const Lengths offset = options.offset.value_or(Lengths{ { 0, 0, ChooseHeight(options, views, *this) } });
   auto size = options.size.value_or(GetDefaultVolumeSize(*geometry, *views.GetOutput(), ToVolumeUnit(voxelSize, scan)));
@@ -95,7 +95,13 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, co
   text.Add("roll", ToRoundDegrees(geometry->GetRoll()));
   if (!options.sweep || sweep.parameter != SweepParameter::Center)
     text.Add("center", center);
-  text.Add("filter", FindName(GetRampWindowsByName(), options.window));
+  if (options.iteration)
+    options.iteration->AddTo(text);
+  else
+  {
+    text.Add("filter", FindName(GetRampWindowsByName(), options.window));
+    text.Add("rays-per-voxel", options.raysPerVoxel);
+  }
   if (options.sweep)
     Add(text, *options.sweep);
   for (const bool isGiven : { true, false })

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoIteration.h"
 #include "laminoRampResponse.h"
 #include "laminoScanAlignment.h"
 #include "laminoSweepImageFilter.h"
@@ -38,6 +39,9 @@ struct ReconstructionOptions
   std::optional<Lengths> offset;
   std::optional<Lengths> voxelSize;
   RampWindow window = RampWindow::Ramp;
+  std::size_t raysPerVoxel = 1;
+  /** Without these it is filtered backprojection. */
+  std::optional<IterationOptions> iteration;
   std::optional<SweepOptions> sweep;
   std::string output;
   std::string preview;

@@ -20,7 +20,7 @@ Alignment AlignAsChosen(CorrectedScan & views,
                         const Device::Pointer & device,
                         const ProgressCallback & progress)
 {
-  const auto guess = views.MakeGeometry(axis.tilt.value(), axis.roll, axis.center.value_or(0),
+  const auto guess = views.MakeGeometry(axis.GetTilt(views.GetScanOptions().beam), axis.roll, axis.center.value_or(0),
                                         axis.centerRow.value_or(views.GetStoredMiddle(1)));
   if (!axis.center)
     guess->SetCenter(std::nullopt);
@@ -44,13 +44,21 @@ Alignment AlignAsChosen(CorrectedScan & views,
 
 } // namespace
 
+double AxisOptions::GetTilt(const BeamOptions & beam) const
+{
+  if (beam.vectors.empty() && !tilt)
+    Fail("--tilt is required. Tomography has a tilt of 0.");
+  if (!beam.vectors.empty() && (tilt.value_or(0) != 0 || roll != 0 || align))
+    Fail("--vectors state the whole geometry, and take no tilt, roll or alignment.");
+  return tilt.value_or(0);
+}
+
 Alignment AlignScan(CorrectedScan & views,
                     const AxisOptions & axis,
                     const Device::Pointer & device,
                     const ProgressCallback & progress)
 {
-  if (!axis.tilt)
-    Fail("The tilt is required. Tomography has a tilt of 0.");
+
   ScanOptions whole = views.GetScanOptions();
   if (!whole.rows && !whole.columns && whole.viewStep == 1)
     return AlignAsChosen(views, axis, device, progress);

@@ -9,6 +9,9 @@ namespace lamino
 /** Where a scan's axis lies. Angles are in radians, and positions in pixels of the detector as stored. */
 struct AxisOptions
 {
+  /** Throws unless there is either a tilt or vectors, for which it is 0. */
+  double GetTilt(const BeamOptions & beam) const;
+
   /** Required. */
   std::optional<double> tilt;
   double roll = 0;

@@ -1,15 +1,12 @@
 #include "laminoSimulation.h"
 
-#include "laminoArithmetic.h"
 #include "laminoDataExchange.h"
-#include "laminoError.h"
+
 #include "laminoHDF5.h"
 #include "laminoParallel.h"
 #include "laminoPendingOutput.h"
 #include "laminoPhantomProjectionSource.h"
 #include "laminoRecord.h"
-
-#include <fmt/core.h>
 
 namespace lamino
 {
@@ -18,25 +15,11 @@ namespace
 
 constexpr std::size_t ReferenceFrames = 16;
 
-void WriteAngles(const HDF5Object & file, const char * name, std::vector<double> angles)
-{
-  std::transform(angles.begin(), angles.end(), angles.begin(), Degrees);
-  const auto dataset = file.CreateDataset(name, typeid(double), { angles.size() });
-  dataset.Write(typeid(double), { 0 }, { angles.size() }, angles.data());
-  dataset.SetAttribute("units", "degrees");
-}
-
-void Verify(const Simulation & simulation)
-{
-  if (const std::string extension = GetExtension(simulation.fileName); extension != ".h5" && extension != ".hdf5")
-    Fail(fmt::format("The scan '{}' must end in .h5.", simulation.fileName));
-}
-
 } // namespace
 
 void Simulate(const Simulation & simulation, const ProgressCallback & progress)
 {
-  Verify(simulation);
+  exchange::VerifyName(simulation.fileName);
   auto source = PhantomProjectionSource::New();
   source->SetGeometry(simulation.geometry);
   source->SetPhantom(simulation.phantom);
@@ -97,12 +80,12 @@ void Simulate(const Simulation & simulation, const ProgressCallback & progress)
     }
 
     const std::vector<double> & angles = simulation.geometry->GetAngles();
-    WriteAngles(file, exchange::Angles, angles);
+    exchange::WriteAngles(file, exchange::Angles, angles);
     if (flatSets > 1)
     {
       std::vector<double> flatAngles(ReferenceFrames, angles.front());
       flatAngles.resize(2 * ReferenceFrames, angles.back());
-      WriteAngles(file, exchange::FlatAngles, flatAngles);
+      exchange::WriteAngles(file, exchange::FlatAngles, flatAngles);
     }
     file.Flush();
   }

@@ -40,6 +40,10 @@ add_executable(lamino-benchmark-alignment Benchmarks/AlignmentBenchmark.cxx)
 target_link_libraries(lamino-benchmark-alignment PRIVATE lamino_test_support CLI11::CLI11)
 add_test(NAME Benchmark.Alignment COMMAND lamino-benchmark-alignment --first-seed 500 --count 8 --widths 256)
 
+add_executable(lamino-benchmark-projectors Benchmarks/ProjectorBenchmark.cxx)
+target_link_libraries(lamino-benchmark-projectors PRIVATE lamino_test_support CLI11::CLI11)
+add_test(NAME Benchmark.Projectors COMMAND lamino-benchmark-projectors tiny)
+
 # Debian's interpreter, whose h5py writes through the same HDF5 plugins that lamino reads with.
 set(LAMINO_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and tifffile")
 file(GLOB scan_tests CONFIGURE_DEPENDS Scans/test_*.py)

@@ -131,6 +131,7 @@ std::optional<AxisPose> SearchCenter(const Consistency & consistency, const Axis
   }
   // The floor keeps empty space from fitting perfectly.
   std::vector<double> scores;
+  scores.reserve(sums.size());
   for (const Vector & sum : sums)
     scores.push_back(std::log((sum[0] + 0.01 * mostDetail + 1e-60) / (sum[1] + 0.01 * mostDetail + 1e-60)));
   auto sorted = scores;

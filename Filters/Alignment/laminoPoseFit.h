@@ -26,6 +26,6 @@ std::optional<AxisPose> SearchCenter(const Consistency & consistency, const Axis
 PoseFit FitPose(const Consistency & consistency,
                 const AxisPose & start,
                 const std::array<bool, 3> & isFree,
-                std::size_t points);
+                std::size_t count);
 
 } // namespace lamino

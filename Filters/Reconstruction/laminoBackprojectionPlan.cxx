@@ -154,16 +154,21 @@ BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & step
   return { BackprojectionMethod::Strips, source, { 16, 16, depth }, 64, margin, lanes };
 }
 
-BackprojectionPlan PlanVoxels(const DeviceInfo & device, const Beam & beam, bool isFlat)
+BackprojectionPlan PlanVoxels(const DeviceInfo & device,
+                              const Beam & beam,
+                              bool isFlat,
+                              std::optional<std::size_t> overhang)
 {
   auto source = ProgramSource::Library("BackprojectVoxels.cl");
   source.Define("CONE", beam.isCone)
     .Define("WEIGHTED", beam.weighsByDepth)
     .Define("FLAT", isFlat)
+    .Define("COVERED", overhang.has_value())
     .Define("RUNS", ToInt(VoxelRuns))
     .DefineLanes(device.vectorWidth);
-  const WorkShape block = isFlat ? WorkShape{ 16, 8 * VoxelRuns, 1 } : WorkShape{ 16, 2 * VoxelRuns, 8 };
-  return { BackprojectionMethod::Voxels, source, block, isFlat ? 4096U : 32U, 2, device.vectorWidth, isFlat };
+  const WorkShape block = isFlat ? WorkShape{ 32, 4 * VoxelRuns, 1 } : WorkShape{ 16, 2 * VoxelRuns, 8 };
+  return { BackprojectionMethod::Voxels, source, block, isFlat ? 4096U : 32U, 2 + overhang.value_or(0),
+           device.vectorWidth,           isFlat };
 }
 
 } // namespace lamino

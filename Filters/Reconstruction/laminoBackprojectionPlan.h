@@ -53,7 +53,11 @@ std::optional<BackprojectionPlan> PlanTiles(
 /** A plan for BackprojectStrips.cl, which takes every parallel beam on every device. */
 BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & steps, std::size_t slices);
 
-/** A plan for BackprojectVoxels.cl. `isFlat` is as IsFlat() says. */
-BackprojectionPlan PlanVoxels(const DeviceInfo & device, const Beam & beam, bool isFlat);
+/** A plan for BackprojectVoxels.cl. `isFlat` is as IsFlat() says. No voxel falls more than `overhang` columns off the
+ * detector. */
+BackprojectionPlan PlanVoxels(const DeviceInfo & device,
+                              const Beam & beam,
+                              bool isFlat,
+                              std::optional<std::size_t> overhang);
 
 } // namespace lamino

@@ -18,6 +18,25 @@ namespace
 /** The depth's fixed point in Backproject.cl. It changes slowly, and stays small. */
 constexpr int DepthBits = 48;
 
+/** How many columns a slice reaches past the detector, unless that is too many to fill with zeros. */
+std::optional<std::size_t> FindOverhang(const std::vector<ViewMatrix> & matrices,
+                                        const cl_int4 & size,
+                                        const itk::ImageRegion<3> & detector)
+{
+  // With the voxels that fill up the last vectors and runs, and with any supersampling.
+  const auto corners = GetCorners({ { { -1, -1, 0 } }, { { size.s[0] + 18UL, size.s[1] + VoxelRuns + 2, 1 } } });
+  const auto first = static_cast<double>(detector.GetIndex(0));
+  const auto width = static_cast<double>(detector.GetSize(0));
+  double overhang = 0;
+  for (const ViewMatrix & matrix : matrices)
+    for (std::size_t corner = 0; corner < 4; ++corner)
+    {
+      const auto [u, v, depth] = ProjectVoxel(matrix, corners[corner]);
+      overhang = depth > 0 ? std::max({ overhang, first - u, u - (first + width - 1) }) : HUGE_VAL;
+    }
+  return overhang < width ? std::optional(static_cast<std::size_t>(overhang) + 1) : std::nullopt;
+}
+
 /** How positions move per voxel at the corners of a region in a cone, or nothing if the depth changes so fast there
  * that tiles cannot follow it. */
 std::optional<VoxelSteps> MeasureCone(const std::vector<ViewMatrix> & matrices, const cl_int4 & size)
@@ -57,7 +76,7 @@ Backprojector::Backprojector(Device::Pointer device,
 {
   VerifyProjectable(m_Matrices, volume);
   const bool isFlat = IsFlat(m_Matrices, volume, options.detector);
-  const bool isCone = IsCone(m_Matrices);
+  const bool isCone = IsCone(m_Matrices[0]);
   const auto places = SpreadSamples(options.raysPerVoxel);
   for (const double z : isFlat ? SpreadSamples(1) : places)
     for (const double y : places)
@@ -99,7 +118,9 @@ Backprojector::Backprojector(Device::Pointer device,
       m_Plan.reset();
   }
   if (!m_Plan)
-    m_Plan = isCone || isFlat ? PlanVoxels(info, beam, isFlat) : PlanStrips(info, *steps, volume.GetSize(2));
+    m_Plan = isCone || isFlat ? PlanVoxels(info, beam, isFlat,
+                                           isFlat ? FindOverhang(m_Matrices, m_Size, options.detector) : std::nullopt)
+                              : PlanStrips(info, *steps, volume.GetSize(2));
 }
 
 Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<double, 3> shift) const
@@ -108,9 +129,9 @@ Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<doubl
   const bool areFloats = m_Plan->method == BackprojectionMethod::Voxels;
   for (unsigned int axis = 0; axis < 3 && areFloats; ++axis)
     shift[axis] += std::floor(m_Size.s[axis] / 2.0);
-  for (unsigned int axis = 0; axis < 2 && areFloats; ++axis)
-    pixel[axis] -= static_cast<double>(m_Plan->margin);
-  const std::size_t rows = areFloats || IsCone(m_Matrices) ? 3 : 2;
+  if (areFloats)
+    pixel = { pixel[0] - static_cast<double>(m_Plan->margin), pixel[1] - 2 };
+  const std::size_t rows = areFloats || IsCone(m_Matrices[0]) ? 3 : 2;
   std::vector<cl_long> fixedPoint;
   std::vector<float> floats;
   for (auto view = viewRegion.GetIndex(2); view <= viewRegion.GetUpperIndex()[2]; ++view)
@@ -135,7 +156,10 @@ std::size_t Backprojector::CountViewsPerLaunch(cl_int2 detector) const
 {
   // Offsets within a launch are 32-bit.
   constexpr std::size_t maxPixels = 1U << 30U;
-  const auto [length, columns] = GetStripsSize(detector);
+  auto [length, columns] = GetStripsSize(detector);
+  if (m_Plan->method == BackprojectionMethod::Voxels)
+    std::tie(length, columns) =
+      std::pair(2 * (detector.s[1] + (m_Plan->isFlat ? 0 : 4)), detector.s[0] + 2 * m_Plan->margin);
   if (length * columns > maxPixels)
     Fail(fmt::format("A view of {} x {} pixels is past the limit of {}.", detector.s[0], detector.s[1], maxPixels));
   const std::size_t room = m_Plan->method == BackprojectionMethod::Tiles
@@ -185,16 +209,16 @@ void Backprojector::AddByVoxels(const Buffer & views,
                                 const Buffer & volume)
 {
   const std::size_t width = detector.s[0] + 2 * m_Plan->margin;
-  const std::size_t height = detector.s[1] + (m_Plan->isFlat ? 0 : 2 * m_Plan->margin);
-  const Buffer padded(m_Device, count * width * height * sizeof(float));
+  const std::size_t height = detector.s[1] + (m_Plan->isFlat ? 0 : 4);
+  const Buffer padded(m_Device, count * width * height * sizeof(cl_float2));
   Kernel(m_Device, m_Plan->source, "pad_views")
-    .RunShaped({ width, height, count }, { 128, 1, 1 }, views, detector, ToInt(first), padded);
+    .RunShaped({ width, height, count }, { 128, 1, 1 }, views, detector, ToInt(m_Plan->margin), ToInt(first), padded);
   const WorkShape & block = m_Plan->block;
   Kernel(m_Device, m_Plan->source, "backproject")
     .RunShaped(
       cl::NDRange(DivideRoundingUp(m_Size.s[0], m_Plan->lanes), DivideRoundingUp(m_Size.s[1], VoxelRuns), m_Size.s[2]),
-      { block[0] / m_Plan->lanes, block[1] / VoxelRuns, block[2] }, padded, detector, matrices, ToInt(first),
-      ToInt(count), volume, m_Size, m_FirstSlice, m_SliceStride);
+      { block[0] / m_Plan->lanes, block[1] / VoxelRuns, block[2] }, padded, detector, ToInt(m_Plan->margin), matrices,
+      ToInt(first), ToInt(count), volume, m_Size, m_FirstSlice, m_SliceStride);
 }
 
 void Backprojector::AddByTiles(const Buffer & views,

@@ -2,7 +2,6 @@
 
 #include "laminoArithmetic.h"
 #include "laminoError.h"
-#include "laminoRayView.h"
 #include "laminoTransfer.h"
 
 #include <fmt/core.h>
@@ -42,7 +41,8 @@ std::pair<double, double> CountVoxelsPerPixel(const std::vector<ViewMatrix> & ma
     const auto getGradient = [&](unsigned int axis) {
       return (matrix[0][axis] - pixel[0] * matrix[2][axis]) / pixel[2] / spacing[axis];
     };
-    const double width = 1 / std::hypot(getGradient(0), getGradient(1), getGradient(2));
+    const double width =
+      1 / std::sqrt(std::pow(getGradient(0), 2) + std::pow(getGradient(1), 2) + std::pow(getGradient(2), 2));
     for (unsigned int axis = 0; axis < (region.GetSize(2) > 1 ? 3 : 2); ++axis)
       range = { std::min(range.first, width / spacing[axis]), std::max(range.second, width / spacing[axis]) };
   }
@@ -78,28 +78,17 @@ RayProjector::RayProjector(Device::Pointer device,
   const auto getMiddle = [&](unsigned int axis) {
     return static_cast<double>(stack.GetIndex(axis) + m_Detector.s[axis] / 2);
   };
-  std::map<std::array<unsigned int, 3>, std::vector<std::pair<RayView, std::size_t>>> sorted;
+  const auto firstVoxel = GetCorners(volume)[0];
+  std::map<std::array<unsigned int, 3>, std::pair<std::vector<RayView>, std::vector<RayView::KernelArgument>>> sorted;
   for (std::size_t index = 0; index < matrices.size(); ++index)
   {
-    const RayView view(Rebase(matrices[index], GetCorners(volume)[0], { getMiddle(0), getMiddle(1) }), m_Size,
-                       m_IsFlat);
-    sorted[view.GetAxes()].emplace_back(view, index);
+    const RayView view(Rebase(matrices[index], firstVoxel, { getMiddle(0), getMiddle(1) }), m_Size, m_IsFlat);
+    auto & [views, table] = sorted[view.GetAxes()];
+    views.push_back(view);
+    table.push_back(view.ToKernelArgument(index));
   }
-  for (const auto & [axes, views] : sorted)
-  {
-    Group group{ axes, views.size(), {}, {}, std::all_of(views.begin(), views.end(), [](const auto & view) {
-                   return view.first.IsUpright();
-                 }) };
-    std::vector<RayView::KernelArgument> table;
-    for (const auto & [view, index] : views)
-    {
-      table.push_back(view.ToKernelArgument(index));
-      const auto reach = view.GetReach(group.isUpright);
-      group.reach = { std::max(group.reach[0], reach[0]), std::max(group.reach[1], reach[1]) };
-    }
-    group.views = UploadTable(m_Device, table);
-    m_Groups.push_back(group);
-  }
+  for (auto & [axes, group] : sorted)
+    m_Groups.push_back({ axes, std::move(group.first), UploadTable(m_Device, group.second) });
 }
 
 double RayProjector::CountScratchBytes(const itk::Size<3> & volume)
@@ -148,7 +137,7 @@ void RayProjector::Project(const Buffer & volume,
   const std::size_t lanes = m_Device->GetInfo().vectorWidth;
   const auto source = Specialise("Project.cl").Define("SPAN", ToInt(lanes > 1 ? lanes : 32));
   Kernel kernel(m_Device, source, "project");
-  const WorkShape shape = kernel.Fit({ 32 / lanes, 8, 1 });
+  const WorkShape shape = kernel.Fit({ 32 / lanes, m_IsFlat ? 8U : 4U, 1 });
   const auto width = static_cast<std::size_t>(m_Detector.s[0]);
   const std::size_t total = stack.GetSize() / sizeof(float) / width / m_Detector.s[1];
   const std::size_t perLaunch = m_IsFlat ? 1U << 15U : 32;
@@ -157,14 +146,14 @@ void RayProjector::Project(const Buffer & volume,
   {
     const Planes planes = MakePlanes(group);
     Reorder(source, volume, planes, false);
-    for (std::size_t first = 0; first < group.count; first += perLaunch)
+    for (std::size_t first = 0; first < group.views.size(); first += perLaunch)
     {
-      const std::size_t count = std::min(perLaunch, group.count - first);
+      const std::size_t count = std::min(perLaunch, group.views.size() - first);
       const cl::NDRange items =
         m_IsFlat ? cl::NDRange(DivideRoundingUp(width, lanes), count)
                  : cl::NDRange(count * shape[0], width, DivideRoundingUp(m_Detector.s[1], shape[0] * lanes));
       for (std::size_t ray = 0; ray < m_Shifts.size(); ++ray)
-        kernel.RunShaped(items, shape, planes.voxels, planes.size, planes.spacing, group.views, ToInt(first),
+        kernel.RunShaped(items, shape, planes.voxels, planes.size, planes.spacing, group.table, ToInt(first),
                          ToInt(count), stack, m_Detector, m_Shifts[ray], 1 / static_cast<float>(m_Shifts.size()),
                          cl_int{ ray > 0 });
       if (queued)
@@ -176,21 +165,28 @@ void RayProjector::Project(const Buffer & volume,
 void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
 {
   const DeviceInfo & info = m_Device->GetInfo();
-  const std::size_t stride = info.vectorWidth > 1 ? info.vectorWidth : 16;
+  const std::size_t stride = info.vectorWidth > 1 ? info.vectorWidth : 8;
   for (const Group & group : m_Groups)
   {
     const Planes planes = MakePlanes(group);
     planes.voxels.FillWithZeros();
-    const auto countTaps = [](double reach) {
-      return std::max<std::size_t>(1, static_cast<std::size_t>(std::ceil(2 * reach - 1e-6)));
+    const bool isUpright = std::all_of(group.views.begin(), group.views.end(), std::mem_fn(&RayView::IsUpright));
+    std::array<double, 2> reach{};
+    for (const RayView & view : group.views)
+    {
+      const auto own = view.GetReach(isUpright);
+      reach = { std::max(reach[0], own[0]), std::max(reach[1], own[1]) };
+    }
+    const auto countTaps = [](double pixels) {
+      return std::max<std::size_t>(1, static_cast<std::size_t>(std::ceil(2 * pixels - 1e-6)));
     };
-    const std::size_t columns = countTaps(group.reach[0]);
-    const std::size_t rows = m_IsFlat ? 1 : std::max<std::size_t>(2, countTaps(group.reach[1]));
-    const std::size_t runs = group.isUpright ? EvenPartSize(DivideRoundingUp(planes.size.s[0], stride), 8) : 1;
-    const std::size_t runRows = static_cast<std::size_t>(static_cast<double>(runs * stride) * group.reach[1]);
-    const std::size_t margin = group.isUpright ? 2 * RoundUp(runRows + rows + 2, 8) : (m_IsFlat ? 0 : rows);
+    const std::size_t columns = countTaps(reach[0]);
+    const std::size_t rows = m_IsFlat ? 1 : std::max<std::size_t>(2, countTaps(reach[1]));
+    const std::size_t runs = isUpright ? EvenPartSize(DivideRoundingUp(planes.size.s[0], stride), 8) : 1;
+    const std::size_t runRows = static_cast<std::size_t>(static_cast<double>(runs * stride) * reach[1]);
+    const std::size_t margin = isUpright ? 2 * RoundUp(runRows + rows + 2, 8) : (m_IsFlat ? 0 : rows);
     const auto source = Specialise("ProjectAdjoint.cl")
-                          .Define("UPRIGHT", group.isUpright)
+                          .Define("UPRIGHT", isUpright)
                           .Define("COLUMNS", ToInt(columns))
                           .Define("ROWS", ToInt(rows))
                           .Define("MARGIN", ToInt(margin))
@@ -199,22 +195,22 @@ void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
     const std::array<std::size_t, 2> stripsSize{ m_Detector.s[0] + 2 * (columns + 1), m_Detector.s[1] + 2 * margin };
     const std::size_t viewBytes = ToInt(stripsSize[0] * stripsSize[1]) * sizeof(float);
     const std::size_t perLaunch = EvenPartSize(
-      group.count, std::clamp<std::size_t>(std::min(info.maxAllocation, info.globalMemory / 32) / viewBytes, 1,
-                                           m_IsFlat ? 4096 : 128));
+      group.views.size(), std::clamp<std::size_t>(std::min(info.maxAllocation, info.globalMemory / 32) / viewBytes, 1,
+                                                  m_IsFlat ? 4096 : 128));
     const Buffer strips(m_Device, perLaunch * viewBytes);
     const cl::NDRange voxels(DivideRoundingUp(planes.size.s[0], runs * stride) * stride / info.vectorWidth,
                              planes.size.s[1], planes.size.s[2]);
-    const WorkShape shape = m_IsFlat ? WorkShape{ 16, 1, 16 } : WorkShape{ stride / info.vectorWidth, 4, 4 };
-    for (std::size_t first = 0; first < group.count; first += perLaunch)
+    const WorkShape shape = m_IsFlat ? WorkShape{ 16, 1, 16 } : WorkShape{ stride / info.vectorWidth, 4, 8 };
+    for (std::size_t first = 0; first < group.views.size(); first += perLaunch)
       for (const cl_float2 & shift : m_Shifts)
       {
-        const std::size_t count = std::min(perLaunch, group.count - first);
+        const std::size_t count = std::min(perLaunch, group.views.size() - first);
         Kernel(m_Device, source, "make_strips")
           .RunShaped({ stripsSize[1], stripsSize[0], count }, m_IsFlat ? WorkShape{ 1, 128, 1 } : WorkShape{ 32, 8, 1 },
-                     stack, m_Detector, group.views, ToInt(first), planes.spacing, shift,
+                     stack, m_Detector, group.table, ToInt(first), planes.spacing, shift,
                      1 / static_cast<float>(m_Shifts.size()), strips);
         Kernel(m_Device, source, "gather_rays")
-          .RunShaped(voxels, shape, strips, m_Detector, group.views, ToInt(first), ToInt(count), shift, planes.voxels,
+          .RunShaped(voxels, shape, strips, m_Detector, group.table, ToInt(first), ToInt(count), shift, planes.voxels,
                      planes.size);
       }
     Reorder(source, volume, planes, true);

@@ -2,6 +2,7 @@
 
 #include "laminoGeometry.h"
 #include "laminoKernel.h"
+#include "laminoRayView.h"
 
 namespace lamino
 {
@@ -35,11 +36,8 @@ private:
   struct Group
   {
     std::array<unsigned int, 3> axes;
-    std::size_t count = 0;
-    Buffer views;
-    /** How many columns and rows away from a voxel's own a ray can be and still reach it. */
-    std::array<double, 2> reach{};
-    bool isUpright = true;
+    std::vector<RayView> views;
+    Buffer table;
   };
 
   /** The volume in a group's order. */

@@ -51,14 +51,14 @@ std::array<double, 3> RayView::GetMinor(unsigned int first, unsigned int second)
 
 bool RayView::IsUpright() const
 {
-  return !m_IsFlat && !IsCone({ m_Matrix }) && std::abs(m_Matrix[0][0]) < 1e-9;
+  return !m_IsFlat && !IsCone(m_Matrix) && std::abs(m_Matrix[0][0]) < 1e-9;
 }
 
 std::array<double, 2> RayView::GetReach(bool isUpright) const
 {
   if (isUpright)
     return { std::abs(m_Matrix[0][1]), std::abs(m_Matrix[1][0]) };
-  const bool isCone = IsCone({ m_Matrix });
+  const bool isCone = IsCone(m_Matrix);
   std::array<double, 2> reach{};
   for (const auto & corner : GetCorners(m_Planes))
   {
@@ -79,7 +79,7 @@ RayView::KernelArgument RayView::ToKernelArgument(std::size_t index) const
 {
   const std::array minors{ GetMinor(1, 3), GetMinor(3, 0), GetMinor(1, 2), GetMinor(2, 0), GetMinor(0, 1) };
   // In a parallel beam this makes the divisor 1.
-  const double scale = 1 / (IsCone({ m_Matrix }) ? std::hypot(minors[4][0], minors[4][1], minors[4][2]) : minors[4][0]);
+  const double scale = 1 / (IsCone(m_Matrix) ? std::hypot(minors[4][0], minors[4][1], minors[4][2]) : minors[4][0]);
   KernelArgument argument{};
   for (std::size_t row = 0; row < minors.size(); ++row)
     for (std::size_t term = 0; term < 3; ++term)

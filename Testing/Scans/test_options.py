@@ -127,14 +127,18 @@ def test_the_record_has_every_option(scan):
     np.savetxt("a.txt", scan.angles)
     scan.write_nxtomo()
     scan.write_exchange()
+    np.savetxt("vectors.txt", [[0, 1, 0, 0, 1, 0]] * 40)
     recorded = set()
     for options in (
         "s.nx --data-path entry0007/data/data --key-path entry0007/data/image_key --air-columns 0,2 --rows 9,30 "
         "--angles-path entry0007/data/rotation_angle --columns 0,40 --zingers 0.2",
         "s.nx --flats s.nx --flats-after s.nx --darks s.nx --angles a.txt --angles-column 1",
+        "s.nx --source-to-axis 200 --source-to-detector 300 --algorithm tv --iterations 1 --min 0 --max 1 --padding 0 "
+        "--initial v.h5 --volume-mask v.h5 --sinogram-mask simulated.h5",
+        "s.nx --tilt 0 --vectors vectors.txt --vectors-beam parallel --algorithm sirt --iterations 1",
         "s.nx --angle-range 0,360 --pixel-size 1 --paganin 1 --energy 1 --propagation-distance 1",
     ):
-        reconstruct(f"{options} {tiny}")
+        succeed(f"reconstruct {options} {tiny} -o v.h5 --overwrite" + ("" if "--tilt" in options else " --tilt 30"))
         recorded |= tomllib.loads(succeed("info --record v.h5")).keys()
     offered = set(re.findall(r"^  (?:-\w,)?--([\w-]+)", succeed("reconstruct --help"), re.MULTILINE))
     assert offered - recorded == {"help", "config", "output", "preview", "overwrite", "quiet", "device", "align"}

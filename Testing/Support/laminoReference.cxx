@@ -29,6 +29,23 @@ std::array<double, 2> Project(const Setup & setup, double angle, const Point & p
            setup.centerRow + m * (a * std::sin(roll) + b * std::cos(roll)) };
 }
 
+double GetSquaredDistance(const Setup & setup, double angle, const Point & point, double u, double v)
+{
+  const auto seen = Project(setup, angle, point);
+  if (setup.sourceToAxis == 0)
+    return std::pow(seen[0] - u, 2) + std::pow(seen[1] - v, 2);
+  const double phi = angle * M_PI / 180;
+  const double depth = setup.sourceToAxis -
+                       (point[0] * std::sin(phi) + point[1] * std::cos(phi)) * std::cos(setup.tilt * M_PI / 180) -
+                       point[2] * std::sin(setup.tilt * M_PI / 180);
+  const auto toRay = [&](double column, double row) {
+    return itk::Vector<double, 3>(
+      std::array{ column - setup.center, row - setup.centerRow, setup.sourceToDetector }.data());
+  };
+  return itk::CrossProduct(toRay(seen[0], seen[1]) * (depth / setup.sourceToDetector), toRay(u, v)).GetSquaredNorm() /
+         toRay(u, v).GetSquaredNorm();
+}
+
 Stack::Stack(const Image & image)
   : size(image.GetBufferedRegion().GetSize())
   , values(image.GetBufferPointer(), image.GetBufferPointer() + image.GetBufferedRegion().GetNumberOfPixels())

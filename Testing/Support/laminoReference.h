@@ -32,6 +32,9 @@ Setup MakeSetup(const Image::SizeType & size, double tilt, double roll = 0);
 /** The column and row on which a point falls, for pixels of size 1. */
 std::array<double, 2> Project(const Setup & setup, double angle, const Point & point);
 
+/** From a point to the ray of a pixel. */
+double GetSquaredDistance(const Setup & setup, double angle, const Point & point, double u, double v);
+
 /** A stack in double, for pixel indices that start at 0. */
 struct Stack
 {

@@ -43,7 +43,7 @@ TEST_P(EveryKernelOfAlignment, SweepsCentresLikeSingleReconstructions)
 
 TEST_P(EveryKernelOfAlignment, FindsTheCentreOfASinogram)
 {
-  auto setup = MakeSetup({ { 40, 1, 16 } }, 0);
+  auto setup = MakeSetup({ { 40, 1, 32 } }, 0);
   setup.center = 21.3;
   const auto views =
     ProjectPhantom({ Shape::Ball({ 4, 1, 0 }, 4, 0.1), Shape::Ball({ -5, -3, 0 }, 3, 0.1) }, setup, { { 40, 1 } });

@@ -80,24 +80,6 @@ ForwardProjectionImageFilter::Pointer MakeForward(const Image * volume,
   return project;
 }
 
-/** From a point to the ray of a pixel. */
-double GetSquaredDistance(const Setup & setup, double angle, const Point & point, double u, double v)
-{
-  const auto seen = Project(setup, angle, point);
-  if (setup.sourceToAxis == 0)
-    return std::pow(seen[0] - u, 2) + std::pow(seen[1] - v, 2);
-  const double phi = Radians(angle);
-  const double depth = setup.sourceToAxis -
-                       (point[0] * std::sin(phi) + point[1] * std::cos(phi)) * std::cos(Radians(setup.tilt)) -
-                       point[2] * std::sin(Radians(setup.tilt));
-  const auto toRay = [&](double column, double row) {
-    return itk::Vector<double, 3>(
-      std::array{ column - setup.center, row - setup.centerRow, setup.sourceToDetector }.data());
-  };
-  return itk::CrossProduct(toRay(seen[0], seen[1]) * (depth / setup.sourceToDetector), toRay(u, v)).GetSquaredNorm() /
-         toRay(u, v).GetSquaredNorm();
-}
-
 double GetAdjointError(const Trial & trial,
                        const Device::Pointer & device,
                        const Image::SizeType & stackSize,

@@ -1,0 +1,45 @@
+#include "laminoBeamOptions.h"
+
+#include "laminoError.h"
+
+namespace lamino
+{
+
+std::optional<ConeBeam> BeamOptions::GetCone() const
+{
+  if (sourceToAxis.has_value() != sourceToDetector.has_value())
+    Fail("A cone or fan beam needs both --source-to-axis and --source-to-detector.");
+  return sourceToAxis ? std::optional(ConeBeam{ *sourceToAxis, *sourceToDetector }) : std::nullopt;
+}
+
+void VerifyAngleOptions(const AngleOptions & angles, const BeamOptions & beam)
+{
+  if (!angles.file.empty() && angles.range)
+    Fail("Give only one of --angles and --angle-range.");
+  if (angles.endpoint && !angles.range)
+    Fail("--endpoint needs --angle-range.");
+  if (!angles.column.empty() && angles.file.empty())
+    Fail("--angles-column needs --angles.");
+  if ((beam.GetCone() || !angles.file.empty() || angles.range || angles.reverse) && !beam.vectors.empty())
+    Fail("--vectors state the whole geometry, and take no angles or source distances.");
+  if (beam.vectorsAreCone && beam.vectors.empty())
+    Fail("--vectors-beam needs --vectors.");
+}
+
+void AddToRecord(const AngleOptions & angles, const BeamOptions & beam, Record & record)
+{
+  record.AddPath("angles", angles.file);
+  record.Add("angles-column", angles.column);
+  record.Add("angle-range", angles.range);
+  record.Add("endpoint", angles.endpoint);
+  record.Add("radians", angles.unit == AngleUnit::Radian);
+  record.Add("degrees", angles.unit == AngleUnit::Degree);
+  record.Add("reverse-angles", angles.reverse);
+  record.Add("source-to-axis", beam.sourceToAxis);
+  record.Add("source-to-detector", beam.sourceToDetector);
+  record.AddPath("vectors", beam.vectors);
+  if (beam.vectorsAreCone)
+    record.Add("vectors-beam", std::string(*beam.vectorsAreCone ? "cone" : "parallel"));
+}
+
+} // namespace lamino

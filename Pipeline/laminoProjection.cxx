@@ -1,0 +1,135 @@
+#include "laminoProjection.h"
+
+#include "laminoAngleFile.h"
+#include "laminoDataExchange.h"
+#include "laminoForwardProjectionImageFilter.h"
+#include "laminoPendingOutput.h"
+#include "laminoViewBatches.h"
+#include "laminoVolumeFile.h"
+#include "laminoVolumeNormalizeImageFilter.h"
+
+#include <fmt/core.h>
+
+namespace lamino
+{
+namespace
+{
+
+Geometry::Pointer MakeGeometry(const ProjectionOptions & options)
+{
+  const AngleOptions & angles = options.angles;
+  VerifyAngleOptions(angles, options.beam);
+  if (const std::size_t views = options.views.value_or(1); views == 0 || views > 1U << 20U)
+    Fail("There must be 1 to 1,048,576 views.");
+  auto geometry = Geometry::New();
+  geometry->SetTilt(options.axis.GetTilt(options.beam));
+  geometry->SetRoll(options.axis.roll);
+  geometry->SetCenter(options.axis.center);
+  geometry->SetCenterRow(options.axis.centerRow);
+  geometry->SetConeBeam(options.beam.GetCone());
+  if (!options.beam.vectors.empty())
+    geometry->SetVectors(ReadVectorFile(options.beam.vectors, options.beam.vectorsAreCone));
+  else
+  {
+    AngleOptions even = angles;
+    even.range = angles.range.value_or(std::array{ 0.0, angles.unit == AngleUnit::Radian ? 2 * Pi : 360 });
+    const StatedAngles stated =
+      angles.file.empty() ? SpreadAngles(even, options.views.value_or(360)) : ReadAngleFile(angles.file, angles.column);
+    geometry->SetAngles(ToRadians(stated, angles, stated.values.size()));
+  }
+  geometry->Verify(options.views.value_or(geometry->GetAngles().size()));
+  return geometry;
+}
+
+std::string MakeRecord(const ProjectionOptions & options, const itk::Size<3> & size, double pixelSize)
+{
+  Record record;
+  record.AddPath("volume", options.volume);
+  AddToRecord(options.angles, options.beam, record);
+  if (options.axis.tilt)
+    record.Add("tilt", ToRoundDegrees(*options.axis.tilt));
+  record.Add("roll", ToRoundDegrees(options.axis.roll));
+  record.Add("center", options.axis.center);
+  record.Add("center-row", options.axis.centerRow);
+  record.Add("width", size[0]);
+  record.Add("height", size[1]);
+  record.Add("views", size[2]);
+  record.Add("pixel-size", pixelSize);
+  record.Add("rays-per-detector", options.raysPerDetector);
+  return record.GetText();
+}
+
+} // namespace
+
+itk::Size<3> ProjectFile(const ProjectionOptions & options,
+                         const Device::Pointer & device,
+                         const ProgressCallback & progress)
+{
+  exchange::VerifyName(options.output);
+  if (Scan(options.volume).UsesFile(options.output))
+    Fail(fmt::format("The output '{}' is the volume itself.", options.output));
+  const auto geometry = MakeGeometry(options);
+  const auto source = OpenVolume(options.volume);
+  const VolumeImage & volume = *source->GetOutput();
+  const auto & voxels = volume.GetLargestPossibleRegion().GetSize();
+  const double pixelSize = options.pixelSize.value_or(volume.GetSpacing()[0] * geometry->GetMagnification());
+  const auto getExtent = [&](unsigned int axis) {
+    return static_cast<double>(voxels[axis]) * volume.GetSpacing()[axis] * geometry->GetMagnification() / pixelSize;
+  };
+  const auto count = [](double pixels) {
+    return static_cast<std::size_t>(std::fmin(std::fmax(std::ceil(pixels - 1e-6), 1), 1e9));
+  };
+  const double across = std::max(getExtent(0), getExtent(1));
+  const itk::Size<3> size{ { options.width.value_or(count(across)),
+                             options.height.value_or(count(across * std::abs(std::sin(geometry->GetTilt())) +
+                                                           getExtent(2) * std::cos(geometry->GetTilt()))),
+                             geometry->GetAngles().size() } };
+  if (constexpr std::size_t maxSide = 1U << 14U; size[0] > maxSide || size[1] > maxSide)
+    Fail(
+      fmt::format("The detector would have {} x {} pixels, past the limit of {} per side.", size[0], size[1], maxSide));
+  const auto volumeBytes = static_cast<double>(volume.GetLargestPossibleRegion().GetNumberOfPixels() * sizeof(float));
+  if (const auto limit =
+        static_cast<double>(std::min(device->GetInfo().maxAllocation, device->GetInfo().globalMemory / 3));
+      1.1 * volumeBytes > limit)
+    Fail(fmt::format("'{}' takes {}, and the limit on '{}' is {}.", options.volume, FormatBytes(volumeBytes),
+                     device->GetInfo().name, FormatBytes(limit / 1.1)));
+
+  // Any filter's output stays on the device from batch to batch.
+  auto upload = VolumeNormalizeImageFilter::New();
+  upload->SetDevice(device);
+  upload->SetInput(&volume);
+  auto project = ForwardProjectionImageFilter::New();
+  project->SetDevice(device);
+  project->SetInput(upload->GetOutput());
+  project->SetGeometry(geometry);
+  project->SetDetectorSize({ { size[0], size[1] } });
+  project->SetPixelSize(pixelSize);
+  project->SetRaysPerDetector(options.raysPerDetector);
+  project->UpdateOutputInformation();
+
+  PendingOutput output(options.output, options.overwrite,
+                       static_cast<double>(size[0] * size[1] * size[2] * sizeof(float)));
+  {
+    const auto file = HDF5Object::CreateFile(output.GetPath(), output.GetName());
+    const auto data = file.CreateDataset(exchange::Data, typeid(float), { size[2], size[1], size[0] });
+    data.SetAttribute(RecordName, MakeRecord(options, size, pixelSize));
+    const std::size_t perBatch = ChooseViewsPerBatch(device->GetInfo(), size);
+    for (std::size_t first = 0; first < size[2]; first += perBatch)
+    {
+      const std::size_t views = std::min(perBatch, size[2] - first);
+      project->GetOutput()->SetRequestedRegion(
+        { { { 0, 0, static_cast<long>(first) } }, { { size[0], size[1], views } } });
+      project->Update();
+      data.Write(typeid(float), { first, 0, 0 }, { views, size[1], size[0] }, project->GetOutput()->GetBufferPointer());
+      if (progress)
+        progress(static_cast<double>(first + views) / static_cast<double>(size[2]));
+    }
+    if (!geometry->GetVectors())
+      exchange::WriteAngles(file, exchange::Angles, geometry->GetAngles());
+    file.Flush();
+  }
+  output.Commit();
+  return size;
+}
+
+} // namespace lamino

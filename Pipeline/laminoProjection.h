@@ -1,0 +1,36 @@
+#pragma once
+
+#include "laminoDevice.h"
+#include "laminoProgress.h"
+#include "laminoScanAlignment.h"
+
+namespace lamino
+{
+
+/** docs/iterative.md describes each. */
+struct ProjectionOptions
+{
+  std::string volume;
+  /** Ends in .h5 or .hdf5. */
+  std::string output;
+  bool overwrite = false;
+  /** The default centre is the middle. */
+  AxisOptions axis;
+  BeamOptions beam;
+  /** The default is a full turn. */
+  AngleOptions angles;
+  std::optional<std::size_t> views;
+  std::optional<std::size_t> width;
+  std::optional<std::size_t> height;
+  /** In the volume's unit. */
+  std::optional<double> pixelSize;
+  std::size_t raysPerDetector = 0;
+};
+
+/** Writes a volume's line integrals as a Data Exchange scan, as `lamino project` does. Gives its columns, rows and
+ * views. */
+itk::Size<3> ProjectFile(const ProjectionOptions & options,
+                         const Device::Pointer & device,
+                         const ProgressCallback & progress = {});
+
+} // namespace lamino

@@ -1,0 +1,181 @@
+#include "laminoForwardProjectionImageFilter.h"
+#include "laminoIterativeReconstructionImageFilter.h"
+#include "laminoSolver.h"
+#include "laminoTestHarness.h"
+#include "laminoTestImages.h"
+#include "laminoTestWindows.h"
+#include "laminoVolumeGrid.h"
+
+#include <itkImageRegionIteratorWithIndex.h>
+
+namespace lamino::testing
+{
+namespace
+{
+
+/** A smooth volume and its own projections, at a tilt of 0 where they determine it. */
+struct Scene
+{
+  Scene(const Image::SizeType & volume, const Image::SizeType & stack, const Device::Pointer & device = nullptr)
+    : truth(MakeVolumeGrid(volume))
+    , geometry(MakeGeometry(MakeSetup(stack, 0)))
+  {
+    truth->SetRegions(volume);
+    truth->Allocate();
+    const double sigma = static_cast<double>(volume[0]) / 9;
+    for (itk::ImageRegionIteratorWithIndex<Image> it(truth, truth->GetBufferedRegion()); !it.IsAtEnd(); ++it)
+    {
+      const Point at = GetPosition(*truth, it.GetIndex());
+      it.Set(static_cast<float>(std::exp(-std::pow(std::hypot(at[0] - 1, at[1], at[2]) / sigma, 2) / 2)));
+    }
+    auto project = ForwardProjectionImageFilter::New();
+    project->SetDevice(device);
+    project->SetInput(truth);
+    project->SetGeometry(geometry);
+    project->SetDetectorSize({ { stack[0], stack[1] } });
+    views = Run(project);
+    filter->SetDevice(device);
+    filter->SetInput(views);
+    filter->SetGeometry(geometry);
+    filter->SetVolumeGrid(truth);
+    filter->AddObserver(itk::IterationEvent(),
+                        [this](const itk::EventObject &) { residuals.push_back(filter->GetResidual()); });
+  }
+
+  Image::Pointer Solve()
+  {
+    residuals.clear();
+    filter->SetOptions(options);
+    return Run(filter);
+  }
+
+  Image::Pointer truth;
+  Geometry::Pointer geometry;
+  Image::Pointer views;
+  IterativeReconstructionImageFilter::Pointer filter = IterativeReconstructionImageFilter::New();
+  SolverOptions options;
+  std::vector<double> residuals;
+};
+
+using EveryKernelOfSolvers = OnBothDevices;
+
+TEST_P(EveryKernelOfSolvers, LowersTheResidual)
+{
+  Scene scene({ { 6, 5, 2 } }, { { 9, 2, 3 } }, m_Device);
+  scene.options.iterations = 2;
+  for (const auto algorithm : { Algorithm::Sirt, Algorithm::Cgls, Algorithm::TotalVariation })
+  {
+    scene.options.algorithm = algorithm;
+    scene.Solve();
+    EXPECT_LT(scene.residuals.at(1), 0.8 * scene.residuals[0]);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(As, EveryKernelOfSolvers, ::testing::Bool(), OnBothDevices::Name);
+
+class EachSolver : public ::testing::TestWithParam<Algorithm>
+{
+protected:
+  EachSolver()
+  {
+    m_Scene.options.algorithm = GetParam();
+    m_Scene.options.tvWeight = 0.001;
+  }
+
+  Scene m_Scene{ { { 24, 22, 4 } }, { { 36, 4, 45 } } };
+};
+
+TEST_P(EachSolver, RecoversTheVolumeTimesTheFactorAndStopsAtTheTolerance)
+{
+  m_Scene.options.sinogramFactor = 3;
+  EXPECT_LT(CompareByIndex(*m_Scene.Solve(), [&](const auto & at) { return 3 * m_Scene.truth->GetPixel(at); }), 0.02);
+  EXPECT_EQ(m_Scene.residuals.size(), m_Scene.options.CountIterations());
+  m_Scene.options.tolerance = 0.05;
+  m_Scene.Solve();
+  EXPECT_LE(m_Scene.residuals.back(), 0.05);
+  EXPECT_GT(m_Scene.residuals.at(m_Scene.residuals.size() - 2), 0.05);
+}
+
+TEST_P(EachSolver, KeepsMaskedVoxelsAndIgnoresMaskedRays)
+{
+  const auto rays = MakeImage(m_Scene.views->GetBufferedRegion(), 1);
+  const auto voxels = MakeImage(m_Scene.truth->GetBufferedRegion(), 1);
+  const auto start = MakeImage(m_Scene.truth->GetBufferedRegion(), 0);
+  const Image::IndexType held{ { 12, 11, 2 } };
+  voxels->SetPixel(held, 0);
+  start->SetPixel(held, 7);
+  std::fill_n(&rays->GetPixel({ { 0, 0, 9 } }), 200, 0.0F);
+  m_Scene.filter->SetSinogramMask(rays);
+  m_Scene.filter->SetVolumeMask(voxels);
+  m_Scene.filter->SetInitialVolume(start);
+  m_Scene.options.iterations = 4;
+  const auto expected = m_Scene.Solve();
+  EXPECT_EQ(expected->GetPixel(held), 7);
+  std::fill_n(&m_Scene.views->GetPixel({ { 0, 0, 9 } }), 200, 1e9F);
+  m_Scene.views->SetPixel({ { 18, 1, 9 } }, NAN);
+  m_Scene.views->Modified();
+  EXPECT_EQ(Compare(*m_Scene.Solve(), *expected), 0);
+}
+
+TEST_P(EachSolver, KeepsToBoundsOrRefusesThem)
+{
+  m_Scene.options.minimum = 0.1;
+  m_Scene.options.maximum = 0.5;
+  if (GetParam() == Algorithm::Cgls)
+  {
+    EXPECT_THAT(GetError([&] { m_Scene.Solve(); }), HasSubstr("CGLS cannot"));
+    return;
+  }
+  const auto values = Stack(*m_Scene.Solve()).values;
+  EXPECT_EQ(*std::min_element(values.begin(), values.end()), 0.1F);
+  EXPECT_EQ(*std::max_element(values.begin(), values.end()), 0.5F);
+}
+
+TEST_P(EachSolver, WorksOnPitchedArraysAndInTheCallersBuffers)
+{
+  m_Scene.options.iterations = 3;
+  const auto expected = m_Scene.Solve();
+  const auto device = Device::GetDefault();
+  Solver solver(device, *m_Scene.geometry, *m_Scene.views, *m_Scene.truth, m_Scene.options);
+  constexpr std::size_t pitch = 41;
+  std::vector<float> pitched(pitch * 4 * 45, NAN);
+  for (std::size_t row = 0; row < 4UL * 45; ++row)
+    std::copy_n(m_Scene.views->GetBufferPointer() + 36 * row, 36, &pitched[pitch * row]);
+  solver.CopyFromHost(Solver::Array::Sinogram, pitched.data(), pitch);
+  std::vector<float> packed(24UL * 22 * 4);
+  const cl::Buffer own(device->GetContext(), CL_MEM_COPY_HOST_PTR, packed.size() * sizeof(float), packed.data());
+  solver.Use(Solver::Array::Volume, own);
+  solver.Run();
+  device->GetComputeQueue().enqueueReadBuffer(own, CL_TRUE, 0, packed.size() * sizeof(float), packed.data());
+  EXPECT_EQ(CompareByIndex(*expected, [&](const auto & at) { return packed[expected->ComputeOffset(at)]; }), 0);
+  solver.CopyToHost(Solver::Array::Volume, pitched.data(), pitch);
+  EXPECT_EQ(CompareByIndex(*expected, [&](const auto & at) { return pitched[(at[2] * 22 + at[1]) * pitch + at[0]]; }),
+            0);
+  EXPECT_TRUE(std::isnan(pitched[40]));
+  EXPECT_THAT(GetError([&] { solver.Use(Solver::Array::Sinogram, own); }), HasSubstr("at least 25920 bytes"));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+  Of, EachSolver, ::testing::Values(Algorithm::Sirt, Algorithm::Sart, Algorithm::Cgls, Algorithm::TotalVariation));
+
+TEST(Cgls, NeverRaisesTheResidualOfNoise)
+{
+  Scene scene({ { 24, 22, 4 } }, { { 36, 4, 45 } });
+  scene.filter->SetInput(MakeNoise(scene.views->GetBufferedRegion()));
+  scene.geometry->SetTilt(0.5);
+  scene.options.algorithm = Algorithm::Cgls;
+  scene.options.iterations = 60;
+  scene.Solve();
+  EXPECT_TRUE(std::is_sorted(scene.residuals.rbegin(), scene.residuals.rend()));
+  EXPECT_LT(scene.residuals.back(), 0.95);
+}
+
+TEST(Solvers, RefuseAProblemThatDoesNotFitWithItsSize)
+{
+  Scene scene({ { 24, 22, 4 } }, { { 36, 4, 45 } });
+  scene.filter->SetDevice(OpenVariant([](DeviceInfo & info) { info.globalMemory = 100000; }));
+  EXPECT_THAT(GetError([&] { scene.Solve(); }), HasSubstr("KiB on the device"));
+}
+
+} // namespace
+} // namespace lamino::testing
