@@ -32,6 +32,11 @@ std::vector<Line> SplitLines(const std::string & text)
     const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     const std::string line = text.substr(start, end - start);
     ++number;
+    // Such a line would vanish as a comment.
+    static const std::regex spreadsheetError(R"(^\s*(#N/?[AVD]|#[A-Z/0]+[!?])\s*($|[-,;.\d]))");
+    std::smatch error;
+    if (const std::string head = line.substr(0, 64); std::regex_search(head, error, spreadsheetError))
+      Fail(fmt::format("line {} has '{}', which is no number.", number, error.str(1)));
     if (line.find_first_not_of(" \t,;\"") != std::string::npos)
       lines.push_back({ number, line });
     start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);

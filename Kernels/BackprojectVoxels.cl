@@ -28,7 +28,8 @@ floatN invert(floatN value)
   return rough + rough * (1.0f - value * rough);
 }
 
-// From a voxel, counted from the volume's middle, to a padded pixel.
+// From a voxel, counted from the volume's middle, to a padded pixel. Without a CONE, `u` has so few bits that its sums
+// are exact, and `v` is the rest of it.
 typedef struct
 {
   float4 u;
@@ -74,28 +75,44 @@ kernel void backproject(global const Texel * restrict views,
   for (int view = 0; view < viewCount; ++view, views += (long)padded.x * padded.y)
   {
     const Matrix matrix = matrices[firstView + view];
-#define OF_VOXEL(row) (row.x * atX + (row.y * atY + row.z * atZ + row.w))
-    const floatN u = OF_VOXEL(matrix.u), v = OF_VOXEL(matrix.v), depth = OF_VOXEL(matrix.depth);
-#pragma unroll
+#if !CONE
+    const float firstX = (float)(x - size.x / 2);
+    const float coarse = matrix.u.x * firstX + (matrix.u.y * atY + matrix.u.w), whole = floor(coarse);
+    const float2 step = matrix.u.xy + matrix.v.xy;
+    const floatN rest =
+      step.x * LANE_NUMBERS + ((coarse - whole) + (matrix.v.x * firstX + (matrix.v.y * atY + matrix.v.w)));
+#  pragma unroll
     for (int run = 0; run < RUNS; ++run)
     {
-      const floatN scale = CONE ? invert(depth + (float)run * matrix.depth.y) : 1.0f;
+      const floatN offset = rest + (float)run * step.y;
+      floatN across;
+      const uintN column = split_sum(whole, COVERED ? offset : limit(offset, 1.0f - whole, highest.x - whole), &across);
+      sums[run] = interpolate(views, column, across, sums[run]);
+    }
+#else
+#  define OF_VOXEL(row) (row.x * atX + (row.y * atY + row.z * atZ + row.w))
+    const floatN u = OF_VOXEL(matrix.u), v = OF_VOXEL(matrix.v), depth = OF_VOXEL(matrix.depth);
+#  pragma unroll
+    for (int run = 0; run < RUNS; ++run)
+    {
+      const floatN scale = invert(depth + (float)run * matrix.depth.y);
       const floatN ownU = (u + (float)run * matrix.u.y) * scale;
       floatN across, down;
       const uintN column = split(COVERED ? ownU : limit(ownU, 1.0f, highest.x), &across);
-#if FLAT && !WEIGHTED
+#  if FLAT && !WEIGHTED
       sums[run] = interpolate(views, column, across, sums[run]);
-#else
+#  else
       const uintN offset =
         FLAT ? column
              : split(limit((v + (float)run * matrix.v.y) * scale, 1.0f, highest.y), &down) * (uint)padded.x + column;
       floatN value = interpolate(views, offset, across, -0.0f);
-#  if !FLAT
+#    if !FLAT
       value += down * (interpolate(views, offset + (uint)padded.x, across, -0.0f) - value);
-#  endif
+#    endif
       sums[run] += WEIGHTED ? value * (scale * scale) : value;
-#endif
+#  endif
     }
+#endif
   }
 #pragma unroll
   for (int run = 0; run < RUNS; ++run)

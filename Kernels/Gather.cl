@@ -15,6 +15,15 @@ uintN split(floatN position, floatN * fraction)
   return JOIN(as_, VECTOR_OF(uint))(shifted) - as_uint(0x1p23f);
 }
 
+// The same for `whole + offset`, without rounding that sum.
+uintN split_sum(float whole, floatN offset, floatN * fraction)
+{
+  const float base = whole + 0x1p23f;
+  const floatN shifted = (offset - 0.5f) + base;
+  *fraction = offset - (shifted - base);
+  return JOIN(as_, VECTOR_OF(uint))(shifted) - as_uint(0x1p23f);
+}
+
 floatN limit(floatN position, float lowest, float highest)
 {
   return fmin(fmax(position, lowest), highest);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace lamino
 {
@@ -136,7 +137,14 @@ Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<doubl
   std::vector<float> floats;
   for (auto view = viewRegion.GetIndex(2); view <= viewRegion.GetUpperIndex()[2]; ++view)
   {
-    const ViewMatrix matrix = Rebase(m_Matrices.at(view), shift, pixel);
+    ViewMatrix matrix = Rebase(m_Matrices.at(view), shift, pixel);
+    if (areFloats && !IsCone(m_Matrices[0]))
+      for (std::size_t entry = 0; entry < 4; ++entry)
+      {
+        // Sums of these are exact in float up to 16,384 pixels.
+        const double coarse = std::round(matrix[0][entry] * 1024) / 1024;
+        matrix[1][entry] = std::exchange(matrix[0][entry], coarse) - coarse;
+      }
     for (std::size_t row = 0; row < rows; ++row)
       for (const double entry : matrix[row])
         if (areFloats)

@@ -83,6 +83,16 @@ def test_vectors_from_a_file():
     refuse(f"project {truth} -o x.h5 --vectors a.txt", "line 1 has 11 values")
 
 
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", "#VALUE!"])
+@pytest.mark.parametrize("row", [0, 1])
+@pytest.mark.parametrize(("option", "rest"), [("--tilt 0 --angles", ""), ("--vectors", ",1,0,0,1,0")])
+def test_a_spreadsheet_error_is_not_a_comment(cell, row, option, rest):
+    cells = ["10", "20", "30"]
+    cells[row] = cell
+    np.savetxt("a.csv", [first + rest for first in cells], "%s")
+    refuse(f"project {write_volume('t.tif', np.ones((5, 8, 8)))} -o x.h5 {option} a.csv", f"line {row + 1}")
+
+
 def test_masks_and_the_start_volume_from_files(scan):
     options = "--center 23.5 --algorithm sirt --iterations 3 --rows 2,34 --view-step 2"
     rays = np.ones((36, 48))
