@@ -21,6 +21,8 @@ TEST_P(EveryKernel, Backprojects)
          Case{ "small roll", stack, { { 35, 6, 19 } }, -40, 3 },
          Case{ "large roll", stack, { { 35, 6, 19 } }, 20, -35 },
          Case{ "large voxels", stack, { { 18, 7, 17 } }, 30, 0, { 2.5, 2.5, 2 } },
+         Case{ "one row", { { 33, 1, 5 } }, { { 35, 18, 1 } }, 0 },
+         Case{ "far past one row", { { 5, 1, 5 } }, { { 35, 18, 1 } }, 0 },
          Case{ "huge voxels", stack, { { 4, 5, 3 } }, 30, 0, { 19, 19, 19 } } })
     EXPECT_LT(GetBackprojectionError(test, m_Device), 1e-5) << test.name;
 }
