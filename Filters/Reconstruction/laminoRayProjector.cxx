@@ -76,7 +76,7 @@ RayProjector::RayProjector(Device::Pointer device,
       m_Shifts.push_back({ { static_cast<float>(u), static_cast<float>(v) } });
 
   const auto getMiddle = [&](unsigned int axis) {
-    return static_cast<double>(stack.GetIndex(axis) + m_Detector.s[axis] / 2);
+    return static_cast<double>(stack.GetIndex(axis)) + std::floor(m_Detector.s[axis] / 2.0);
   };
   const auto firstVoxel = GetCorners(volume)[0];
   std::map<std::array<unsigned int, 3>, std::pair<std::vector<RayView>, std::vector<RayView::KernelArgument>>> sorted;
