@@ -8,7 +8,7 @@
 // A pixel, and the slope to its right neighbour.
 typedef float2 Texel;
 
-floatN interpolate(global const Texel * restrict texels, uintN offsets, floatN fraction, floatN sum)
+floatN interpolate(global const Texel * restrict texels, uintN offsets, floatN fraction)
 {
   uint at[LANES];
   STORE(offsets, at);
@@ -18,8 +18,18 @@ floatN interpolate(global const Texel * restrict texels, uintN offsets, floatN f
     found[lane] = texels[at[lane]];
 #define VALUE(i) found[i].x
 #define SLOPE(i) found[i].y
-  return fraction * BUILD(float, SLOPE) + (sum + BUILD(float, VALUE));
+  return fraction * BUILD(float, SLOPE) + BUILD(float, VALUE);
 }
+
+// Both kinds of Matrix lead from a voxel, counted from the volume's middle, to a padded pixel. add_view() takes the
+// RUNS vectors of voxels that start at `first`.
+#if CONE
+typedef struct
+{
+  float4 u;
+  float4 v;
+  float4 depth;
+} Matrix;
 
 // Newton's step makes the fast one exact.
 floatN invert(floatN value)
@@ -28,14 +38,68 @@ floatN invert(floatN value)
   return rough + rough * (1.0f - value * rough);
 }
 
-// From a voxel, counted from the volume's middle, to a padded pixel. Without a CONE, `u` has so few bits that its sums
-// are exact, and `v` is the rest of it.
+// value + slope * t / (1 + bend * t). Unless the source is close, TERMS terms of its series are as exact, and all runs
+// share their coefficients.
+floatN follow(floatN value, floatN slope, floatN bend, float t)
+{
+  if (TERMS == 0)
+    return value + slope * t * invert(1.0f + bend * t);
+  float power = t;
+#  pragma unroll
+  for (int term = 0; term < TERMS; ++term, power *= -t, slope *= bend)
+    value += slope * power;
+  return value;
+}
+
+// The run at t = 0. Past the volume's edge, a close source may be behind the middle one.
+#  define MIDDLE (TERMS == 0 ? 0 : RUNS / 2)
+
+void add_view(global const Texel * restrict view, int pitch, float2 highest, Matrix matrix, float3 first, floatN * sums)
+{
+#  define AT_MIDDLE(row) (row.x * (first.x + LANE_NUMBERS) + (row.y * (first.y + MIDDLE) + row.z * first.z + row.w))
+  const floatN scale = invert(AT_MIDDLE(matrix.depth)), bend = matrix.depth.y * scale;
+  const floatN u = AT_MIDDLE(matrix.u) * scale, slopeU = matrix.u.y * scale - u * bend;
+  const floatN v = AT_MIDDLE(matrix.v) * scale, slopeV = matrix.v.y * scale - v * bend;
+#  pragma unroll
+  for (int run = 0; run < RUNS; ++run)
+  {
+    const float t = (float)(run - MIDDLE);
+    const floatN ownU = follow(u, slopeU, bend, t);
+    floatN across, down;
+    uintN offset = split(COVERED ? ownU : limit(ownU, 1.0f, highest.x), &across);
+    if (!FLAT)
+      offset += split(limit(follow(v, slopeV, bend, t), 1.0f, highest.y), &down) * (uint)pitch;
+    floatN value = interpolate(view, offset, across);
+    if (!FLAT)
+      value += down * (interpolate(view, offset + (uint)pitch, across) - value);
+    const floatN ownScale = WEIGHTED ? follow(scale, -scale * bend, bend, t) : 1.0f;
+    sums[run] += value * (ownScale * ownScale);
+  }
+}
+#else
+// u is the sum of both. `coarse` has so few bits that its sums are exact.
 typedef struct
 {
-  float4 u;
-  float4 v;
-  float4 depth;
+  float4 coarse;
+  float4 fine;
 } Matrix;
+
+void add_view(global const Texel * restrict view, int pitch, float2 highest, Matrix matrix, float3 first, floatN * sums)
+{
+#  define AT_FIRST(row) (row.x * first.x + (row.y * first.y + row.w))
+  const float coarse = AT_FIRST(matrix.coarse), whole = floor(coarse);
+  const float2 step = matrix.coarse.xy + matrix.fine.xy;
+  const floatN rest = step.x * LANE_NUMBERS + ((coarse - whole) + AT_FIRST(matrix.fine));
+#  pragma unroll
+  for (int run = 0; run < RUNS; ++run)
+  {
+    const floatN offset = rest + (float)run * step.y;
+    floatN across;
+    const uintN column = split_sum(whole, COVERED ? offset : limit(offset, 1.0f - whole, highest.x - whole), &across);
+    sums[run] += interpolate(view, column, across);
+  }
+}
+#endif
 
 kernel void pad_views(
   global const float * restrict views, int2 detector, int pad, int firstView, global Texel * restrict padded)
@@ -66,54 +130,13 @@ kernel void backproject(global const Texel * restrict views,
     return;
   const int2 padded = detector + (int2)(2 * pad, 2 * PAD_ROWS);
   const float2 highest = convert_float2(detector + (int2)(pad, PAD_ROWS));
-  const floatN atX = (float)(x - size.x / 2) + LANE_NUMBERS;
-  const float atY = (float)(y - size.y / 2), atZ = FLAT ? 0.0f : (float)(z - size.z / 2);
+  const float3 first = convert_float3((int3)(x - size.x / 2, y - size.y / 2, FLAT ? 0 : z - size.z / 2));
   floatN sums[RUNS];
 #pragma unroll
   for (int run = 0; run < RUNS; ++run)
     sums[run] = 0.0f;
   for (int view = 0; view < viewCount; ++view, views += (long)padded.x * padded.y)
-  {
-    const Matrix matrix = matrices[firstView + view];
-#if !CONE
-    const float firstX = (float)(x - size.x / 2);
-    const float coarse = matrix.u.x * firstX + (matrix.u.y * atY + matrix.u.w), whole = floor(coarse);
-    const float2 step = matrix.u.xy + matrix.v.xy;
-    const floatN rest =
-      step.x * LANE_NUMBERS + ((coarse - whole) + (matrix.v.x * firstX + (matrix.v.y * atY + matrix.v.w)));
-#  pragma unroll
-    for (int run = 0; run < RUNS; ++run)
-    {
-      const floatN offset = rest + (float)run * step.y;
-      floatN across;
-      const uintN column = split_sum(whole, COVERED ? offset : limit(offset, 1.0f - whole, highest.x - whole), &across);
-      sums[run] = interpolate(views, column, across, sums[run]);
-    }
-#else
-#  define OF_VOXEL(row) (row.x * atX + (row.y * atY + row.z * atZ + row.w))
-    const floatN u = OF_VOXEL(matrix.u), v = OF_VOXEL(matrix.v), depth = OF_VOXEL(matrix.depth);
-#  pragma unroll
-    for (int run = 0; run < RUNS; ++run)
-    {
-      const floatN scale = invert(depth + (float)run * matrix.depth.y);
-      const floatN ownU = (u + (float)run * matrix.u.y) * scale;
-      floatN across, down;
-      const uintN column = split(COVERED ? ownU : limit(ownU, 1.0f, highest.x), &across);
-#  if FLAT && !WEIGHTED
-      sums[run] = interpolate(views, column, across, sums[run]);
-#  else
-      const uintN offset =
-        FLAT ? column
-             : split(limit((v + (float)run * matrix.v.y) * scale, 1.0f, highest.y), &down) * (uint)padded.x + column;
-      floatN value = interpolate(views, offset, across, -0.0f);
-#    if !FLAT
-      value += down * (interpolate(views, offset + (uint)padded.x, across, -0.0f) - value);
-#    endif
-      sums[run] += WEIGHTED ? value * (scale * scale) : value;
-#  endif
-    }
-#endif
-  }
+    add_view(views, padded.x, highest, matrices[firstView + view], first, sums);
 #pragma unroll
   for (int run = 0; run < RUNS; ++run)
   {

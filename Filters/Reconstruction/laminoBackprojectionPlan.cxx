@@ -89,6 +89,16 @@ Tile ChooseTile(const VoxelSteps & steps, std::optional<float> rowStep, const Wo
   return { stacked, columns + 1, height, pitch, (columns + 1) * pitch };
 }
 
+/** How many terms of the series in BackprojectVoxels.cl leave an error below float's, or 0 if that takes too many. */
+int CountTerms(double bend)
+{
+  const double ratio = bend * static_cast<double>(VoxelRuns) / 2;
+  for (int terms = 2; terms <= 4; ++terms)
+    if (std::pow(ratio, terms) < 4e-6)
+      return terms;
+  return 0;
+}
+
 } // namespace
 
 std::optional<BackprojectionPlan> PlanTiles(
@@ -164,6 +174,7 @@ BackprojectionPlan PlanVoxels(const DeviceInfo & device,
     .Define("WEIGHTED", beam.weighsByDepth)
     .Define("FLAT", isFlat)
     .Define("COVERED", overhang.has_value())
+    .Define("TERMS", CountTerms(beam.bend))
     .Define("RUNS", ToInt(VoxelRuns))
     .DefineLanes(device.vectorWidth);
   const WorkShape block = isFlat ? WorkShape{ 32, 4 * VoxelRuns, 1 } : WorkShape{ 16, 2 * VoxelRuns, 8 };

@@ -28,6 +28,8 @@ struct Beam
 {
   bool isCone = false;
   bool weighsByDepth = false;
+  /** The most that the depth changes per voxel along y, as a share of itself. */
+  double bend = 0;
 };
 
 /** A specialisation of one of the backprojection kernels. */

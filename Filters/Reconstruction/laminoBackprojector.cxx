@@ -38,6 +38,16 @@ std::optional<std::size_t> FindOverhang(const std::vector<ViewMatrix> & matrices
   return overhang < width ? std::optional(static_cast<std::size_t>(overhang) + 1) : std::nullopt;
 }
 
+/** Beam::bend, with a voxel to spare for supersampling. */
+double MeasureBend(const std::vector<ViewMatrix> & matrices, const cl_int4 & size)
+{
+  const itk::ImageRegion<3> region({ { -1, -1, -1 } }, { { size.s[0] + 2UL, size.s[1] + 2UL, size.s[2] + 2UL } });
+  double bend = 0;
+  for (const ViewMatrix & matrix : matrices)
+    bend = std::max(bend, std::abs(matrix[2][1]) / GetRange(matrix, 2, region).first);
+  return bend;
+}
+
 /** How positions move per voxel at the corners of a region in a cone, or nothing if the depth changes so fast there
  * that tiles cannot follow it. */
 std::optional<VoxelSteps> MeasureCone(const std::vector<ViewMatrix> & matrices, const cl_int4 & size)
@@ -105,7 +115,7 @@ Backprojector::Backprojector(Device::Pointer device,
   const bool mayTile = info.hasFastLocalMemory && !isFlat;
   if (isCone && mayTile)
     steps = MeasureCone(m_Matrices, m_Size);
-  const Beam beam{ isCone, isCone && options.weighsByDepth };
+  const Beam beam{ isCone, isCone && options.weighsByDepth, isCone ? MeasureBend(m_Matrices, m_Size) : 0 };
 
   // A built kernel may allow smaller work-groups than its device does.
   for (std::size_t maxItems = info.maxWorkGroupSize; mayTile && steps && !m_Plan;)
@@ -132,7 +142,7 @@ Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<doubl
     shift[axis] += std::floor(m_Size.s[axis] / 2.0);
   if (areFloats)
     pixel = { pixel[0] - static_cast<double>(m_Plan->margin), pixel[1] - 2 };
-  const std::size_t rows = areFloats || IsCone(m_Matrices[0]) ? 3 : 2;
+  const std::size_t rows = IsCone(m_Matrices[0]) ? 3 : 2;
   std::vector<cl_long> fixedPoint;
   std::vector<float> floats;
   for (auto view = viewRegion.GetIndex(2); view <= viewRegion.GetUpperIndex()[2]; ++view)
@@ -203,19 +213,15 @@ void Backprojector::Add(const Buffer & views,
     for (std::size_t first = 0; first < total; first += perLaunch)
     {
       const std::size_t count = std::min(perLaunch, total - first);
-      (this->*add)(shares, detector, matrices, first, count, volume);
+      (this->*add)({ shares, detector, matrices, first, count }, volume);
       queued(static_cast<double>(ray * total + first + count) / static_cast<double>(m_Shifts.size() * total));
     }
   }
 }
 
-void Backprojector::AddByVoxels(const Buffer & views,
-                                cl_int2 detector,
-                                const Buffer & matrices,
-                                std::size_t first,
-                                std::size_t count,
-                                const Buffer & volume)
+void Backprojector::AddByVoxels(const Launch & launch, const Buffer & volume)
 {
+  const auto & [views, detector, matrices, first, count] = launch;
   const std::size_t width = detector.s[0] + 2 * m_Plan->margin;
   const std::size_t height = detector.s[1] + (m_Plan->isFlat ? 0 : 4);
   const Buffer padded(m_Device, count * width * height * sizeof(cl_float2));
@@ -229,13 +235,9 @@ void Backprojector::AddByVoxels(const Buffer & views,
       ToInt(first), ToInt(count), volume, m_Size, m_FirstSlice, m_SliceStride);
 }
 
-void Backprojector::AddByTiles(const Buffer & views,
-                               cl_int2 detector,
-                               const Buffer & matrices,
-                               std::size_t first,
-                               std::size_t count,
-                               const Buffer & volume)
+void Backprojector::AddByTiles(const Launch & launch, const Buffer & volume)
 {
+  const auto & [views, detector, matrices, first, count] = launch;
   const WorkShape & block = m_Plan->block;
   const std::size_t items = block[0] * block[1];
   const cl::NDRange range(items * DivideRoundingUp(m_Size.s[0], block[0]), DivideRoundingUp(m_Size.s[1], block[1]),
@@ -245,13 +247,9 @@ void Backprojector::AddByTiles(const Buffer & views,
                m_FirstSlice, m_SliceStride);
 }
 
-void Backprojector::AddByStrips(const Buffer & views,
-                                cl_int2 detector,
-                                const Buffer & matrices,
-                                std::size_t first,
-                                std::size_t count,
-                                const Buffer & volume)
+void Backprojector::AddByStrips(const Launch & launch, const Buffer & volume)
 {
+  const auto & [views, detector, matrices, first, count] = launch;
   const auto [length, columns] = GetStripsSize(detector);
   const Buffer strips(m_Device, count * columns * length * sizeof(float));
   Kernel(m_Device, m_Plan->source, "make_strips")

@@ -38,29 +38,23 @@ public:
            const std::function<void(double)> & queued);
 
 private:
+  /** `count` of the views, from `first` on. */
+  struct Launch
+  {
+    Buffer views;
+    cl_int2 detector;
+    Buffer matrices;
+    std::size_t first;
+    std::size_t count;
+  };
+
   Buffer UploadMatrices(const Region & viewRegion, std::array<double, 3> shift) const;
   /** The length and number of a view's strips. */
   std::array<std::size_t, 2> GetStripsSize(cl_int2 detector) const;
   std::size_t CountViewsPerLaunch(cl_int2 detector) const;
-  void AddByTiles(const Buffer & views,
-                  cl_int2 detector,
-                  const Buffer & matrices,
-                  std::size_t first,
-                  std::size_t count,
-                  const Buffer & volume);
-  void AddByStrips(const Buffer & views,
-                   cl_int2 detector,
-                   const Buffer & matrices,
-                   std::size_t first,
-                   std::size_t count,
-                   const Buffer & volume);
-
-  void AddByVoxels(const Buffer & views,
-                   cl_int2 detector,
-                   const Buffer & matrices,
-                   std::size_t first,
-                   std::size_t count,
-                   const Buffer & volume);
+  void AddByTiles(const Launch & launch, const Buffer & volume);
+  void AddByStrips(const Launch & launch, const Buffer & volume);
+  void AddByVoxels(const Launch & launch, const Buffer & volume);
 
   Device::Pointer m_Device;
   /** From indices within the region, with z reversed if that makes v grow along it. */

@@ -179,6 +179,15 @@ TEST_P(Projectors, BackprojectConesLikeFloat64)
     }
 }
 
+// Each distance takes another number of terms of the kernel's series.
+TEST_P(Projectors, BackprojectFansFromNearAndFarSourcesLikeFloat64)
+{
+  for (const double source : { 0.6, 1.7, 4.0, 24.0 })
+    EXPECT_LT(GetConeError({ "", 0, 0, source, { 1, 1, 1 }, true }, m_Device, { { 90, 70, 9 } }, { { 70, 50, 45 } }),
+              2e-5)
+      << source;
+}
+
 TEST_P(Projectors, ReconstructABallInAConeToItsAttenuationTimesTheCosine)
 {
   const auto setup = Trial{ "", 30, 0, 4 }.MakeSetup({ { 96, 96, 120 } });
