@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(LaminoCL VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LAMINO_BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+option(LAMINO_MPI "Let the command share a job among the ranks of mpirun" OFF)
 option(LAMINO_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -23,7 +24,7 @@ add_library(LaminoCL::LaminoCL ALIAS LaminoCL)
 target_compile_features(LaminoCL PUBLIC cxx_std_17)
 target_link_libraries(LaminoCL
   PUBLIC lamino_itk OpenCL::OpenCL
-  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF ZLIB::ZLIB PkgConfig::LIBDEFLATE Threads::Threads)
+  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF ZLIB::ZLIB PkgConfig::LIBDEFLATE nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(LaminoCL PRIVATE LAMINO_VERSION="${PROJECT_VERSION}")
 target_include_directories(LaminoCL SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 

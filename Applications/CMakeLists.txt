@@ -1,4 +1,13 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cxx)
 add_executable(lamino ${sources})
 target_link_libraries(lamino PRIVATE LaminoCL::LaminoCL CLI11::CLI11 fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json
-  tomlplusplus::tomlplusplus)
+  tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+if(LAMINO_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_library(lamino-mpi MODULE Mpi/MpiModule.cxx)
+  target_include_directories(lamino-mpi PRIVATE ${PROJECT_SOURCE_DIR}/Pipeline)
+  target_link_libraries(lamino-mpi PRIVATE MPI::MPI_CXX)
+  add_dependencies(lamino lamino-mpi)
+endif()

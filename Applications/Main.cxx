@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Mpirun.h"
 #include "ProgressBar.h"
 
 #include <fmt/core.h>
@@ -38,9 +39,10 @@ int Run(int argc, char ** argv)
   return 0;
 }
 
-int Complain(const char * message, int status = 1)
+int Complain(const std::string & message, int status = 1)
 {
-  std::fprintf(stderr, "lamino: %s\n", message);
+  const auto rank = lamino::app::GetLaunchedRank();
+  std::fprintf(stderr, "lamino: %s%s\n", rank ? fmt::format("rank {}: ", *rank).c_str() : "", message.c_str());
   return status;
 }
 
@@ -59,7 +61,7 @@ int main(int argc, char ** argv)
   }
   catch (const lamino::app::Interrupted & interruption)
   {
-    return Complain("Interrupted. No output was written.", 128 + interruption.signal);
+    return Complain("Interrupted. No output was written." + interruption.note, 128 + interruption.signal);
   }
   catch (const itk::ExceptionObject & error)
   {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cmath>
 #include <csignal>
 
@@ -11,7 +12,8 @@ namespace lamino::app
 namespace
 {
 
-volatile std::sig_atomic_t receivedSignal = 0;
+// Any thread may get the signal.
+std::atomic<int> receivedSignal{ 0 };
 
 void Receive(int signal)
 {
@@ -47,11 +49,6 @@ void ProgressBar::Erase()
     std::fputs("\r\033[K", stderr);
   m_IsShown = false;
   m_FirstFraction = 0;
-}
-
-double ProgressBar::GetElapsedSeconds() const
-{
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - m_Start).count();
 }
 
 void ProgressBar::operator()(double fraction)

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <chrono>
+#include "laminoStopwatch.h"
+
+#include <string>
 
 namespace lamino::app
 {
@@ -9,6 +11,8 @@ namespace lamino::app
 struct Interrupted
 {
   int signal;
+  /** Ends the message. */
+  std::string note = {};
 };
 
 /** Shows a job's progress and time left when stderr is a terminal. While it lives, the first Ctrl-C stops the job in
@@ -26,12 +30,12 @@ public:
   /** Clears the bar's line for other output. */
   void Erase();
 
-  double GetElapsedSeconds() const;
+  double GetElapsedSeconds() const { return m_Watch.GetSeconds(); }
 
 private:
   bool m_IsEnabled;
   bool m_IsShown = false;
-  std::chrono::steady_clock::time_point m_Start = std::chrono::steady_clock::now();
+  Stopwatch m_Watch;
   /** The first report of progress, after which start-up no longer distorts the pace. */
   double m_FirstFraction = 0;
   double m_FirstSeconds = 0;

@@ -5,11 +5,14 @@
 #include "Config.h"
 #include "IterationOptions.h"
 #include "Lists.h"
+#include "Mpirun.h"
 #include "ProgressBar.h"
 #include "ScanOptions.h"
-#include "laminoArithmetic.h"
+#include "Summary.h"
 
 #include <fmt/format.h>
+
+#include <regex>
 
 namespace lamino::app
 {
@@ -37,54 +40,38 @@ itk::Size<3> ParseSize(const std::string & text)
   return size;
 }
 
-void PrintScan(const CorrectedScan & views, const Device & device)
+/** Such as 512M or 1.5G, in powers of 1024. */
+std::size_t ParseBytes(const std::string & option, const std::string & text)
 {
-  const Scan & scan = views.GetScan();
-  const auto size = scan.GetRegion().GetSize();
-  fmt::print("Scan:     {} views of {} x {} pixels{}\n", size[2], size[0], size[1],
-             views.GetCorrectionOptions().lineIntegrals || scan.ReadDarks() ? "" : ", no darks");
-  for (const std::string & note : views.GetNotes())
-    fmt::print("Note:     {}\n", note);
-  fmt::print("Device:   {}\n", device.GetInfo().name);
-  std::fflush(stdout);
+  static const std::regex form(R"( *([0-9.]+) *(?:([KMGT])i?)?B? *)", std::regex::icase);
+  const char * what = "an amount of memory, such as 512M or 8G";
+  std::smatch match;
+  if (!std::regex_match(text, match, form))
+    throw CLI::ValidationError(option, fmt::format("'{}' is not {}", text, what));
+  const auto power =
+    match[2].matched ? 1 + std::string_view("KMGT").find(static_cast<char>(std::toupper(*match[2].first))) : 0;
+  return static_cast<std::size_t>(
+    std::min(std::ldexp(ParseNumber<double>(option, match[1], what), 10 * static_cast<int>(power)), 0x1p60));
 }
 
-void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & found)
+void Run(Reconstruction & job, const ReconstructArguments & arguments, ProgressBar & progress)
 {
-  const ReconstructionPlan & plan = job.GetPlan();
-  const Alignment axis = found.value_or(
-    Alignment{ { plan.center, {} }, { plan.geometry->GetTilt(), {} }, { plan.geometry->GetRoll(), {} } });
-  const auto show = [&](SweepParameter parameter, const Estimate & estimate, double unit) {
-    return plan.sweep.count > 0 && plan.sweep.parameter == parameter ? "swept" : Describe(estimate, unit);
-  };
-  if (const auto & vectors = plan.geometry->GetVectors())
-    fmt::print("Geometry: vectors of a {} beam\n", vectors->isCone ? "cone" : "parallel");
-  else
-    fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
-               show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
-               show(SweepParameter::Center, axis.center, 1), plan.centerRow);
-  auto size = plan.grid->GetLargestPossibleRegion().GetSize();
-  size[2] = std::max(size[2], plan.sweep.count);
-  fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(size, " x "), fmt::join(plan.grid->GetSpacing(), " x "),
-             job.GetViews().GetScan().GetPixelSize() ? "mm" : "pixels");
-  std::fflush(stdout);
-}
-
-void PrintScores(const SweepRange & range, const std::vector<double> & scores)
-{
-  const std::string name = FindName(GetSweepParametersByName(), range.parameter);
-  const auto labels = LabelValues(range);
-  fmt::print("{:>12}  sharpness\n", name);
-  for (std::size_t index = 0; index < scores.size(); ++index)
-    fmt::print("{:>12}  {:.6g}\n", labels[index], scores[index]);
-  const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
-  const char * remark = best == 0 || best + 1 == scores.size() ? ", at the end of the range" : "";
-  if (scores[best] < 1.03 * *std::min_element(scores.begin(), scores.end()))
-    remark = ", but all are about as sharp";
-  if (!(scores[best] > 0))
-    fmt::print("Best:     none, since the slices are blank\n");
-  else
-    fmt::print("Best:     {} {}{}\n", name, labels[best], remark);
+  const Ranks & ranks = *arguments.options.ranks;
+  auto devices = Device::OpenAll(arguments.device, ranks.GetOwnOnHost(), ranks.GetCountOnHost());
+  if (arguments.options.iteration || arguments.options.sweep)
+    devices.resize(1);
+  if (!arguments.quiet)
+    PrintScan(job.GetViews(), devices);
+  const auto found = job.FindAxis(devices, std::ref(progress));
+  progress.Erase();
+  if (!arguments.quiet)
+    PrintPlan(job, found);
+  const auto report = job.Run(devices, std::ref(progress));
+  progress.Erase();
+  if (!arguments.quiet)
+    PrintReport(arguments.options, job.GetPlan(), report, progress.GetElapsedSeconds());
+  if (arguments.showsTimings)
+    PrintTimings(report.seconds);
 }
 
 } // namespace
@@ -110,32 +97,41 @@ Lengths ParseLengths(const std::string & option, const std::string & text, bool 
   return lengths;
 }
 
-void Reconstruct(const ReconstructArguments & arguments)
+void Reconstruct(ReconstructArguments arguments)
 {
+  const auto ranks = arguments.options.ranks = JoinRanks();
+  const bool isFirst = ranks->GetOwn() == 0;
+  arguments.quiet = arguments.quiet || !isFirst;
+  arguments.showsTimings = arguments.showsTimings && isFirst;
   ProgressBar progress(arguments.quiet);
+  // The first rank checks the job first, so that a mistake is reported once.
+  const auto meet = [&] { ranks->Exchange({}, [&] { progress(0); }); };
+  if (!isFirst)
+    meet();
   Reconstruction job(arguments.options);
-  const auto device = Device::Open(arguments.device);
-  if (!arguments.quiet)
-    PrintScan(job.GetViews(), *device);
-  const auto found = job.FindAxis(device, std::ref(progress));
-  progress.Erase();
-  if (!arguments.quiet)
-    PrintPlan(job, found);
-  const auto report = job.Run(device, std::ref(progress));
-  progress.Erase();
-  if (arguments.quiet)
-    return;
-  const BadPixelReport & bad = report.badPixels;
-  fmt::print("Replaced: {} bad pixels of {}\n", bad.replacedPixels, bad.processedPixels);
-  if (!bad.blankViews.empty())
-    fmt::print("Left out: {} blank views, from view {} to view {}\n", bad.blankViews.size(), bad.blankViews.front(),
-               bad.blankViews.back());
-  if (arguments.options.iteration)
-    fmt::print("Solved:   {} iterations, residual {:.3g}, padding {} voxels\n", report.iterations, report.residual,
-               report.padding);
-  if (arguments.options.sweep)
-    PrintScores(job.GetPlan().sweep, report.scores);
-  fmt::print("Wrote {} in {:.1f} s\n", arguments.options.output, progress.GetElapsedSeconds());
+  if (isFirst)
+    meet();
+  const auto describeKept = [&] {
+    const std::size_t kept = job.CountKeptSlices();
+    return kept == 0 ? std::string()
+                     : fmt::format(" {} finished slices are kept in '{}' for --resume.", kept,
+                                   PendingOutput::LocateWorkspace(arguments.options.output).string());
+  };
+  try
+  {
+    Run(job, arguments, progress);
+  }
+  catch (Interrupted & interruption)
+  {
+    interruption.note = describeKept();
+    throw;
+  }
+  catch (itk::ExceptionObject & error)
+  {
+    error.SetDescription(error.GetDescription() + describeKept());
+    throw;
+  }
+  LeaveRanks();
 }
 
 void AddReconstructOptions(CLI::App & command, ReconstructArguments & arguments)
@@ -163,7 +159,13 @@ void AddReconstructOptions(CLI::App & command, ReconstructArguments & arguments)
   AddCount(command, "--rays-per-voxel", options.raysPerVoxel,
            "Per axis, for voxels of two pixels or more (default: 1)");
   command.add_option("--preview", options.preview, "Also write three orthogonal slices")->type_name("OUT.png");
-  command.add_option("--device", arguments.device, "An index or part of a name from 'lamino devices'");
+  command.add_option("--device", arguments.device,
+                     "An index or part of a name from 'lamino devices', several with commas, or 'all'");
+  addText("--device-memory", "SIZE", "The most to take of each device, such as 4G (default: three quarters)",
+          [&](const auto & text) { options.memory.device = ParseBytes("--device-memory", text); });
+  addText("--host-memory", "SIZE", "The most to take of the host (default: half of what is free)",
+          [&](const auto & text) { options.memory.host = ParseBytes("--host-memory", text); });
+  command.add_flag("--timings", arguments.showsTimings, "Print where the time went");
   command.add_flag("--overwrite", options.overwrite, "Replace existing outputs");
   command.add_flag("--quiet", arguments.quiet, "Print only errors");
   AddScanOptions(command, options.scan);
@@ -175,6 +177,7 @@ void AddReconstructCommand(CLI::App & app)
   const auto arguments = std::make_shared<ReconstructArguments>();
   CLI::App & command = *app.add_subcommand("reconstruct", "Reconstruct a scan.");
   AddReconstructOptions(command, *arguments);
+  command.add_flag("--resume", arguments->options.resume, "Go on from the slices that an interrupted run finished");
   AddIterationOptions(command, arguments->options.iteration);
   command.callback([arguments] { Reconstruct(*arguments); });
 }

@@ -81,11 +81,15 @@ std::size_t Buffer::GetSize() const
 void Buffer::FillWithZeros() const
 {
   const cl::CommandQueue & queue = GetDevice()->GetComputeQueue();
-  Enqueue(queue, { this }, "clear a buffer", [&](const auto * after, cl::Event * done) {
-    return GetSize() % sizeof(cl_uint) == 0
-             ? queue.enqueueFillBuffer(GetMemory(), cl_uint{ 0 }, 0, GetSize(), after, done)
-             : queue.enqueueFillBuffer(GetMemory(), cl_uchar{ 0 }, 0, GetSize(), after, done);
-  });
+  // NVIDIA's fill never ends on 2^31 words or more.
+  constexpr std::size_t maxBytes = std::size_t{ 1 } << 30U;
+  for (std::size_t start = 0; start < GetSize(); start += maxBytes)
+    Enqueue(queue, { this }, "clear a buffer", [&](const auto * after, cl::Event * done) {
+      const std::size_t bytes = std::min(maxBytes, GetSize() - start);
+      return bytes % sizeof(cl_uint) == 0
+               ? queue.enqueueFillBuffer(GetMemory(), cl_uint{ 0 }, start, bytes, after, done)
+               : queue.enqueueFillBuffer(GetMemory(), cl_uchar{ 0 }, start, bytes, after, done);
+    });
 }
 
 cl::Event Buffer::GetLastUse() const
@@ -107,6 +111,7 @@ cl::Event Buffer::Enqueue(const cl::CommandQueue & queue,
   for (const Buffer * buffer : buffers)
     if (cl::Event event = buffer->m_State->GetLastUse(); event() != nullptr)
       after.push_back(std::move(event));
+  const auto turn = buffers.empty() ? std::unique_lock<std::mutex>() : buffers[0]->GetDevice()->TakeTurn();
   cl::Event done;
   CheckOpenCL(command(&after, &done), action);
   // Another queue may wait for an event only once its own queue is flushed.
@@ -118,14 +123,11 @@ cl::Event Buffer::Enqueue(const cl::CommandQueue & queue,
 
 void CopyBox(const Buffer & source, const ByteBox & from, const Buffer & target, const ByteBox & to)
 {
-  const auto isContiguous = [](const ByteBox & box) {
-    return box.size[0] == box.arraySize[0] && box.size[1] == box.arraySize[1];
-  };
   const std::size_t fromSlice = from.arraySize[0] * from.arraySize[1];
   const std::size_t toSlice = to.arraySize[0] * to.arraySize[1];
   const cl::CommandQueue & queue = source.GetDevice()->GetComputeQueue();
   Buffer::Enqueue(queue, { &source, &target }, "copy a buffer", [&](const auto * after, cl::Event * done) {
-    if (isContiguous(from) && isContiguous(to))
+    if (from.HasWholeSlices() && to.HasWholeSlices())
       return queue.enqueueCopyBuffer(source.GetMemory(), target.GetMemory(), from.start[2] * fromSlice,
                                      to.start[2] * toSlice, from.GetBytes(), after, done);
     return queue.enqueueCopyBufferRect(source.GetMemory(), target.GetMemory(), from.start, to.start, from.size,

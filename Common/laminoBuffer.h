@@ -64,6 +64,8 @@ struct ByteBox
 
   std::size_t GetBytes() const { return size[0] * size[1] * size[2]; }
 
+  bool HasWholeSlices() const { return size[0] == arraySize[0] && size[1] == arraySize[1]; }
+
   /** The same box as an array of its own. */
   ByteBox Packed() const { return { size, { 0, 0, 0 }, size }; }
 };

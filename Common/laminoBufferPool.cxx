@@ -15,9 +15,12 @@ BufferPool::Block BufferPool::Take(std::size_t bytes)
   const DeviceInfo & info = m_Device.GetInfo();
   const std::lock_guard lock(m_Mutex);
 
-  // The block that has been idle longest is the least likely to be still in use.
-  const auto idle =
-    std::find_if(m_Idle.begin(), m_Idle.end(), [&](const Block & block) { return block.bytes == bytes; });
+  // The block that has been idle longest is the least likely to be still in use. A table that waited for its block
+  // would hold up all uploads behind it.
+  const bool isTable = bytes <= std::min<std::size_t>(32U << 10U, info.globalMemory / 4096);
+  const auto idle = std::find_if(m_Idle.begin(), m_Idle.end(), [&](const Block & block) {
+    return block.bytes == bytes && !(m_Room && isTable && IsPending(block.lastUse));
+  });
   Block block;
   if (idle != m_Idle.end())
   {
@@ -29,11 +32,12 @@ BufferPool::Block BufferPool::Take(std::size_t bytes)
   {
     const std::size_t available = std::min(info.maxAllocation, info.globalMemory - m_TakenBytes);
     if (bytes > available)
-      Fail(fmt::format(
+      throw OutOfDeviceMemory(fmt::format(
         "A buffer of {} does not fit on '{}', which has room for {}. Request a smaller region, or stream it.",
         FormatBytes(static_cast<double>(bytes)), info.name, FormatBytes(static_cast<double>(available))));
-    const std::size_t half = info.globalMemory / 2;
-    ShrinkIdleTo(half - std::min(half, m_TakenBytes + bytes));
+    const std::size_t room = m_Room.value_or(info.globalMemory / 2);
+    ShrinkIdleTo(room - std::min(room, m_TakenBytes + bytes));
+    m_Peak = std::max(m_Peak, m_TakenBytes + m_IdleBytes + bytes);
     cl_int status = CL_SUCCESS;
     block = { cl::Buffer(m_Device.GetContext(), CL_MEM_READ_WRITE, bytes, nullptr, &status), bytes, {} };
     CheckOpenCL(status, "allocate " + FormatBytes(static_cast<double>(bytes)));
@@ -48,7 +52,13 @@ void BufferPool::Return(Block block)
   m_TakenBytes -= block.bytes;
   m_IdleBytes += block.bytes;
   m_Idle.push_back(std::move(block));
-  ShrinkIdleTo(m_Device.GetInfo().globalMemory / 8);
+  ShrinkIdleTo(m_Room ? m_IdleBytes : m_Device.GetInfo().globalMemory / 8);
+}
+
+std::size_t BufferPool::GetPeak()
+{
+  const std::lock_guard lock(m_Mutex);
+  return m_Peak;
 }
 
 void BufferPool::ShrinkIdleTo(std::size_t bytes)
@@ -56,6 +66,9 @@ void BufferPool::ShrinkIdleTo(std::size_t bytes)
   constexpr std::size_t maxIdleBlocks = 64;
   while (m_IdleBytes > bytes || m_Idle.size() > maxIdleBlocks)
   {
+    // The driver frees a block only after its last command.
+    if (m_Room && m_IdleBytes > bytes && IsPending(m_Idle.front().lastUse))
+      m_Idle.front().lastUse.wait();
     m_IdleBytes -= m_Idle.front().bytes;
     m_Idle.pop_front();
   }

@@ -4,6 +4,7 @@
 
 #include <list>
 #include <mutex>
+#include <optional>
 
 namespace lamino
 {
@@ -22,23 +23,30 @@ public:
     cl::Event lastUse;
   };
 
-  explicit BufferPool(Device & device)
+  /** With a `room` of its own, it keeps idle blocks until that is full, and then waits for them to be freed. */
+  BufferPool(Device & device, std::optional<std::size_t> room)
     : m_Device(device)
+    , m_Room(room)
   {}
 
-  /** Throws when `bytes` exceed the device's largest allocation or the memory that is left. */
+  /** Throws OutOfDeviceMemory when `bytes` exceed the device's largest allocation or the memory that is left. */
   Block Take(std::size_t bytes);
 
   void Return(Block block);
+
+  /** The most bytes that were allocated at once. */
+  std::size_t GetPeak();
 
 private:
   void ShrinkIdleTo(std::size_t bytes);
 
   Device & m_Device;
+  std::optional<std::size_t> m_Room;
   std::mutex m_Mutex;
   std::list<Block> m_Idle;
   std::size_t m_IdleBytes = 0;
   std::size_t m_TakenBytes = 0;
+  std::size_t m_Peak = 0;
 };
 
 } // namespace lamino

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 namespace lamino
 {
@@ -54,6 +55,31 @@ auto Rank(const DeviceInfo & info)
   return std::tuple(info.isGpu, !info.sharesHostMemory, info.globalMemory, info.computeUnits);
 }
 
+std::string GetLabel(const DeviceInfo & device)
+{
+  return fmt::format("{} ({})", device.name, device.platform);
+}
+
+/** The indices of the devices that one index or part of a name stands for. */
+std::vector<std::size_t> FindDevices(const std::vector<DeviceInfo> & devices, const std::string & item)
+{
+  // One or two digits are an index. Longer numbers are part of a name, as in "4090".
+  const bool isIndex = !item.empty() && item.size() <= 2 && item.find_first_not_of("0123456789") == std::string::npos;
+  const std::string part = itksys::SystemTools::LowerCase(item);
+  std::vector<std::size_t> found;
+  std::string listing;
+  for (std::size_t index = 0; index < devices.size(); ++index)
+  {
+    const std::string label = GetLabel(devices[index]);
+    if (isIndex ? std::stoul(item) == index : itksys::SystemTools::LowerCase(label).find(part) != std::string::npos)
+      found.push_back(index);
+    listing += fmt::format("{}{}: {}", index == 0 ? "" : "; ", index, label);
+  }
+  if (found.empty())
+    Fail(fmt::format("No OpenCL device matches '{}'. The devices are {}.", item, listing));
+  return found;
+}
+
 } // namespace
 
 std::vector<DeviceInfo> ListDevices()
@@ -89,21 +115,21 @@ std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, co
     Fail("No OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU "
          "(on Debian and Ubuntu: apt install pocl-opencl-icd).");
 
-  // One or two digits are an index. Longer numbers are part of a name, as in "4090".
-  const bool isIndex =
-    !choice.empty() && choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string::npos;
-  const std::string part = itksys::SystemTools::LowerCase(choice);
-  std::vector<DeviceInfo> matches;
-  std::string listing;
-  for (std::size_t index = 0; index < devices.size(); ++index)
+  const bool takesAll = choice.empty() || choice == AllDevices;
+  std::set<std::size_t> chosen;
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1)
   {
-    const std::string label = fmt::format("{} ({})", devices[index].name, devices[index].platform);
-    if (isIndex ? std::stoul(choice) == index : itksys::SystemTools::LowerCase(label).find(part) != std::string::npos)
-      matches.push_back(devices[index]);
-    listing += fmt::format("{}{}: {}", index == 0 ? "" : "; ", index, label);
+    end = choice.find(',', start);
+    const std::string item = choice.substr(start, end - start);
+    if (item.empty() && !takesAll)
+      Fail(fmt::format("The choice of devices '{}' has an empty item.", choice));
+    for (const std::size_t index : FindDevices(devices, takesAll ? "" : item))
+      chosen.insert(index);
   }
-  if (matches.empty())
-    Fail(fmt::format("No OpenCL device matches '{}'. The devices are {}.", choice, listing));
+  std::vector<DeviceInfo> matches;
+  matches.reserve(chosen.size());
+  for (const std::size_t index : chosen)
+    matches.push_back(devices[index]);
   std::stable_sort(matches.begin(), matches.end(), [](const auto & a, const auto & b) { return Rank(a) > Rank(b); });
   return matches;
 }

@@ -28,6 +28,8 @@ struct DeviceInfo
   std::size_t vectorWidth = 1;
   std::size_t globalMemory = 0;
   std::size_t maxAllocation = 0;
+  /** The most bytes of views, as floats, to request from the host at a time. */
+  std::size_t batchMemory = std::size_t{ 2 } << 30U;
   std::size_t localMemory = 0;
   std::size_t maxWorkGroupSize = 1;
   WorkShape maxWorkGroupShape{ 1, 1, 1 };
@@ -39,8 +41,11 @@ std::vector<DeviceInfo> ListDevices();
 /** `$LAMINO_DEVICE`, or empty. */
 std::string GetDeviceChoice();
 
+constexpr const char * AllDevices = "all";
+
 /** The devices that `choice` names, best first. It is an index, a part of a device's or platform's name in any
- * letter case, or empty for all. Throws when none is left. */
+ * letter case, several of those with commas between them, or empty or AllDevices for all. Throws when one names none.
+ */
 std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, const std::string & choice);
 
 } // namespace lamino

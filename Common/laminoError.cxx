@@ -1,7 +1,6 @@
 #include "laminoError.h"
 
 #include <fmt/core.h>
-#include <itkMacro.h>
 
 #include <array>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <itkMacro.h>
+
 #include <string>
 
 namespace lamino
@@ -9,6 +11,15 @@ namespace lamino
 [[noreturn]] void Fail(const std::string & message,
                        const char * file = __builtin_FILE(),
                        unsigned line = __builtin_LINE());
+
+/** A device has no room for an allocation. Smaller ones may succeed. */
+class OutOfDeviceMemory : public itk::ExceptionObject
+{
+public:
+  explicit OutOfDeviceMemory(const std::string & message)
+    : ExceptionObject(__FILE__, __LINE__, message.c_str(), "LaminoCL")
+  {}
+};
 
 /** A size for messages, such as "1.5 GiB". */
 std::string FormatBytes(double bytes);

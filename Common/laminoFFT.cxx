@@ -86,9 +86,14 @@ public:
 private:
   void Check(VkFFTResult result) const
   {
-    if (result != VKFFT_SUCCESS)
-      Fail(fmt::format("VkFFT failed with error {} on {} transforms of {} x {} points.", static_cast<int>(result),
-                       m_Shape.count, m_Shape.width, m_Shape.height));
+    if (result == VKFFT_SUCCESS)
+      return;
+    const std::string message = fmt::format("VkFFT failed with error {} on {} transforms of {} x {} points.",
+                                            static_cast<int>(result), m_Shape.count, m_Shape.width, m_Shape.height);
+    // Drivers that allocate on first use fail in the launch.
+    if (result == VKFFT_ERROR_FAILED_TO_ALLOCATE || result == VKFFT_ERROR_FAILED_TO_LAUNCH_KERNEL)
+      throw OutOfDeviceMemory(message);
+    Fail(message);
   }
 
   // VkFFT keeps pointers to these.
@@ -137,7 +142,10 @@ void FFTPlans::Transform(const Buffer & data, const FFTShape & shape, FFTDirecti
   const cl::CommandQueue & queue = m_Device.GetComputeQueue();
   const auto mark = [&](const auto * after, cl::Event * done) { return queue.enqueueMarkerWithWaitList(after, done); };
   Buffer::Enqueue(queue, { &data }, "start an FFT", mark);
-  m_Plans.front().Append(data, direction);
+  {
+    const auto turn = m_Device.TakeTurn();
+    m_Plans.front().Append(data, direction);
+  }
   Buffer::Enqueue(queue, { &data }, "end an FFT", mark);
 }
 

@@ -1,35 +1,22 @@
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cstdint>
-#include <cstdlib>
+#include <cstddef>
 #include <string>
 
 namespace lamino
 {
 
-/** The machine's physical memory in bytes. */
-inline std::size_t GetHostMemory()
-{
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGE_SIZE));
-}
+/** The bytes of memory that this process can have: the machine's, or less under a batch system's or container's limit.
+ */
+std::size_t GetHostMemory();
+
+/** The same, less what other programs hold. */
+std::size_t GetAvailableHostMemory();
 
 /** The first write to fresh memory otherwise costs a fault per 4 KiB, which takes longer than the copy. */
-inline void PreferHugePages(void * array, std::size_t bytes)
-{
-  constexpr std::size_t hugePage = std::size_t{ 2 } << 20U;
-  const std::size_t lead = hugePage - reinterpret_cast<std::uintptr_t>(array) % hugePage;
-  if (bytes >= lead + hugePage)
-    madvise(static_cast<char *>(array) + lead, (bytes - lead) / hugePage * hugePage, MADV_HUGEPAGE);
-}
+void PreferHugePages(void * array, std::size_t bytes);
 
 /** An environment variable, or empty. */
-inline std::string GetEnvironment(const char * name)
-{
-  const char * value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+std::string GetEnvironment(const char * name);
 
 } // namespace lamino

@@ -39,14 +39,23 @@ const char * Explain(cl_int status)
 
 void CheckOpenCL(cl_int status, std::string_view action)
 {
-  if (status != CL_SUCCESS)
-    Fail(fmt::format("OpenCL could not {}: {} (error {}).", action, Explain(status), status));
+  if (status == CL_SUCCESS)
+    return;
+  const std::string message = fmt::format("OpenCL could not {}: {} (error {}).", action, Explain(status), status);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY)
+    throw OutOfDeviceMemory(message);
+  Fail(message);
 }
 
 void WaitFor(const cl::Event & event)
 {
   if (event() != nullptr)
     CheckOpenCL(event.wait(), "finish its work");
+}
+
+bool IsPending(const cl::Event & event)
+{
+  return event() != nullptr && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE;
 }
 
 } // namespace lamino

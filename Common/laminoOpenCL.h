@@ -19,4 +19,6 @@ void CheckOpenCL(cl_int status, std::string_view action);
 /** Waits for a command and throws if it failed. An empty event counts as done. */
 void WaitFor(const cl::Event & event);
 
+bool IsPending(const cl::Event & event);
+
 } // namespace lamino

@@ -6,22 +6,50 @@
 
 namespace lamino
 {
-namespace
-{
-
-bool IsPending(const cl::Event & event)
-{
-  return event() != nullptr && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE;
-}
-
-} // namespace
 
 StagingPool::~StagingPool()
 {
   for (const Slot & slot : m_Idle)
     if (slot.host != nullptr)
-      m_Device.GetUploadQueue().enqueueUnmapMemObject(slot.memory, slot.host);
+      Free(slot);
   m_Device.GetUploadQueue().finish();
+}
+
+StagingPool::Slot StagingPool::Allocate(std::size_t bytes)
+{
+  const auto turn = m_Device.TakeTurn();
+  cl_int status = CL_SUCCESS;
+  Slot slot;
+  slot.memory = cl::Buffer(m_Device.GetContext(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);
+  CheckOpenCL(status, "allocate pinned memory");
+  slot.host = static_cast<char *>(m_Device.GetDownloadQueue().enqueueMapBuffer(
+    slot.memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status));
+  CheckOpenCL(status, "map pinned memory");
+  return slot;
+}
+
+void StagingPool::Free(const Slot & slot)
+{
+  const auto turn = m_Device.TakeTurn();
+  m_Device.GetUploadQueue().enqueueUnmapMemObject(slot.memory, slot.host);
+}
+
+std::shared_ptr<void> StagingPool::Pin(std::size_t bytes)
+{
+  const Slot slot = Allocate(bytes);
+  const std::lock_guard lock(m_Mutex);
+  m_Arrays.insert(slot.host);
+  return { slot.host, [this, slot, device = m_Device.shared_from_this()](const void * array) {
+            Free(slot);
+            const std::lock_guard ownLock(m_Mutex);
+            m_Arrays.erase(array);
+          } };
+}
+
+bool StagingPool::IsPinned(const void * array)
+{
+  const std::lock_guard lock(m_Mutex);
+  return m_Arrays.count(array) > 0;
 }
 
 StagingPool::Slot StagingPool::Take()
@@ -51,14 +79,7 @@ void StagingPool::Lend(const std::function<cl::Event(char *)> & use)
   try
   {
     if (slot.host == nullptr)
-    {
-      cl_int status = CL_SUCCESS;
-      slot.memory = cl::Buffer(m_Device.GetContext(), CL_MEM_ALLOC_HOST_PTR, SlotBytes, nullptr, &status);
-      CheckOpenCL(status, "allocate pinned memory");
-      slot.host = static_cast<char *>(m_Device.GetDownloadQueue().enqueueMapBuffer(
-        slot.memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, SlotBytes, nullptr, nullptr, &status));
-      CheckOpenCL(status, "map pinned memory");
-    }
+      slot = Allocate(m_SlotBytes);
     WaitFor(std::exchange(slot.busy, {}));
     slot.busy = use(slot.host);
   }

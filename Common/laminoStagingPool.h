@@ -5,7 +5,9 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
+#include <set>
 
 namespace lamino
 {
@@ -16,18 +18,28 @@ class Device;
 class StagingPool
 {
 public:
-  static constexpr std::size_t SlotBytes = std::size_t{ 4 } << 20;
   static constexpr std::size_t MaxSlots = 16;
+  static constexpr std::size_t MaxBytes = std::size_t{ 64 } << 20U;
 
-  explicit StagingPool(Device & device)
+  /** All slots together take `bytes`. */
+  StagingPool(Device & device, std::size_t bytes)
     : m_Device(device)
+    , m_SlotBytes(bytes / MaxSlots)
   {}
   StagingPool(const StagingPool &) = delete;
   StagingPool & operator=(const StagingPool &) = delete;
   ~StagingPool();
 
-  /** Lends SlotBytes of pinned memory to `use`, which returns the command that still reads them, if any. */
+  std::size_t GetSlotBytes() const { return m_SlotBytes; }
+
+  /** Lends a slot of pinned memory to `use`, which returns the command that still reads them, if any. */
   void Lend(const std::function<cl::Event(char *)> & use);
+
+  /** A large pinned array, from which uploads need no staging. It keeps the device open. */
+  std::shared_ptr<void> Pin(std::size_t bytes);
+
+  /** Whether an array starts where one from Pin() does. */
+  bool IsPinned(const void * array);
 
 private:
   struct Slot
@@ -37,14 +49,18 @@ private:
     cl::Event busy;
   };
 
+  Slot Allocate(std::size_t bytes);
+  void Free(const Slot & slot);
   Slot Take();
   void Return(const Slot & slot);
 
   Device & m_Device;
+  std::size_t m_SlotBytes;
   std::mutex m_Mutex;
   std::condition_variable m_Returned;
   std::deque<Slot> m_Idle;
   std::size_t m_Count = 0;
+  std::set<const void *> m_Arrays;
 };
 
 } // namespace lamino

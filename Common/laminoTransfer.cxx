@@ -34,46 +34,57 @@ void ForEachRun(const ByteBox & box, std::size_t chunkStart, std::size_t chunkBy
   }
 }
 
-/** Calls move(pinned memory, start, bytes) for each chunk of a buffer. One core cannot keep up with the bus, so
- * several threads share the chunks.  */
+/** One core cannot keep up with the bus, so several threads share a transfer. */
+constexpr std::size_t TransferThreads = StagingPool::MaxSlots * 3 / 4;
+
+/** Calls move(pinned memory, start, bytes) for each chunk of `bytes`. */
 template <typename TMove>
-void ForEachChunk(const Buffer & buffer, const TMove & move)
+void ForEachChunk(Device & device, std::size_t bytes, std::size_t threads, const TMove & move)
 {
+  StagingPool & pool = device.GetStagingPool();
   const auto moveChunk = [&](std::size_t chunk) {
-    const std::size_t start = chunk * StagingPool::SlotBytes;
-    buffer.GetDevice()->GetStagingPool().Lend(
-      [&](char * pinned) { return move(pinned, start, std::min(StagingPool::SlotBytes, buffer.GetSize() - start)); });
+    const std::size_t start = chunk * pool.GetSlotBytes();
+    pool.Lend([&](char * pinned) { return move(pinned, start, std::min(pool.GetSlotBytes(), bytes - start)); });
   };
-  ParallelFor(DivideRoundingUp(buffer.GetSize(), StagingPool::SlotBytes), moveChunk, StagingPool::MaxSlots * 3 / 4);
+  ParallelFor(DivideRoundingUp(bytes, pool.GetSlotBytes()), moveChunk, threads);
 }
 
 Buffer UploadBox(const Device::Pointer & device, const void * array, const ByteBox & box)
 {
   Buffer buffer(device, box.GetBytes());
   const cl::CommandQueue & queue = device->GetUploadQueue();
+  const auto write = [&](const char * pinned, std::size_t start, std::size_t bytes) {
+    return Buffer::Enqueue(queue, { &buffer }, "upload an image", [&](const auto * after, cl::Event * done) {
+      return queue.enqueueWriteBuffer(buffer.GetMemory(), CL_FALSE, start, bytes, pinned, after, done);
+    });
+  };
+  if (box.HasWholeSlices() && device->GetStagingPool().IsPinned(array))
+  {
+    WaitFor(write(static_cast<const char *>(array) + box.start[2] * box.size[0] * box.size[1], 0, box.GetBytes()));
+    return buffer;
+  }
   std::mutex order;
-  ForEachChunk(buffer, [&](char * pinned, std::size_t start, std::size_t bytes) {
+  ForEachChunk(*device, box.GetBytes(), TransferThreads, [&](char * pinned, std::size_t start, std::size_t bytes) {
     ForEachRun(box, start, bytes, [&](std::size_t inArray, std::size_t inChunk, std::size_t length) {
       std::memcpy(pinned + inChunk, static_cast<const char *>(array) + inArray, length);
     });
     // The buffer must remember the write that was queued last.
     const std::lock_guard lock(order);
-    return Buffer::Enqueue(queue, { &buffer }, "upload an image", [&](const auto * after, cl::Event * done) {
-      return queue.enqueueWriteBuffer(buffer.GetMemory(), CL_FALSE, start, bytes, pinned, after, done);
-    });
+    return write(pinned, start, bytes);
   });
   return buffer;
 }
 
-void DownloadBox(const Buffer & buffer, void * array, const ByteBox & box)
+void DownloadBox(const Buffer & buffer, std::size_t offset, void * array, const ByteBox & box, std::size_t threads)
 {
   PreferHugePages(array, box.arraySize[0] * box.arraySize[1] * box.arraySize[2]);
   // Waiting here keeps the queue and the staging memory free for other threads meanwhile.
   buffer.Wait();
   const cl::CommandQueue & queue = buffer.GetDevice()->GetDownloadQueue();
-  ForEachChunk(buffer, [&](char * pinned, std::size_t start, std::size_t bytes) {
+  ForEachChunk(*buffer.GetDevice(), box.GetBytes(), threads, [&](char * pinned, std::size_t start, std::size_t bytes) {
+    const auto turn = buffer.GetDevice()->TakeTurn();
     cl::Event done;
-    CheckOpenCL(queue.enqueueReadBuffer(buffer.GetMemory(), CL_FALSE, start, bytes, pinned, nullptr, &done),
+    CheckOpenCL(queue.enqueueReadBuffer(buffer.GetMemory(), CL_FALSE, offset + start, bytes, pinned, nullptr, &done),
                 "download an image");
     WaitFor(done);
     ForEachRun(box, start, bytes, [&](std::size_t inArray, std::size_t inChunk, std::size_t length) {
@@ -99,12 +110,17 @@ Buffer UploadTable(const Device::Pointer & device, const void * table, std::size
 void Download(const Buffer & buffer, void * array, const ByteBox & box)
 {
   ++buffer.GetDevice()->GetStatistics().downloads;
-  DownloadBox(buffer, array, box);
+  DownloadBox(buffer, 0, array, box, TransferThreads);
+}
+
+void DownloadPart(const Buffer & buffer, std::size_t offset, std::size_t bytes, void * array)
+{
+  DownloadBox(buffer, offset, array, ByteBox::Whole(bytes), 1);
 }
 
 void DownloadTable(const Buffer & buffer, void * table)
 {
-  DownloadBox(buffer, table, ByteBox::Whole(buffer.GetSize()));
+  DownloadBox(buffer, 0, table, ByteBox::Whole(buffer.GetSize()), TransferThreads);
 }
 
 } // namespace lamino

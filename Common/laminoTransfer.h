@@ -12,6 +12,9 @@ Buffer Upload(const Device::Pointer & device, const void * array, const ByteBox 
 /** Waits for the work on `buffer` and unpacks it into a box of a host array. */
 void Download(const Buffer & buffer, void * array, const ByteBox & box);
 
+/** Download() of some bytes, on the calling thread alone. */
+void DownloadPart(const Buffer & buffer, std::size_t offset, std::size_t bytes, void * array);
+
 /** Upload() for parameters such as matrices or taps, which the device's statistics do not count. */
 Buffer UploadTable(const Device::Pointer & device, const void * table, std::size_t bytes);
 

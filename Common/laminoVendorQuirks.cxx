@@ -57,6 +57,12 @@ void PrepareDrivers()
   }
 }
 
+bool TakesCommandsFromThreads(const DeviceInfo & device)
+{
+  // PoCL's single-threaded driver, under its old and new names, runs each command within the call that queues it.
+  return device.name.rfind("basic-", 0) != 0 && device.name.rfind("cpu-minimal-", 0) != 0;
+}
+
 std::string GetBuildOptions(const DeviceInfo & device, std::size_t maxRegisters)
 {
   // Several drivers print the number of warnings on the program's own stderr.

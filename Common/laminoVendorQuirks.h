@@ -10,6 +10,9 @@ namespace lamino
 /** Sets up what drivers need before the first OpenCL call. */
 void PrepareDrivers();
 
+/** False for a driver that deadlocks when several threads queue commands. */
+bool TakesCommandsFromThreads(const DeviceInfo & device);
+
 /** Compiler options for a device. `maxRegisters` per work-item is a hint, and 0 leaves it to the compiler. */
 std::string GetBuildOptions(const DeviceInfo & device, std::size_t maxRegisters);
 

@@ -8,15 +8,20 @@
 namespace lamino
 {
 
+/** Fewer views in a batch would spend their time on reading and writing the volume. */
+constexpr std::size_t MaxViewsPerBatch = 128;
+
+/** The bytes of a batch. Several are alive at once. */
+inline std::size_t GetBatchBytes(const DeviceInfo & device)
+{
+  return std::min({ device.maxAllocation / 2, device.globalMemory / 16, device.batchMemory });
+}
+
 /** How many views of a stack to request at a time. */
 inline std::size_t ChooseViewsPerBatch(const DeviceInfo & device, const itk::Size<3> & stack)
 {
-  // Fewer views would spend their time on reading and writing the volume. Several batches are alive at once.
-  constexpr std::size_t enoughViews = 128;
-  const std::size_t maxBytes =
-    std::min({ device.maxAllocation / 2, device.globalMemory / 16, std::size_t{ 2 } << 30U });
-  return EvenPartSize(stack[2],
-                      std::clamp<std::size_t>(maxBytes / (stack[0] * stack[1] * sizeof(float)), 1, enoughViews));
+  const std::size_t room = GetBatchBytes(device) / (stack[0] * stack[1] * sizeof(float));
+  return EvenPartSize(stack[2], std::clamp<std::size_t>(room, 1, MaxViewsPerBatch));
 }
 
 /** A region of a stack, packed on the device and requested batch by batch. `source` has the size that the stack's

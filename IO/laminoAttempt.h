@@ -5,6 +5,7 @@
 #include <itkMacro.h>
 
 #include <algorithm>
+#include <system_error>
 
 namespace lamino
 {
@@ -22,6 +23,10 @@ auto Attempt(const std::string & action, const std::string & fileName, const TSt
     std::string cause = error.GetDescription();
     std::replace(cause.begin(), cause.end(), '\n', ' ');
     Fail("Cannot " + action + " '" + fileName + "': " + cause);
+  }
+  catch (const std::system_error & error)
+  {
+    Fail("Cannot " + action + " '" + fileName + "': " + error.code().message() + ".");
   }
 }
 

@@ -149,6 +149,7 @@ FrameReader::Pointer OpenRawFrames(FrameReader::Header header, std::uint64_t off
 
 FrameReader::Pointer OpenFramesInMemory(FrameReader::Header header, std::function<void(void *)> load)
 {
+  header.residentBytes += header.size[0] * header.size[1] * header.size[2] * header.type.bytes;
   return std::make_shared<FramesInMemory>(std::move(header), std::move(load));
 }
 

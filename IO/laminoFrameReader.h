@@ -27,6 +27,8 @@ public:
     itk::Size<3> size;
     PixelType type;
     std::vector<std::filesystem::path> files;
+    /** What a format that can only be read whole holds in memory. */
+    std::size_t residentBytes = 0;
   };
 
   /** A window of some frames, and the packed array that it is read into. */

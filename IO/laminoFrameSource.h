@@ -2,17 +2,46 @@
 
 #include "laminoFrameReader.h"
 #include "laminoHost.h"
+#include "laminoStopwatch.h"
 
 #include <itkImage.h>
 #include <itkImageSource.h>
 
+#include <future>
+
 namespace lamino
 {
+
+/** The part of FrameSource that does not depend on the pixel type. */
+class BackgroundReader
+{
+public:
+  using Allocator = std::function<std::shared_ptr<void>(std::size_t)>;
+
+  virtual ~BackgroundReader() = default;
+
+  /** Starts to read the output's requested region, for the next update. */
+  virtual void StartReading() = 0;
+
+  /** From now on, an update that follows on from the last one starts to read the frames after it. That takes the
+   * memory of a second request. */
+  virtual void ReadAhead() = 0;
+
+  /** Later reads go into memory from `allocate`, such as pinned memory. Any thread may call it. */
+  virtual void SetAllocator(Allocator allocate) = 0;
+
+  virtual bool IsReading() const = 0;
+
+  /** Of all reads that have ended. */
+  virtual double GetSecondsRead() const = 0;
+};
 
 /** Streams frames from files of any format, as a stack indexed (column, row, frame). It reads only the requested
  * region. Columns and rows keep the indices that they have in the files. */
 template <typename TPixel>
-class FrameSource : public itk::ImageSource<itk::Image<TPixel, 3>>
+class FrameSource
+  : public itk::ImageSource<itk::Image<TPixel, 3>>
+  , public BackgroundReader
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(FrameSource);
@@ -34,6 +63,23 @@ public:
     m_Grid = grid;
     this->Modified();
   }
+
+  void StartReading() override { Start(this->GetOutput()->GetRequestedRegion()); }
+  void ReadAhead() override { m_ReadsAhead = true; }
+
+  void SetAllocator(Allocator allocate) override
+  {
+    if (m_Reading.valid())
+      m_Reading.wait();
+    m_Allocate = std::move(allocate);
+  }
+
+  bool IsReading() const override
+  {
+    return m_Reading.valid() && m_Reading.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  }
+
+  double GetSecondsRead() const override { return m_SecondsRead; }
 
 protected:
   FrameSource(std::vector<Frames> parts, const itk::ImageRegion<2> & window, double pixelSize)
@@ -58,17 +104,85 @@ protected:
 
   void GenerateData() override
   {
-    const auto & region = this->GetOutput()->GetRequestedRegion();
+    auto & output = *this->GetOutput();
+    const Region requested = output.GetRequestedRegion();
+    if (m_Reading.valid() && m_Ahead.IsInside(requested))
+    {
+      m_Reading.get();
+      const typename Memory::Pointer previous = output.GetPixelContainer();
+      output.SetPixelContainer(std::exchange(m_Spare, previous));
+      output.SetBufferedRegion(m_Ahead);
+    }
+    else
+    {
+      m_Reading = {};
+      typename Memory::Pointer memory = output.GetPixelContainer();
+      Read(requested, memory);
+      output.SetPixelContainer(memory);
+      output.SetBufferedRegion(requested);
+    }
+    // Neighbouring batches may overlap by a few frames, for a filter that looks across them.
+    const auto first = requested.GetIndex(2);
+    const auto end = output.GetBufferedRegion().GetUpperIndex()[2] + 1;
+    const bool followsOn = first == 0 || (first <= m_End && end > m_End);
+    const auto overlap = first == 0 ? 0 : m_End - first;
+    m_End = end;
+    Region next = requested;
+    next.SetIndex(2, end - overlap);
+    if (m_ReadsAhead && followsOn && end <= output.GetLargestPossibleRegion().GetUpperIndex()[2] &&
+        next.Crop(output.GetLargestPossibleRegion()))
+      Start(next);
+  }
+
+private:
+  using Region = itk::ImageRegion<3>;
+  using Memory = typename itk::Image<TPixel, 3>::PixelContainer;
+
+  void Start(const Region & region)
+  {
+    m_Reading = {};
+    m_Ahead = region;
+    m_Reading = std::async(std::launch::async, [this] { Read(m_Ahead, m_Spare); });
+  }
+
+  /** Pixels that an allocator owns. */
+  struct LentMemory : Memory
+  {
+    static typename Memory::Pointer New(const std::shared_ptr<void> & pixels, std::size_t count)
+    {
+      const itk::SmartPointer<LentMemory> memory = new LentMemory;
+      memory->UnRegister();
+      memory->owner = pixels;
+      memory->SetImportPointer(static_cast<TPixel *>(pixels.get()), count);
+      return memory;
+    }
+
+    std::shared_ptr<void> owner;
+  };
+
+  void Reserve(typename Memory::Pointer & memory, std::size_t pixels) const
+  {
     // Batches differ by a few frames, and fresh memory costs more than reading into it. Pages that stay unused are
     // free.
-    if (auto & memory = *this->GetOutput()->GetPixelContainer(); memory.Capacity() < region.GetNumberOfPixels())
+    const std::size_t roomy = pixels + pixels / 16;
+    if (memory->Capacity() < pixels || (m_Allocate && dynamic_cast<LentMemory *>(memory.GetPointer()) == nullptr))
     {
-      memory.Initialize();
-      memory.Reserve(region.GetNumberOfPixels() + region.GetNumberOfPixels() / 16);
-      PreferHugePages(memory.GetBufferPointer(), memory.Capacity() * sizeof(TPixel));
+      memory->Initialize();
+      if (auto * lent = dynamic_cast<LentMemory *>(memory.GetPointer()))
+        lent->owner.reset();
+      if (m_Allocate)
+        memory = LentMemory::New(m_Allocate(roomy * sizeof(TPixel)), roomy);
+      memory->Reserve(roomy);
+      PreferHugePages(memory->GetBufferPointer(), roomy * sizeof(TPixel));
     }
-    this->AllocateOutputs();
-    FrameReader::Request request{ {}, region.Slice(2), PixelType::Of<TPixel>(), this->GetOutput()->GetBufferPointer() };
+    memory->Reserve(pixels);
+  }
+
+  void Read(const Region & region, typename Memory::Pointer & memory)
+  {
+    const Stopwatch watch;
+    Reserve(memory, region.GetNumberOfPixels());
+    FrameReader::Request request{ {}, region.Slice(2), PixelType::Of<TPixel>(), memory->GetBufferPointer() };
     itk::IndexValueType position = 0;
     for (const Frames & part : m_Parts)
     {
@@ -83,13 +197,22 @@ protected:
         part.reader->Read(request);
       request.pixels = request.GetTarget(request.frames.size());
     }
+    m_SecondsRead = m_SecondsRead + watch.GetSeconds();
   }
 
-private:
   std::vector<Frames> m_Parts;
   itk::ImageRegion<2> m_Window;
   double m_PixelSize;
   itk::ImageBase<3>::ConstPointer m_Grid;
+  bool m_ReadsAhead = false;
+  Allocator m_Allocate;
+  /** One past the last frame of the output. */
+  itk::IndexValueType m_End = 0;
+  std::atomic<double> m_SecondsRead{ 0 };
+  Region m_Ahead;
+  typename Memory::Pointer m_Spare = Memory::New();
+  /** Last, because its thread uses the others. */
+  std::future<void> m_Reading;
 };
 
 } // namespace lamino

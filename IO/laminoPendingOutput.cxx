@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <itksys/SystemTools.hxx>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <regex>
@@ -16,6 +17,26 @@ namespace lamino
 {
 namespace
 {
+
+constexpr const char * LockName = "lock";
+
+/** A link is followed, so that the output lands on the disk that it points to. */
+fs::path Resolve(const std::string & destination)
+{
+  const fs::path path = fs::weakly_canonical(fs::absolute(destination));
+  return path.has_filename() ? path : path.parent_path();
+}
+
+/** What a folder's files take on the disk, without their holes. */
+double CountStoredBytes(const fs::path & folder)
+{
+  double bytes = 0;
+  std::error_code ignored;
+  for (const auto & entry : fs::recursive_directory_iterator(folder, ignored))
+    if (struct stat status{}; lstat(entry.path().c_str(), &status) == 0)
+      bytes += 512 * static_cast<double>(status.st_blocks);
+  return bytes;
+}
 
 /** Such a folder cannot be swapped for another, or not without stranding the user's shell. */
 bool IsPinned(const fs::path & folder)
@@ -28,6 +49,23 @@ bool IsPinned(const fs::path & folder)
   return fs::equivalent(folder, ".", ignored) ||
          (stat(folder.c_str(), &own) == 0 && stat(folder.parent_path().c_str(), &parent) == 0 &&
           own.st_dev != parent.st_dev);
+}
+
+/** The old folder ends up at or beside `source`. */
+void ReplaceFolder(const fs::path & source, const fs::path & destination)
+{
+  if (renameat2(AT_FDCWD, source.c_str(), AT_FDCWD, destination.c_str(), RENAME_EXCHANGE) == 0)
+    return;
+  // Network file systems cannot swap in one step.
+  const fs::path previous = source.parent_path() / "previous";
+  fs::rename(destination, previous);
+  std::error_code error;
+  fs::rename(source, destination, error);
+  if (error)
+  {
+    fs::rename(previous, destination);
+    throw std::system_error(error);
+  }
 }
 
 } // namespace
@@ -45,32 +83,35 @@ std::string GetSliceName(std::size_t index, std::size_t count)
   return fmt::format("slice_{:0{}}.tif", index, std::max<std::size_t>(5, std::to_string(count - 1).size()));
 }
 
-PendingOutput::PendingOutput(const std::string & destination, bool overwrite, double bytes)
+fs::path PendingOutput::LocateWorkspace(const std::string & destination)
+{
+  const fs::path path = Resolve(destination);
+  constexpr std::size_t maxName = 230;
+  return path.parent_path() / (".lamino-partial-" + path.filename().string().substr(0, maxName) + ".work");
+}
+
+PendingOutput::PendingOutput(const std::string & destination, bool overwrite, double bytes, Leftovers leftovers)
   : m_Name(destination)
   , m_IsFolder(GetExtension(destination) == "/")
   , m_Overwrite(overwrite)
 {
   try
   {
-    // A link is followed, so that the output lands on the disk that it points to.
-    m_Destination = fs::weakly_canonical(fs::absolute(destination));
-    if (!m_Destination.has_filename())
-      m_Destination = m_Destination.parent_path();
+    m_Destination = Resolve(destination);
+    m_Workspace = LocateWorkspace(destination);
     const fs::path parent = m_Destination.parent_path();
     if (!fs::is_directory(parent))
       Fail(fmt::format("Cannot write '{}': the folder '{}' does not exist.", m_Name, parent.string()));
     VerifyReplaceable();
-    if (const auto room = static_cast<double>(fs::space(parent).available); bytes > room)
+    if (const auto room = static_cast<double>(fs::space(parent).available) + CountStoredBytes(m_Workspace);
+        bytes > room)
       Fail(fmt::format("'{}' would take {}, but its disk has only {} free.", m_Name, FormatBytes(bytes),
                        FormatBytes(room)));
 
-    std::string workspace = parent / ".lamino-partial-XXXXXX";
-    if (mkdtemp(workspace.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category());
-    m_Workspace = workspace;
+    Claim();
     m_Path = m_Workspace / (m_IsFolder ? "partial" : "partial" + GetExtension(destination));
-    if (m_IsFolder)
-      fs::create_directory(m_Path);
+    if (leftovers == Leftovers::Delete)
+      Clear();
   }
   catch (const std::system_error & error)
   {
@@ -81,7 +122,34 @@ PendingOutput::PendingOutput(const std::string & destination, bool overwrite, do
 PendingOutput::~PendingOutput()
 {
   std::error_code ignored;
+  if (m_IsKept)
+    return;
   fs::remove_all(m_Workspace, ignored);
+  // NFS keeps a deleted file in its folder while it is open.
+  m_Lock.reset();
+  fs::remove(m_Workspace, ignored);
+}
+
+void PendingOutput::Claim()
+{
+  m_IsKept = mkdir(m_Workspace.c_str(), S_IRWXU) != 0;
+  if (m_IsKept && errno != EEXIST)
+    throw std::system_error(errno, std::generic_category());
+  // Its name can be foreseen, so in a shared folder it may be another user's, or a link.
+  if (struct stat status{};
+      m_IsKept && (lstat(m_Workspace.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()))
+    Fail(
+      fmt::format("Cannot write '{}': '{}' is in the way, and is no folder of yours.", m_Name, m_Workspace.string()));
+  if (!m_Lock.emplace(m_Workspace / LockName, O_RDWR | O_CREAT).TryLock())
+    Fail(fmt::format("Cannot write '{}': another run is writing it.", m_Name));
+}
+
+void PendingOutput::Clear()
+{
+  for (const auto & entry : fs::directory_iterator(m_Workspace))
+    if (entry.path().filename() != LockName)
+      fs::remove_all(entry.path());
+  m_IsKept = false;
 }
 
 void PendingOutput::VerifyReplaceable() const
@@ -115,19 +183,10 @@ void PendingOutput::Commit()
     // Something may have appeared under the name meanwhile.
     VerifyReplaceable();
     if (!m_IsFolder || !fs::exists(m_Destination))
-      return fs::rename(m_Path, m_Destination);
-    if (renameat2(AT_FDCWD, m_Path.c_str(), AT_FDCWD, m_Destination.c_str(), RENAME_EXCHANGE) == 0)
-      return;
-    // Network file systems cannot swap in one step.
-    const fs::path previous = m_Workspace / "previous";
-    fs::rename(m_Destination, previous);
-    std::error_code error;
-    fs::rename(m_Path, m_Destination, error);
-    if (error)
-    {
-      fs::rename(previous, m_Destination);
-      throw std::system_error(error);
-    }
+      fs::rename(m_Path, m_Destination);
+    else
+      ReplaceFolder(m_Path, m_Destination);
+    m_IsKept = false;
   }
   catch (const std::system_error & error)
   {

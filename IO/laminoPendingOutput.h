@@ -1,6 +1,9 @@
 #pragma once
 
+#include "laminoFile.h"
+
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace lamino
@@ -11,23 +14,42 @@ namespace lamino
 class PendingOutput
 {
 public:
+  /** What becomes of the contents that an interrupted run left in the hidden folder. */
+  enum class Leftovers
+  {
+    Delete,
+    /** They stay, also after this object, until Clear() or SetKept(false). */
+    Keep
+  };
+
   /** A `destination` that ends in a slash is a folder of numbered slices. Throws at once if it may not or cannot be
-   * written, or if the disk has no room for `bytes`. */
-  PendingOutput(const std::string & destination, bool overwrite, double bytes);
+   * written, if another process is writing it, or if the disk has no room for `bytes`. */
+  PendingOutput(const std::string & destination, bool overwrite, double bytes, Leftovers leftovers = Leftovers::Delete);
+
+  /** The hidden folder. It does not depend on the run. */
+  static std::filesystem::path LocateWorkspace(const std::string & destination);
+
   PendingOutput(const PendingOutput &) = delete;
   PendingOutput & operator=(const PendingOutput &) = delete;
   ~PendingOutput();
 
-  /** Where to write. It has the destination's extension, in lower case. A folder exists already. */
+  /** Where to write. It has the destination's extension, in lower case. */
   const std::filesystem::path & GetPath() const { return m_Path; }
 
   /** The destination as the caller gave it. */
   const std::string & GetName() const { return m_Name; }
 
+  /** Empties the hidden folder. */
+  void Clear();
+
+  /** Whether the hidden folder outlasts this object without Commit(). */
+  void SetKept(bool isKept) { m_IsKept = isKept; }
+
   void Commit();
 
 private:
   void VerifyReplaceable() const;
+  void Claim();
 
   std::string m_Name;
   bool m_IsFolder;
@@ -35,6 +57,8 @@ private:
   std::filesystem::path m_Destination;
   std::filesystem::path m_Workspace;
   std::filesystem::path m_Path;
+  std::optional<File> m_Lock;
+  bool m_IsKept = false;
 };
 
 /** In lower case and with its dot, such as ".tif" or ".nii.gz", or "/" for a name that ends in a slash. */

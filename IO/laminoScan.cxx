@@ -202,18 +202,33 @@ std::vector<double> Scan::GetFlatTimes() const
   return times;
 }
 
+std::set<std::filesystem::path> Scan::ListFiles() const
+{
+  std::set<std::filesystem::path> files{ m_Options.path,  m_Options.flats,       m_Options.flatsAfter,
+                                         m_Options.darks, m_Options.angles.file, m_Options.beam.vectors };
+  for (const auto & [what, frames] : ListParts(m_Contents))
+    files.insert(frames.reader->GetHeader().files.begin(), frames.reader->GetHeader().files.end());
+  if (m_Contents.listOtherFiles)
+    for (const auto & file : m_Contents.listOtherFiles())
+      files.insert(file);
+  return files;
+}
+
+std::size_t Scan::GetResidentBytes() const
+{
+  std::set<FrameReader::Pointer> readers;
+  std::size_t bytes = 0;
+  for (const auto & [what, frames] : ListParts(m_Contents))
+    bytes += readers.insert(frames.reader).second ? frames.reader->GetHeader().residentBytes : 0;
+  return bytes;
+}
+
 bool Scan::UsesFile(const std::filesystem::path & path) const
 {
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored))
     return false;
-  std::vector<std::filesystem::path> files{ m_Options.path,  m_Options.flats,       m_Options.flatsAfter,
-                                            m_Options.darks, m_Options.angles.file, m_Options.beam.vectors };
-  for (const auto & [what, frames] : ListParts(m_Contents))
-    files.insert(files.end(), frames.reader->GetHeader().files.begin(), frames.reader->GetHeader().files.end());
-  if (m_Contents.listOtherFiles)
-    for (const auto & file : m_Contents.listOtherFiles())
-      files.push_back(file);
+  const auto files = ListFiles();
   return std::any_of(files.begin(), files.end(), [&](const auto & file) {
     return std::filesystem::equivalent(file, path, ignored) ||
            std::filesystem::equivalent(file.parent_path(), path, ignored);

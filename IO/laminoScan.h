@@ -3,6 +3,8 @@
 #include "laminoFrameSource.h"
 #include "laminoScanContents.h"
 
+#include <set>
+
 namespace lamino
 {
 
@@ -44,6 +46,12 @@ public:
 
   /** When each flat was taken, in chosen views since the first. */
   std::vector<double> GetFlatTimes() const;
+
+  /** With the folders and patterns that the options name. */
+  std::set<std::filesystem::path> ListFiles() const;
+
+  /** What formats that can only be read whole hold in memory. */
+  std::size_t GetResidentBytes() const;
 
   /** Whether writing `path` would replace a file of this scan. */
   bool UsesFile(const std::filesystem::path & path) const;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <tiffio.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <cmath>
@@ -26,6 +27,28 @@ int KeepError(TIFF * /*file*/, void * error, const char * /*module*/, const char
   return 1;
 }
 
+/** Stands for pixels that are left out. libtiff has no call for that, so it writes through the functions below. */
+char hole = 0;
+
+tmsize_t ReadStream(thandle_t stream, void * bytes, tmsize_t count)
+{
+  return static_cast<tmsize_t>(std::fread(bytes, 1, count, static_cast<std::FILE *>(stream)));
+}
+
+toff_t SeekStream(thandle_t stream, toff_t offset, int origin)
+{
+  auto * file = static_cast<std::FILE *>(stream);
+  return fseeko(file, static_cast<off_t>(offset), origin) == 0 ? ftello(file) : -1;
+}
+
+tmsize_t WriteStream(thandle_t stream, void * bytes, tmsize_t count)
+{
+  auto * file = static_cast<std::FILE *>(stream);
+  if (bytes != &hole)
+    return static_cast<tmsize_t>(std::fwrite(bytes, 1, count, file));
+  return ftruncate(fileno(file), static_cast<off_t>(SeekStream(file, count, SEEK_CUR))) == 0 ? count : -1;
+}
+
 template <typename T>
 T GetField(TIFF * file, std::uint32_t tag, T value = {})
 {
@@ -44,16 +67,26 @@ double ParseOr(const std::string & text, double value)
 TiffFile::TiffFile(const std::filesystem::path & path)
 {
   // "m": a mapped file that shrinks would end the program.
-  Open(path, "rm");
+  Open([&](auto * options) { return TIFFOpenExt(path.c_str(), "rm", options); });
 }
 
 TiffFile::TiffFile(const std::filesystem::path & path, const TiffLayout & layout, std::size_t pages)
 {
   constexpr std::size_t bytesPerDirectory = 1024;
-  Open(path, pages * (layout.GetBytes() + bytesPerDirectory) >= std::size_t{ 1 } << 32U ? "w8" : "w");
+  const char * mode = pages * (layout.GetBytes() + bytesPerDirectory) >= std::size_t{ 1 } << 32U ? "w8" : "w";
+  std::FILE * stream = std::fopen(path.c_str(), "w+be");
+  if (stream == nullptr)
+    Fail(std::generic_category().message(errno) + ".");
+  m_Stream.reset(stream, std::fclose);
+  std::setvbuf(stream, nullptr, _IONBF, 0);
+  Open([&](auto * options) {
+    return TIFFClientOpenExt(
+      path.c_str(), mode, stream, ReadStream, WriteStream, SeekStream, [](thandle_t) { return 0; },
+      [](thandle_t own) { return SeekStream(own, 0, SEEK_END); }, nullptr, nullptr, options);
+  });
 }
 
-void TiffFile::Open(const std::filesystem::path & path, const char * mode)
+void TiffFile::Open(const std::function<tiff *(TIFFOpenOptions *)> & open)
 {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                  TIFFOpenOptionsFree);
@@ -61,7 +94,7 @@ void TiffFile::Open(const std::filesystem::path & path, const char * mode)
   TIFFOpenOptionsSetWarningHandlerExtR(
     options.get(), [](TIFF *, void *, const char *, const char *, va_list) { return 1; }, nullptr);
   errno = 0;
-  TIFF * file = TIFFOpenExt(path.c_str(), mode, options.get());
+  TIFF * file = open(options.get());
   Check(file != nullptr);
   m_File.reset(file, TIFFClose);
 }
@@ -213,7 +246,7 @@ void TiffFile::ReadRows(const TiffPage & page, std::size_t firstRow, std::size_t
       }
 }
 
-void TiffFile::WritePage(const TiffLayout & layout, const TiffCalibration & calibration, const void * pixels)
+std::uint64_t TiffFile::WritePage(const TiffLayout & layout, const TiffCalibration & calibration, const void * pixels)
 {
   // TIFF knows no millimetres.
   const bool isMetric = calibration.unit == "mm";
@@ -248,7 +281,10 @@ void TiffFile::WritePage(const TiffLayout & layout, const TiffCalibration & cali
   m_HasPages = true;
   const auto bytes = static_cast<tmsize_t>(layout.GetBytes());
   errno = 0;
-  Check(TIFFWriteRawStrip(file, 0, const_cast<void *>(pixels), bytes) == bytes && TIFFWriteDirectory(file) == 1);
+  Check(TIFFWriteRawStrip(file, 0, pixels != nullptr ? const_cast<void *>(pixels) : &hole, bytes) == bytes);
+  const std::uint64_t offset = TIFFGetStrileOffset(file, 0);
+  Check(TIFFWriteDirectory(file) == 1);
+  return offset;
 }
 
 } // namespace lamino

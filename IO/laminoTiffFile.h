@@ -2,12 +2,14 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <tuple>
 #include <vector>
 
 struct tiff;
+struct TIFFOpenOptions;
 
 namespace lamino
 {
@@ -64,10 +66,12 @@ public:
 
   /** For the next page that is written. */
   void SetSoftware(const std::string & text);
-  void WritePage(const TiffLayout & layout, const TiffCalibration & calibration, const void * pixels);
+
+  /** Gives the offset of the pixels. For null it leaves a hole there. */
+  std::uint64_t WritePage(const TiffLayout & layout, const TiffCalibration & calibration, const void * pixels);
 
 private:
-  void Open(const std::filesystem::path & path, const char * mode);
+  void Open(const std::function<tiff *(TIFFOpenOptions *)> & open);
   void Check(bool succeeded) const;
   TiffLayout GetLayout() const;
   void VerifyWhole(const TiffLayout & layout, std::uint64_t fileBytes) const;
@@ -77,6 +81,8 @@ private:
 
   /** libtiff keeps its address. */
   std::unique_ptr<std::string> m_Error = std::make_unique<std::string>();
+  /** A written file, beneath libtiff. */
+  std::shared_ptr<std::FILE> m_Stream;
   std::shared_ptr<tiff> m_File;
   bool m_HasPages = false;
 };

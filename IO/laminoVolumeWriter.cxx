@@ -1,36 +1,16 @@
 #include "laminoVolumeWriter.h"
 
-#include "laminoError.h"
+#include "laminoAttempt.h"
 #include "laminoParallel.h"
 
 #include <fmt/core.h>
 
-#include <map>
+#include <sstream>
 
 namespace lamino
 {
 namespace
 {
-
-using SinkMaker = std::unique_ptr<VolumeSink> (*)(const VolumeSink::Target &);
-
-const std::map<std::string, SinkMaker> & GetFormats()
-{
-  static const std::map<std::string, SinkMaker> formats{ { ".h5", MakeHDF5Sink },       { ".hdf5", MakeHDF5Sink },
-                                                         { ".tif", MakeTiffStackSink }, { ".tiff", MakeTiffStackSink },
-                                                         { "/", MakeTiffFolderSink },   { ".nrrd", MakeItkSink },
-                                                         { ".mha", MakeItkSink },       { ".nii", MakeItkSink } };
-  return formats;
-}
-
-SinkMaker FindFormat(const std::string & fileName)
-{
-  if (!VolumeWriter::IsVolumeName(fileName))
-    Fail(fmt::format(
-      "The output '{}' names no format. End it in .h5, .tif, .nrrd, .mha, .nii, or a slash for a folder of slices.",
-      fileName));
-  return GetFormats().at(GetExtension(fileName));
-}
 
 /** The same voxels with indices from 0, as every file has them. */
 VolumeImage::Pointer StartAtZero(const itk::ImageBase<3> & grid)
@@ -42,24 +22,54 @@ VolumeImage::Pointer StartAtZero(const itk::ImageBase<3> & grid)
   return rebased;
 }
 
-double CountBytes(const std::string & fileName, const itk::Size<3> & size)
+void VerifyFormat(const std::string & fileName, const itk::Size<3> & size)
 {
-  FindFormat(fileName);
-  return static_cast<double>(size[0]) * static_cast<double>(size[1]) * static_cast<double>(size[2]) * sizeof(float);
+  if (!VolumeWriter::IsVolumeName(fileName))
+    Fail(fmt::format(
+      "The output '{}' names no format. End it in .h5, .tif, .nrrd, .mha, .nii, or a slash for a folder of slices.",
+      fileName));
+  constexpr std::size_t maxNiftiSide = 32767;
+  if (GetExtension(fileName) == ".nii" && *std::max_element(size.begin(), size.end()) > maxNiftiSide)
+    Fail(
+      fmt::format("NIfTI holds at most {} voxels per axis. Choose another format for '{}'.", maxNiftiSide, fileName));
+}
+
+/** The first line in which two texts differ. */
+std::string DescribeChange(const std::string & before, const std::string & now)
+{
+  std::istringstream earlier(before);
+  std::istringstream later(now);
+  for (;;)
+  {
+    std::string was;
+    std::string is;
+    std::getline(earlier, was);
+    std::getline(later, is);
+    if (was != is || !earlier)
+      return fmt::format("'{}' has become '{}'", was, is);
+  }
 }
 
 } // namespace
 
 bool VolumeWriter::IsVolumeName(const std::string & fileName)
 {
-  return GetFormats().count(GetExtension(fileName)) > 0;
+  return UnfinishedVolume::IsFormat(GetExtension(fileName));
 }
 
 VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & grid)
-  : m_Size(grid.GetLargestPossibleRegion().GetSize())
-  , m_Output(options.fileName, options.overwrite, CountBytes(options.fileName, m_Size))
+  : m_Name(options.fileName)
+  , m_Size(grid.GetLargestPossibleRegion().GetSize())
 {
-  if (!options.previewName.empty())
+  VerifyFormat(m_Name, m_Size);
+  const double voxels =
+    static_cast<double>(m_Size[0]) * static_cast<double>(m_Size[1]) * static_cast<double>(m_Size[2]);
+  if (!options.isGuest)
+    m_Output.emplace(m_Name, options.overwrite, voxels * sizeof(float), PendingOutput::Leftovers::Keep);
+  m_Volume.emplace(PendingOutput::LocateWorkspace(m_Name), GetExtension(m_Name),
+                   VolumeHeader{ StartAtZero(grid), options.unit, options.record });
+  m_HasSlice = std::vector<std::atomic<bool>>(m_Size[2]);
+  if (!options.previewName.empty() && !options.isGuest)
   {
     std::error_code ignored;
     if (std::filesystem::equivalent(std::filesystem::absolute(options.previewName).parent_path(), options.fileName,
@@ -69,15 +79,84 @@ VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & gr
                   ? MakeOrthogonalPreview(options.previewName, options.overwrite, m_Size)
                   : MakeContactSheet(options.previewName, options.overwrite, m_Size, options.sliceLabels);
   }
-  m_Sink = FindFormat(options.fileName)({ m_Output, StartAtZero(grid), options.unit, options.record });
+}
+
+void VolumeWriter::Begin(const std::string & origin, bool resumes)
+{
+  m_KeepsSlices = m_Output && !origin.empty();
+  const auto found =
+    Attempt("write", m_Name, [&] { return resumes || !m_Output ? m_Volume->ReadOrigin() : std::nullopt; });
+  if (!m_Output && found && found != origin)
+    Fail(fmt::format("The ranks differ in their scans or options: {}.", DescribeChange(*found, origin)));
+  if (!m_Output && !found)
+    Fail(fmt::format(
+      "Cannot write '{}': the first rank's unfinished volume is not there. All ranks must see its folder.", m_Name));
+  if (found && found != origin)
+    Fail(fmt::format("Cannot resume '{}', because the scan or the parameters have changed: {}. Leave out --resume to "
+                     "start again.",
+                     m_Name, DescribeChange(*found, origin)));
+  Attempt("write", m_Name, [&] {
+    if (found)
+      m_Volume->Open();
+    if (!m_Output)
+      return;
+    if (found)
+      Resume();
+    else
+    {
+      m_Output->Clear();
+      m_Volume->Create(origin);
+    }
+    m_Volume->Reserve();
+  });
+}
+
+void VolumeWriter::Resume()
+{
+  const auto checksums = m_Volume->ReadChecksums();
+  std::vector<float> voxels(m_Size[0] * m_Size[1]);
+  for (std::size_t z = 0; z < m_Size[2]; ++z)
+  {
+    m_HasSlice[z] = checksums[z] != 0 && m_Volume->ReadSlice(z, voxels.data(), checksums[z]);
+    if (m_HasSlice[z] && m_Preview)
+      m_Preview->AddSlice(z, voxels.data());
+  }
+}
+
+void VolumeWriter::WriteSlice(std::size_t z, const float * voxels)
+{
+  Attempt("write", m_Name, [&] { m_Volume->WriteSlice(z, voxels); });
+  if (m_KeepsSlices)
+    std::call_once(m_FirstSlice, [&] { m_Output->SetKept(true); });
+  if (m_Preview)
+    m_Preview->AddSlice(z, voxels);
+  m_HasSlice[z] = true;
+}
+
+std::size_t VolumeWriter::CountKeptSlices() const
+{
+  return m_KeepsSlices ? std::count(m_HasSlice.begin(), m_HasSlice.end(), true) : 0;
+}
+
+void VolumeWriter::AdoptSlices()
+{
+  std::vector<float> voxels(m_Preview ? m_Size[0] * m_Size[1] : 0);
+  for (std::size_t z = 0; z < m_Size[2]; ++z)
+    if (!m_HasSlice[z].exchange(true) && m_Preview)
+    {
+      if (!Attempt("read", m_Name, [&] { return m_Volume->ReadSlice(z, voxels.data(), std::nullopt); }))
+        Fail(fmt::format("Cannot read slice {} of '{}', which another rank has written.", z, m_Name));
+      m_Preview->AddSlice(z, voxels.data());
+    }
 }
 
 void VolumeWriter::Write(VolumeImage * volume, std::size_t slicesPerSlab)
 {
   volume->UpdateOutputInformation();
   const auto whole = volume->GetLargestPossibleRegion();
-  if (!m_Sink || whole.GetSize() != m_Size || slicesPerSlab == 0)
+  if (whole.GetSize() != m_Size || slicesPerSlab == 0 || HasSlice(0))
     Fail("A VolumeWriter writes one volume of its grid's size, in slabs of at least one slice.");
+  Begin({}, false);
   for (std::size_t first = 0; first < m_Size[2]; first += slicesPerSlab)
   {
     auto slab = whole;
@@ -89,24 +168,29 @@ void VolumeWriter::Write(VolumeImage * volume, std::size_t slicesPerSlab)
     if (!volume->GetBufferedRegion().IsInside(slab) || volume->GetBufferPointer() == nullptr)
       Fail("The volume to write has no pixels. Allocate it, or keep its source alive.");
     const float * voxels = volume->GetBufferPointer() + volume->ComputeOffset(slab.GetIndex());
-    m_Sink->WriteSlices(first, slab.GetSize(2), voxels);
-    if (m_Preview)
-      ParallelFor(slab.GetSize(2), [&](std::size_t slice) {
-        m_Preview->AddSlice(first + slice, voxels + slice * m_Size[0] * m_Size[1]);
-      });
+    ParallelFor(slab.GetSize(2),
+                [&](std::size_t slice) { WriteSlice(first + slice, voxels + slice * m_Size[0] * m_Size[1]); });
   }
   volume->SetRequestedRegion(whole);
-  m_Sink->Finish();
-  m_Sink.reset();
-  if (m_Preview)
-    m_Preview->Finish();
 }
 
 void VolumeWriter::Commit()
 {
-  if (m_Sink)
+  if (!m_Output || std::count(m_HasSlice.begin(), m_HasSlice.end(), false) > 0)
     Fail("A VolumeWriter cannot commit before it has written its volume.");
-  m_Output.Commit();
+  if (m_Preview)
+    m_Preview->Finish();
+  Attempt("write", m_Name, [&] { m_Volume->MoveTo(m_Output->GetPath()); });
+  try
+  {
+    m_Output->Commit();
+  }
+  catch (...)
+  {
+    // The slices can still be resumed, once the name is free.
+    m_Volume->TakeBack(m_Output->GetPath());
+    throw;
+  }
   if (m_Preview)
     m_Preview->Commit();
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "laminoPreview.h"
-#include "laminoVolumeSink.h"
+#include "laminoUnfinishedVolume.h"
+
+#include <mutex>
 
 namespace lamino
 {
@@ -22,6 +24,8 @@ public:
     std::string record = {};
     /** With one for each slice, the preview is a contact sheet. */
     std::vector<std::string> sliceLabels = {};
+    /** It only adds slices to the volume that another process has begun and will commit. */
+    bool isGuest = false;
   };
 
   static bool IsVolumeName(const std::string & fileName);
@@ -32,14 +36,36 @@ public:
   /** Requests `volume`, which has the grid's size, from its pipeline in slabs of at most `slicesPerSlab`. */
   void Write(VolumeImage * volume, std::size_t slicesPerSlab);
 
-  /** Gives the written volume and preview their names. Without this call nothing is left. */
+  /** In place of Write(). With `resumes` it keeps the sound slices that an interrupted run left, and throws if that had
+   * another `origin`. Unless that is empty, written slices outlast this object. */
+  void Begin(const std::string & origin, bool resumes);
+
+  /** After Begin(), in any order. Several threads may write different slices. */
+  void WriteSlice(std::size_t z, const float * voxels);
+
+  bool HasSlice(std::size_t z) const { return m_HasSlice[z]; }
+
+  /** How many slices an interruption would leave to resume from. */
+  std::size_t CountKeptSlices() const;
+
+  /** Takes all slices that this writer lacks as written by its guests. */
+  void AdoptSlices();
+
+  /** Gives the written volume and preview their names. Without this call no output appears. */
   void Commit();
 
 private:
+  void Resume();
+
+  std::string m_Name;
   itk::Size<3> m_Size;
-  PendingOutput m_Output;
+  /** A guest has none. */
+  std::optional<PendingOutput> m_Output;
   std::unique_ptr<Preview> m_Preview;
-  std::unique_ptr<VolumeSink> m_Sink;
+  std::optional<UnfinishedVolume> m_Volume;
+  std::vector<std::atomic<bool>> m_HasSlice;
+  bool m_KeepsSlices = false;
+  std::once_flag m_FirstSlice;
 };
 
 } // namespace lamino

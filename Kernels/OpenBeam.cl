@@ -26,29 +26,32 @@ float average(global const REFERENCE * pixel, ulong frameSize, int count, float 
 }
 
 // Set i has the flats from starts[i] up to starts[i + 1]. Its frame of `ranges` is their mean above the dark, or NaN.
+// The flats and darks hold a band of each frame, which starts at the pixel `first`.
 kernel void average_references(global const REFERENCE * flats,
                                global const int * starts,
                                int sets,
                                global const REFERENCE * darks,
                                int darkCount,
+                               ulong bandSize,
+                               ulong first,
                                ulong frameSize,
                                global float * dark,
                                global float * ranges)
 {
   const size_t index = get_global_id(0);
-  if (index >= frameSize)
+  if (index >= bandSize)
     return;
-  const float low = darkCount > 0 ? average(darks + index, frameSize, darkCount, -INFINITY) : 0.0f;
-  dark[index] = low;
+  const float low = darkCount > 0 ? average(darks + index, bandSize, darkCount, -INFINITY) : 0.0f;
+  dark[first + index] = low;
   // This leaves out frames taken with the shutter closed.
-  const float rough = average(flats + index, frameSize, starts[sets], 0.0f);
+  const float rough = average(flats + index, bandSize, starts[sets], 0.0f);
   const float lowest = rough > low ? fmax(low + 0.1f * (rough - low), 0.0f) : INFINITY;
   for (int set = 0; set < sets; ++set)
   {
-    float high = average(flats + starts[set] * frameSize + index, frameSize, starts[set + 1] - starts[set], lowest);
+    float high = average(flats + starts[set] * bandSize + index, bandSize, starts[set + 1] - starts[set], lowest);
     if (isnan(high))
-      high = average(flats + index, frameSize, starts[sets], lowest);
-    ranges[set * frameSize + index] = high > low ? high - low : NAN;
+      high = average(flats + index, bandSize, starts[sets], lowest);
+    ranges[set * frameSize + first + index] = high > low ? high - low : NAN;
   }
 }
 

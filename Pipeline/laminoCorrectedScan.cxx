@@ -4,7 +4,6 @@
 #include "laminoBinningImageFilter.h"
 #include "laminoDetectorCropImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
-
 #include "laminoZingerRemovalImageFilter.h"
 
 #include <fmt/core.h>
@@ -29,17 +28,20 @@ void CorrectedScan::Append(const itk::SmartPointer<TFilter> & filter)
 }
 
 template <typename TPixel>
-void CorrectedScan::AddFlatField(const itk::ImageRegion<2> & window)
+void CorrectedScan::AddFlatField()
 {
-  const auto views = m_Scan.ReadViews<TPixel>(window);
+  const auto views = m_Scan.ReadViews<TPixel>(m_Window);
   auto correct = FlatFieldCorrectionImageFilter<itk::Image<TPixel, 3>, ProjectionImage>::New();
   correct->SetInput(views->GetOutput());
   correct->SetInputIsLineIntegrals(m_Options.lineIntegrals);
   m_Sources.emplace_back(views);
+  m_Reader = views;
+  m_FirstFilter = correct;
+  m_PixelBytes = sizeof(TPixel);
   if (!m_Options.lineIntegrals)
   {
-    const auto flats = m_Scan.ReadFlats(window);
-    const auto darks = m_Scan.ReadDarks(window);
+    const auto flats = m_Scan.ReadFlats(m_Window);
+    const auto darks = m_Scan.ReadDarks(m_Window);
     if (!flats)
       Fail(fmt::format(
         "'{}' has no flats. Give --flats or --air-columns, or --line-integrals if its data are corrected already.",
@@ -47,6 +49,9 @@ void CorrectedScan::AddFlatField(const itk::ImageRegion<2> & window)
     correct->SetFlats(flats->GetOutput());
     correct->SetFlatTimes(m_Scan.GetFlatTimes());
     correct->SetDarks(darks ? darks->GetOutput() : nullptr);
+    flats->ReleaseDataFlagOn();
+    if (darks)
+      darks->ReleaseDataFlagOn();
     m_Sources.insert(m_Sources.end(), { flats.GetPointer(), darks.GetPointer() });
   }
   else if (m_ScanOptions.airColumns || !(m_ScanOptions.flats + m_ScanOptions.flatsAfter + m_ScanOptions.darks).empty())
@@ -95,20 +100,39 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
 {
   if (!scan.beam.vectors.empty())
     m_Vectors = ReadChosenVectors();
+  Connect();
+}
+
+CorrectedScan::CorrectedScan(const CorrectedScan & other)
+  : m_ScanOptions(other.m_ScanOptions)
+  , m_Options(other.m_Options)
+  , m_Scan(other.m_Scan)
+  , m_Angles(other.m_Angles)
+  , m_Vectors(other.m_Vectors)
+{
+  Connect();
+}
+
+void CorrectedScan::Connect()
+{
   // The corrections read what they need beyond the chosen rows and columns, so that a quick look shows the same.
   const auto paganin = MakePaganin();
   const auto stored = itk::ImageRegion<3>(m_Scan.GetStoredSize()).Slice(2);
   const std::size_t reach =
     (paganin ? paganin->GetReach(*m_Scan.GetPixelSize()) : 0) + (m_Options.zingerThreshold ? 2 : 0);
-  auto window = m_Scan.GetRegion().Slice(2);
-  window.PadByRadius(itk::Size<2>{ { m_Options.rings ? stored.GetSize(0) : reach, reach } });
-  window.Crop(stored);
+  m_Window = m_Scan.GetRegion().Slice(2);
+  m_Window.PadByRadius(itk::Size<2>{ { m_Options.rings ? stored.GetSize(0) : reach, reach } });
+  m_Window.Crop(stored);
 
-  // 16-bit views upload twice as fast.
-  if (m_Scan.GetPixelType().ConvertsTo(PixelType::Of<std::uint16_t>()))
-    AddFlatField<std::uint16_t>(window);
+  // Narrow pixels upload faster. The rest take no more room as floats.
+  if (m_Scan.GetPixelType() == PixelType::Of<std::uint8_t>())
+    AddFlatField<std::uint8_t>();
+  else if (m_Scan.GetPixelType() == PixelType::Of<std::uint16_t>())
+    AddFlatField<std::uint16_t>();
+  else if (m_Scan.GetPixelType().ConvertsTo(PixelType::Of<std::int16_t>()))
+    AddFlatField<std::int16_t>();
   else
-    AddFlatField<float>(window);
+    AddFlatField<float>();
   if (m_Options.zingerThreshold)
   {
     auto zingers = ZingerRemovalImageFilter::New();
@@ -124,7 +148,7 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
   }
   if (paganin)
     Append(paganin);
-  if (window != m_Scan.GetRegion().Slice(2))
+  if (m_Window != m_Scan.GetRegion().Slice(2))
   {
     auto crop = DetectorCropImageFilter::New();
     crop->SetRegion(m_Scan.GetRegion());
@@ -146,6 +170,13 @@ void CorrectedScan::SetDevice(const Device::Pointer & device)
 {
   for (const auto & set : m_DeviceSetters)
     set(device);
+}
+
+void CorrectedScan::StartReading(const ProjectionImage::RegionType & region)
+{
+  m_Output->SetRequestedRegion(region);
+  m_Output->PropagateRequestedRegion();
+  m_Reader->StartReading();
 }
 
 void CorrectedScan::ObserveRingPass(const ProgressCallback & progress)

@@ -31,12 +31,29 @@ struct CorrectionOptions
 
 const std::map<std::string, RingMethod> & GetRingMethodsByName();
 
+/** The bytes that a CorrectedScan takes at most for a batch, apart from its output. */
+struct CorrectionNeeds
+{
+  std::size_t device;
+  /** While the flats are averaged and the rings found. */
+  std::size_t deviceAtFirst;
+  std::size_t largestBuffer;
+  /** Apart from the views that are read. */
+  std::size_t host;
+  /** What is read of one view, as floats. */
+  std::size_t readPerView;
+};
+
 /** The pipeline from a scan's files to clean line integrals. */
 class CorrectedScan
 {
 public:
   /** Checks the files and the options. It reads no views and needs no device. */
   CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections);
+
+  /** Another pipeline on the same open files, as for a second device. */
+  CorrectedScan(const CorrectedScan & other);
+  CorrectedScan & operator=(const CorrectedScan &) = delete;
 
   const Scan & GetScan() const { return m_Scan; }
   const ScanOptions & GetScanOptions() const { return m_ScanOptions; }
@@ -46,6 +63,16 @@ public:
   ProjectionImage * GetOutput() const { return m_Output; }
 
   void SetDevice(const Device::Pointer & device);
+
+  /** Starts to read what this region of the output needs. That needs no device. */
+  void StartReading(const ProjectionImage::RegionType & region);
+  BackgroundReader & GetReader() const { return *m_Reader; }
+
+  /** For batches of this many of the output's rows and views. */
+  CorrectionNeeds EstimateNeeds(const DeviceInfo & device, std::size_t rows, std::size_t views) const;
+
+  /** The filter that uploads the views. */
+  itk::ProcessObject & GetFirstFilter() const { return *m_FirstFilter; }
 
   /** Follows the extra pass over the scan that ring removal makes, in place of any earlier observer. */
   void ObserveRingPass(const ProgressCallback & progress);
@@ -71,8 +98,9 @@ public:
   void AddTo(Record & record) const;
 
 private:
+  void Connect();
   template <typename TPixel>
-  void AddFlatField(const itk::ImageRegion<2> & window);
+  void AddFlatField();
   ViewVectors ReadChosenVectors() const;
   /** Null without phase retrieval. */
   PaganinImageFilter::Pointer MakePaganin() const;
@@ -85,7 +113,12 @@ private:
   Scan m_Scan;
   std::vector<double> m_Angles;
   std::optional<ViewVectors> m_Vectors;
+  /** What is read of the detector, and the bytes of a pixel on its way to the device. */
+  itk::ImageRegion<2> m_Window;
+  std::size_t m_PixelBytes = 0;
   std::vector<itk::ProcessObject::Pointer> m_Sources;
+  BackgroundReader * m_Reader = nullptr;
+  itk::ProcessObject * m_FirstFilter = nullptr;
   std::vector<std::function<void(const Device::Pointer &)>> m_DeviceSetters;
   std::function<BadPixelReport()> m_Report;
   const BinningImageFilter * m_Binning = nullptr;

@@ -1,43 +1,66 @@
 #include "laminoReconstruction.h"
 
 #include "laminoArithmetic.h"
-
-#include "laminoHost.h"
 #include "laminoRayProjector.h"
+#include "laminoViewBatches.h"
+#include "laminoWorkShares.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <sys/stat.h>
 
 namespace lamino
 {
 namespace
 {
 
-/** As many slices as fit in a safe share of the device's and the host's memory. */
-std::size_t ChooseSlicesPerSlab(const DeviceInfo & device, const itk::Size<3> & size, std::size_t copies)
+/** Each rank's value. */
+std::vector<nlohmann::json> Exchange(const Ranks & ranks,
+                                     const nlohmann::json & own,
+                                     const std::function<void()> & waiting)
 {
-  const std::size_t budget = std::min({ device.maxAllocation, device.globalMemory / 2 / copies, GetHostMemory() / 4 });
-  const std::size_t sliceBytes = size[0] * size[1] * sizeof(float);
-  if (sliceBytes > budget)
-    Fail(fmt::format("One slice of {} x {} voxels takes {}, past the limit of {} on '{}'.", size[0], size[1],
-                     FormatBytes(static_cast<double>(sliceBytes)), FormatBytes(static_cast<double>(budget)),
-                     device.name));
-  return EvenPartSize(size[2], budget / sliceBytes);
+  // A driver's names need not be valid UTF-8.
+  const auto texts = ranks.Exchange(own.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), waiting);
+  std::vector<nlohmann::json> values(texts.size());
+  std::transform(texts.begin(), texts.end(), values.begin(),
+                 [](const auto & text) { return nlohmann::json::parse(text); });
+  return values;
 }
+
+/** The size and time of each of a scan's files that exists. */
+std::map<std::string, std::string> StampFiles(const Scan & scan)
+{
+  std::map<std::string, std::string> stamps;
+  for (const auto & file : scan.ListFiles())
+    if (struct stat status{}; stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+      stamps[std::filesystem::absolute(file).lexically_normal()] =
+        fmt::format("{} bytes, changed at {}.{:09}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  return stamps;
+}
+
+/** Another thread has failed. */
+struct Stopped
+{};
 
 } // namespace
 
 Reconstruction::Reconstruction(Options options)
   : m_Options(std::move(options))
   , m_Views(m_Options.scan, m_Options.corrections)
+  , m_Stamps(StampFiles(m_Views.GetScan()))
 {
   SpreadSamples(m_Options.raysPerVoxel);
   if (m_Options.iteration && (m_Options.sweep || m_Options.window != RampWindow::Ramp || m_Options.raysPerVoxel != 1))
     Fail("Sweeps, --filter and --rays-per-voxel are for filtered backprojection only.");
+  if (!IsShared() && m_Options.ranks->GetCount() > 1)
+    Fail("Sweeps and iterative reconstructions run on one device, and cannot be shared among ranks.");
   for (const std::string & output : { m_Options.output, m_Options.preview })
     if (m_Views.GetScan().UsesFile(output))
       Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
   // Also with the axis still open, so that bad options are refused before any work.
   Prepare();
+  StartReading();
+  m_Timings.Add(Stage::OpeningScan, m_Watch.Restart());
 }
 
 bool Reconstruction::IsAxisOpen() const
@@ -49,55 +72,70 @@ bool Reconstruction::IsAxisOpen() const
 void Reconstruction::Prepare()
 {
   const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views);
-  auto direct = FilteredBackprojectionImageFilter::New();
   Geometry::Pointer typical = plan.geometry;
-  if (m_Options.sweep)
-  {
-    SweepRange range = plan.sweep;
-    if (range.parameter == SweepParameter::Center)
-    {
-      const auto at = [&](double center) {
-        return m_Views.MakeGeometry(typical->GetTilt(), typical->GetRoll(), center, plan.centerRow);
-      };
-      range.first = *at(plan.sweep.first)->GetCenter();
-      range.step /= static_cast<double>(m_Options.corrections.bin);
-      typical = at(plan.sweep.GetValue(range.count / 2));
-    }
-    auto sweep = SweepImageFilter::New();
-    sweep->SetRange(range);
-    direct = sweep;
-  }
-  direct->SetWindow(m_Options.window);
-  direct->SetRaysPerVoxelDimension(m_Options.raysPerVoxel);
-  m_Filter = direct;
-  if (m_Options.iteration)
-    m_Filter = m_Options.iteration->MakeFilter(m_Views, m_Sources);
+  if (m_Options.sweep && plan.sweep.parameter == SweepParameter::Center)
+    typical = m_Views.MakeGeometry(typical->GetTilt(), typical->GetRoll(), plan.sweep.GetValue(plan.sweep.count / 2),
+                                   plan.centerRow);
   const ProjectionImage & views = *m_Views.GetOutput();
   const auto matrices = typical->ComputeViewMatrices(views, *plan.grid);
   VerifyProjectable(matrices, plan.grid->GetLargestPossibleRegion());
   if (!IsAxisOpen() && !IsSeen(views.GetLargestPossibleRegion(), matrices, plan.grid->GetLargestPossibleRegion()))
     Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
-  m_Filter->SetInput(&views);
-  m_Filter->SetGeometry(plan.geometry);
-  m_Filter->SetVolumeGrid(plan.grid);
 
-  m_Filter->UpdateOutputInformation();
+  std::vector<itk::ProcessObject::Pointer> sources;
+  const auto filter = plan.MakeFilter(m_Options, m_Views, sources);
   const LengthUnit unit = m_Views.GetScan().GetPixelSize() ? LengthUnit::Millimetre : LengthUnit::Pixel;
   m_Writer.emplace(VolumeWriter::Options{ m_Options.output, m_Options.preview, m_Options.overwrite, unit, plan.record,
-                                          LabelValues(plan.sweep) },
-                   *m_Filter->GetOutput());
+                                          LabelValues(plan.sweep), m_Options.ranks->GetOwn() != 0 },
+                   *filter->GetOutput());
+  m_Memory.emplace(m_Options, m_Views, plan);
 }
 
-std::optional<Alignment> Reconstruction::FindAxis(const Device::Pointer & device, const ProgressCallback & progress)
+void Reconstruction::StartReading()
 {
+  const ProjectionImage & stack = *m_Views.GetOutput();
+  auto first = stack.GetLargestPossibleRegion();
+  if (IsShared() && !IsAxisOpen() && !m_Options.corrections.rings && m_Plan->geometry->GetRoll() == 0)
+  {
+    auto volume = m_Plan->grid->GetLargestPossibleRegion();
+    volume.PadByRadius(m_Options.raysPerVoxel > 1 ? 1 : 0);
+    first = CropToNeededRows(first, m_Plan->geometry->ComputeViewMatrices(stack, *m_Plan->grid), volume);
+  }
+  // The batches are not known yet. Smaller ones come out of this one.
+  const std::size_t room = std::min(m_Memory->GetHostBudget() / 32, DeviceInfo().batchMemory) /
+                           m_Views.EstimateNeeds({}, first.GetSize(1), 1).readPerView;
+  if (room == 0 || m_Options.sweep)
+    return;
+  first.SetSize(2, EvenPartSize(first.GetSize(2), std::min(room, MaxViewsPerBatch)));
+  m_FirstViews = std::make_unique<CorrectedScan>(m_Views);
+  m_FirstViews->StartReading(first);
+}
+
+void Reconstruction::Employ(const Devices & devices)
+{
+  if (devices.empty() || std::count(devices.begin(), devices.end(), nullptr) > 0)
+    Fail("A reconstruction needs at least one device.");
+  const std::size_t count = IsShared() ? devices.size() : 1;
+  if (std::equal(m_Workers.begin(), m_Workers.end(), devices.begin(), devices.begin() + static_cast<long>(count),
+                 [](const DeviceWorker & worker, const auto & device) { return worker.GetWholeDevice() == device; }))
+    return;
+  m_Workers.clear();
+  for (std::size_t index = 0; index < count; ++index)
+    m_Workers.emplace_back(DeviceWorker::Job{ m_Options, m_Views, m_Plan, m_Memory, m_Timings, count }, devices[index],
+                           std::move(m_FirstViews));
+  m_Timings.Add(Stage::StartingDevices, m_Watch.Restart());
+}
+
+std::optional<Alignment> Reconstruction::FindAxis(const Devices & devices, const ProgressCallback & progress)
+{
+  Employ(devices);
   if (!IsAxisOpen())
     return std::nullopt;
+  Alignment found{};
   try
   {
-    const Alignment found = AlignScan(m_Views, m_Options.axis, device, progress);
-    m_Options.axis = { found.tilt.value, found.roll.value, found.center.value, m_Options.axis.centerRow, false };
-    Prepare();
-    return found;
+    if (m_Options.ranks->GetOwn() == 0)
+      found = m_Workers[0].FindAxis(progress);
   }
   catch (const Undecided & error)
   {
@@ -105,47 +143,172 @@ std::optional<Alignment> Reconstruction::FindAxis(const Device::Pointer & device
                                 m_Options.axis.align ? "Leave out --align."
                                                      : "To go on, give --center, or try some with 'lamino sweep'."));
   }
+  const auto values = Exchange(*m_Options.ranks, { found.tilt.value, found.roll.value, found.center.value }, [&] {
+    if (progress)
+      progress(0);
+  })[0];
+  std::tie(found.tilt.value, found.roll.value, found.center.value) = values.get<std::tuple<double, double, double>>();
+  m_Options.axis = { found.tilt.value, found.roll.value, found.center.value, m_Options.axis.centerRow, false };
+  Prepare();
+  m_Timings.Add(Stage::FindingAxis, m_Watch.Restart());
+  return found;
 }
 
-Reconstruction::Report Reconstruction::Run(const Device::Pointer & device, const ProgressCallback & progress)
+std::vector<std::size_t> Reconstruction::BeginOutput(const std::function<void()> & waiting)
 {
-  FindAxis(device, progress ? ProgressCallback([&](double /*fraction*/) { progress(0); }) : nullptr);
-  m_Views.SetDevice(device);
-  m_Filter->SetDevice(device);
-  // The pass that finds rings comes first, and its share of the time is only a guess.
-  const double ringShare = m_Options.corrections.rings ? 0.1 : 0;
-  m_Views.ObserveRingPass(progress ? ProgressCallback([=](double fraction) { progress(ringShare * fraction); })
-                                   : nullptr);
-  const auto size = m_Filter->GetOutput()->GetLargestPossibleRegion().GetSize();
-  if (progress)
-    m_Filter->AddObserver(itk::ProgressEvent(), [&](const itk::EventObject &) {
-      const auto & slab = m_Filter->GetOutput()->GetRequestedRegion();
-      const double slices =
-        static_cast<double>(slab.GetIndex(2)) + m_Filter->GetProgress() * static_cast<double>(slab.GetSize(2));
-      progress(slices > 0 ? ringShare + (1 - ringShare) * slices / static_cast<double>(size[2]) : 0);
-    });
-  const std::size_t slicesPerSlab =
-    m_Options.iteration ? size[2] : ChooseSlicesPerSlab(device->GetInfo(), size, m_Options.sweep ? 2 : 1);
+  std::string origin = m_Plan->record;
+  for (const auto & [file, stamp] : m_Stamps)
+    origin += fmt::format("{}: {}\n", file, stamp);
+  const bool isFirst = m_Options.ranks->GetOwn() == 0;
+  std::vector<std::size_t> missing;
+  if (isFirst)
+  {
+    m_Writer->Begin(IsShared() ? origin : "", m_Options.resume && IsShared());
+    for (std::size_t z = 0; z < std::max(m_Plan->grid->GetLargestPossibleRegion().GetSize(2), m_Plan->sweep.count); ++z)
+      if (!m_Writer->HasSlice(z))
+        missing.push_back(z);
+  }
+  Exchange(*m_Options.ranks, missing, waiting)[0].get_to(missing);
+  if (!isFirst)
+    m_Writer->Begin(origin, true);
+  return missing;
+}
 
-  // Blank views, as in an aborted scan, show only once they are read. The first slab is then made again without them.
-  m_Filter->GetOutput()->SetRequestedRegion(itk::Size<3>{ { size[0], size[1], slicesPerSlab } });
-  m_Filter->UpdateOnDevice();
-  const auto blankViews = m_Views.FindBlankViews();
-  if (!blankViews.empty())
-    m_Filter->SetSkippedViews(blankViews);
+std::vector<std::vector<std::size_t>> Reconstruction::Share(const std::vector<std::size_t> & slices,
+                                                            Report & report,
+                                                            const std::function<void()> & waiting)
+{
+  std::size_t firstOwn = 0;
+  const auto gather = [&](const auto & ask) {
+    std::vector<decltype(ask(m_Workers[0]))> own;
+    std::transform(m_Workers.begin(), m_Workers.end(), std::back_inserter(own), ask);
+    decltype(own) all;
+    const auto lists = Exchange(*m_Options.ranks, own, waiting);
+    for (std::size_t rank = 0; rank < lists.size(); ++rank)
+    {
+      firstOwn = rank == m_Options.ranks->GetOwn() ? all.size() : firstOwn;
+      all.insert(all.end(), lists[rank].begin(), lists[rank].end());
+    }
+    return all;
+  };
+  const auto names = gather([](DeviceWorker & worker) { return worker.GetWholeDevice()->GetInfo().name; });
+  const bool areAlike = std::equal(names.begin() + 1, names.end(), names.begin());
+  const auto counts =
+    ShareSlices(slices.size(), areAlike ? std::vector<double>(names.size(), 1)
+                                        : gather([](DeviceWorker & worker) { return worker.MeasureSpeed(); }));
+  std::vector<std::vector<std::size_t>> shares;
+  auto next = slices.begin();
+  for (std::size_t index = 0; index < names.size(); next += static_cast<long>(counts[index++]))
+  {
+    report.shares.emplace_back(names[index], counts[index]);
+    if (index >= firstOwn && index < firstOwn + m_Workers.size())
+      shares.emplace_back(next, next + static_cast<long>(counts[index]));
+  }
+  return shares;
+}
 
-  m_Writer->Write(m_Filter->GetOutput(), slicesPerSlab);
-  Report report{ m_Views.GetBadPixelReport(), DivideRoundingUp(size[2], slicesPerSlab), {} };
-  report.badPixels.blankViews.assign(blankViews.begin(), blankViews.end());
-  if (const auto * sweep = dynamic_cast<const SweepImageFilter *>(m_Filter.GetPointer()))
-    report.scores = sweep->GetScores();
-  if (const auto * solver = dynamic_cast<const IterativeReconstructionImageFilter *>(m_Filter.GetPointer()))
-    std::tie(report.iterations, report.residual, report.padding) =
-      std::tuple(solver->GetIteration(), solver->GetResidual(), solver->GetUsedPadding());
+std::vector<WorkReport> Reconstruction::Work(const std::vector<std::vector<std::size_t>> & shares,
+                                             const ProgressCallback & progress)
+{
+  std::vector<std::atomic<double>> fractions(shares.size());
+  std::atomic<bool> stops{ false };
+  std::vector<std::future<WorkReport>> threads;
+  for (std::size_t index = 0; index < shares.size(); ++index)
+    threads.push_back(std::async(std::launch::async, [&, index] {
+      try
+      {
+        return m_Workers[index].Make(shares[index], *m_Writer, [&](double fraction) {
+          if (stops)
+            throw Stopped();
+          fractions[index] = std::max<double>(fractions[index], fraction);
+        });
+      }
+      catch (const Stopped &)
+      {
+        return WorkReport();
+      }
+      catch (...)
+      {
+        stops = true;
+        throw;
+      }
+    }));
+  try
+  {
+    for (auto & thread : threads)
+      while (thread.wait_for(std::chrono::milliseconds(25)) != std::future_status::ready)
+      {
+        double done = 0;
+        double total = 0;
+        for (std::size_t index = 0; index < shares.size(); ++index)
+        {
+          done += fractions[index] * static_cast<double>(shares[index].size());
+          total += static_cast<double>(shares[index].size());
+        }
+        progress(std::min(done / std::max(total, 1.0), 1.0));
+      }
+  }
+  catch (...)
+  {
+    stops = true;
+    throw;
+  }
+  std::vector<WorkReport> reports(threads.size());
+  std::transform(threads.begin(), threads.end(), reports.begin(), [](auto & thread) { return thread.get(); });
+  return reports;
+}
+
+Reconstruction::Report Reconstruction::Run(const Devices & devices, const ProgressCallback & progress)
+{
+  double reached = 0;
+  const ProgressCallback tell = [&](double fraction) {
+    reached = fraction;
+    if (progress)
+      progress(fraction);
+  };
+  const auto waiting = [&] { tell(reached); };
+  FindAxis(devices, [&](double /*fraction*/) { waiting(); });
+
+  Report report;
+  const auto missing = BeginOutput(waiting);
+  report.resumedSlices = IsShared() ? m_Plan->grid->GetLargestPossibleRegion().GetSize(2) - missing.size() : 0;
+  const auto shares = Share(missing, report, waiting);
+  m_Timings.Add(Stage::Preparing, m_Watch.Restart());
+
+  const std::vector<WorkReport> own = Work(shares, tell);
+  m_Timings.Add(Stage::Reconstructing, m_Watch.Restart());
+  for (const auto & [file, stamp] : StampFiles(m_Views.GetScan()))
+    if (m_Stamps[file] != stamp)
+      Fail(fmt::format("'{}' changed while it was read.", file));
+
+  nlohmann::json counts = nlohmann::json::array();
+  for (const WorkReport & work : own)
+    counts.push_back(
+      { work.passes, work.badPixels.processedPixels, work.badPixels.replacedPixels, work.badPixels.blankViews });
+  static_cast<WorkReport &>(report) = own[0];
+  report.passes = 0;
+  report.badPixels = {};
+  for (const auto & rank : Exchange(*m_Options.ranks, counts, waiting))
+    for (const auto & work : rank)
+    {
+      report.passes += work[0].get<std::size_t>();
+      report.badPixels.processedPixels += work[1].get<std::size_t>();
+      report.badPixels.replacedPixels += work[2].get<std::size_t>();
+      if (!work[3].empty())
+        work[3].get_to(report.badPixels.blankViews);
+    }
+
   // The last chance to stop.
-  if (progress)
-    progress(1);
-  m_Writer->Commit();
+  tell(1);
+  if (m_Options.ranks->GetOwn() == 0)
+  {
+    m_Writer->AdoptSlices();
+    m_Writer->Commit();
+  }
+  m_Writer.reset();
+  m_Options.ranks->Exchange({}, [] {});
+  m_Timings.Add(Stage::Finishing, m_Watch.Restart());
+  report.seconds = m_Timings.GetSeconds();
   return report;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "laminoReconstructionPlan.h"
-#include "laminoVolumeWriter.h"
+#include "laminoDeviceWorker.h"
 
 namespace lamino
 {
@@ -12,21 +11,22 @@ class Reconstruction
 public:
   using Options = ReconstructionOptions;
 
-  struct Report
+  /** This process's. Sweeps and solvers use only the first. */
+  using Devices = std::vector<Device::Pointer>;
+
+  /** Its counts are sums over all devices and ranks. */
+  struct Report : WorkReport
   {
-    /** Its blank views were left out. */
-    BadPixelReport badPixels;
-    /** How many parts the volume was made in, each from its own pass over the scan. */
-    std::size_t slabs = 0;
-    /** A sweep's sharpness at each value. */
-    std::vector<double> scores;
-    /** An iterative reconstruction's last iteration, its relative residual, and the hidden voxels on each side. */
-    std::size_t iterations = 0;
-    double residual = 0;
-    std::size_t padding = 0;
+    /** The name of each device of each rank, and the slices that it made. */
+    std::vector<std::pair<std::string, std::size_t>> shares;
+    /** Those that an interrupted run had made. */
+    std::size_t resumedSlices = 0;
+    /** Of this process. */
+    std::map<Stage, double> seconds;
   };
 
-  /** Checks the scan, the options and the output's place. It reads no views and needs no device. */
+  /** Checks the scan, the options and the output's place. It needs no device, and starts to read the first views, so
+   * open the devices after it. */
   explicit Reconstruction(Options options);
 
   const CorrectedScan & GetViews() const { return m_Views; }
@@ -35,21 +35,38 @@ public:
   const ReconstructionPlan & GetPlan() const { return *m_Plan; }
 
   /** Finds what the options leave open of the axis, if anything, from a pass over the scan. Run() calls it too. */
-  std::optional<Alignment> FindAxis(const Device::Pointer & device, const ProgressCallback & progress = {});
+  std::optional<Alignment> FindAxis(const Devices & devices, const ProgressCallback & progress = {});
 
-  /** Can be called once. */
-  Report Run(const Device::Pointer & device, const ProgressCallback & progress = {});
+  /** Can be called once. `progress` is called on this thread only. */
+  Report Run(const Devices & devices, const ProgressCallback & progress = {});
+
+  /** After a failure, how many slices are left for `resume`. */
+  std::size_t CountKeptSlices() const { return m_Writer ? m_Writer->CountKeptSlices() : 0; }
 
 private:
   bool IsAxisOpen() const;
+  bool IsShared() const { return !m_Options.iteration && !m_Options.sweep; }
   void Prepare();
+  void StartReading();
+  void Employ(const Devices & devices);
+  std::vector<std::size_t> BeginOutput(const std::function<void()> & waiting);
+  std::vector<std::vector<std::size_t>> Share(const std::vector<std::size_t> & slices,
+                                              Report & report,
+                                              const std::function<void()> & waiting);
+  std::vector<WorkReport> Work(const std::vector<std::vector<std::size_t>> & shares, const ProgressCallback & progress);
 
+  Stopwatch m_Watch;
+  Timings m_Timings;
   Options m_Options;
+  /** Only its copies run. */
   CorrectedScan m_Views;
+  /** The scan's files as they were at first. */
+  std::map<std::string, std::string> m_Stamps;
   std::optional<ReconstructionPlan> m_Plan;
-  std::vector<itk::ProcessObject::Pointer> m_Sources;
-  ReconstructionImageFilter::Pointer m_Filter;
+  std::optional<MemoryModel> m_Memory;
   std::optional<VolumeWriter> m_Writer;
+  std::unique_ptr<CorrectedScan> m_FirstViews;
+  std::vector<DeviceWorker> m_Workers;
 };
 
 /** A sweep's values as people read them: stored pixels or degrees. */

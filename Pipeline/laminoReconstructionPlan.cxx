@@ -122,4 +122,34 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, co
   record = text.GetText();
 }
 
+ReconstructionImageFilter::Pointer ReconstructionPlan::MakeFilter(
+  const ReconstructionOptions & options,
+  const CorrectedScan & views,
+  std::vector<itk::ProcessObject::Pointer> & sources) const
+{
+  auto direct = FilteredBackprojectionImageFilter::New();
+  if (options.sweep)
+  {
+    SweepRange range = sweep;
+    if (range.parameter == SweepParameter::Center)
+    {
+      range.first = *views.MakeGeometry(geometry->GetTilt(), geometry->GetRoll(), sweep.first, centerRow)->GetCenter();
+      range.step /= static_cast<double>(options.corrections.bin);
+    }
+    auto sweeper = SweepImageFilter::New();
+    sweeper->SetRange(range);
+    direct = sweeper;
+  }
+  direct->SetWindow(options.window);
+  direct->SetRaysPerVoxelDimension(options.raysPerVoxel);
+  ReconstructionImageFilter::Pointer filter = direct;
+  if (options.iteration)
+    filter = options.iteration->MakeFilter(views, sources);
+  filter->SetInput(views.GetOutput());
+  filter->SetGeometry(geometry);
+  filter->SetVolumeGrid(grid);
+  filter->UpdateOutputInformation();
+  return filter;
+}
+
 } // namespace lamino

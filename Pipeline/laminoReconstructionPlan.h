@@ -2,9 +2,10 @@
 
 #include "laminoIteration.h"
 #include "laminoRampResponse.h"
+#include "laminoRanks.h"
 #include "laminoScanAlignment.h"
 #include "laminoSweepImageFilter.h"
-#include "laminoVolumeSink.h"
+#include "laminoVolumeLayout.h"
 
 namespace lamino
 {
@@ -29,6 +30,14 @@ struct SweepOptions
 
 const std::map<std::string, SweepParameter> & GetSweepParametersByName();
 
+/** The bytes of images and working arrays that a process may hold. docs/large-scans.md has the defaults. */
+struct MemoryBudget
+{
+  /** On each device. */
+  std::optional<std::size_t> device;
+  std::optional<std::size_t> host;
+};
+
 /** docs/command.md describes each. */
 struct ReconstructionOptions
 {
@@ -46,6 +55,10 @@ struct ReconstructionOptions
   std::string output;
   std::string preview;
   bool overwrite = false;
+  bool resume = false;
+  MemoryBudget memory;
+  /** Each of them makes the same calls. */
+  std::shared_ptr<const Ranks> ranks = std::make_shared<Ranks>();
 };
 
 /** What options come to for one scan, with every default filled in. */
@@ -53,6 +66,11 @@ struct ReconstructionPlan
 {
   /** An unknown centre is taken to be the middle. */
   ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views);
+
+  /** The job as one ITK filter on `views`. `sources` gets what must live as long as it does. */
+  ReconstructionImageFilter::Pointer MakeFilter(const ReconstructionOptions & options,
+                                                const CorrectedScan & views,
+                                                std::vector<itk::ProcessObject::Pointer> & sources) const;
 
   /** In stored pixels. */
   double center;

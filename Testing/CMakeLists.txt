@@ -8,6 +8,8 @@ target_include_directories(lamino_test_support PUBLIC Support)
 target_link_libraries(lamino_test_support PUBLIC LaminoCL::LaminoCL fmt::fmt GTest::gmock PRIVATE HDF5::HDF5)
 
 add_library(lamino_broken_driver MODULE BrokenDriver/BrokenDriver.cxx)
+add_library(lamino_fault_shim MODULE FaultShim/FaultShim.cxx)
+target_link_libraries(lamino_fault_shim PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 file(GLOB test_sources CONFIGURE_DEPENDS Unit/*.cxx Command/*.cxx)
 add_executable(lamino-tests ${test_sources})
@@ -54,5 +56,7 @@ foreach(script IN LISTS scan_tests)
 endforeach()
 add_test(NAME Benchmark.Scans
   COMMAND ${LAMINO_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_scans.py 96 --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(${python_tests} Benchmark.Scans PROPERTIES TIMEOUT 600
+add_test(NAME Benchmark.LargeScans COMMAND ${LAMINO_TEST_PYTHON}
+  ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_large_scans.py tiny --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
+set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans PROPERTIES TIMEOUT 600
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -1,7 +1,7 @@
 #include "laminoSweepImageFilter.h"
 
 #include "laminoBackprojector.h"
-
+#include "laminoScale.h"
 #include "laminoSettingsTime.h"
 #include "laminoViewBatches.h"
 #include "laminoViewFilter.h"
@@ -130,9 +130,7 @@ void SweepImageFilter::GenerateData()
   Buffer slices = AllocateOutputPixels();
   for (std::size_t index = 0; index < parts.size(); ++index)
   {
-    const cl_ulong count = voxels.GetNumberOfPixels();
-    Kernel(device, ProgramSource::Library("Scale.cl"), "scale")
-      .Run({ count }, parts[index].voxels, count, static_cast<float>(Pi * std::cos(parts[index].tilt)));
+    Scale(parts[index].voxels, Pi * std::cos(parts[index].tilt));
     CopyBytes(parts[index].voxels, 0, slices, index * partBytes, partBytes);
   }
   Score(slices);

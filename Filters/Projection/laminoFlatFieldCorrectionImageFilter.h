@@ -3,6 +3,7 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoFlatFieldCorrector.h"
 #include "laminoGeometry.h"
+#include "laminoSettingsTime.h"
 
 #include <optional>
 
@@ -78,16 +79,19 @@ protected:
     region.PadByRadius(itk::Size<3>{ { 0, FlatFieldCorrector::Reach, 0 } });
     region.Crop(this->GetInput()->GetLargestPossibleRegion());
     const_cast<TInputImage *>(this->GetInput())->SetRequestedRegion(region);
-    for (const TReferenceImage * frames : { GetFlats(), GetDarks() })
-      if (frames != nullptr)
-        const_cast<TReferenceImage *>(frames)->SetRequestedRegionToLargestPossibleRegion();
+  }
+
+  // The flats and darks are requested in bands, and only when they have changed.
+  void UpdateInputs() override
+  {
+    UpdateLeavingOnDevice(const_cast<TInputImage *>(this->GetInput()));
+    GenerateInputRequestedRegion();
   }
 
   void GenerateData() override
   {
     // The views' own time is left out, because it changes with every streamed batch.
-    const auto getTime = [](const itk::Object * frames) { return frames != nullptr ? frames->GetMTime() : 0; };
-    const std::pair basis(std::max({ this->GetMTime(), getTime(GetFlats()), getTime(GetDarks()) }),
+    const std::pair basis(std::max({ this->GetMTime(), GetSettingsTime(GetFlats()), GetSettingsTime(GetDarks()) }),
                           this->GetInput()->GetLargestPossibleRegion());
     if (!m_Corrector || basis != m_CorrectorBasis)
       m_Corrector = MakeCorrector();
@@ -108,14 +112,21 @@ private:
   {
     const auto & size = this->GetInput()->GetLargestPossibleRegion().GetSize();
     const auto take = [&](const TReferenceImage * frames) {
-      return frames != nullptr
-               ? OpenBeam::Stack{ this->GetInputPixels(frames), frames->GetRequestedRegion().GetSize(2) }
-               : OpenBeam::Stack{};
+      const auto fetch = [this, stack = const_cast<TReferenceImage *>(frames)](std::size_t firstRow, std::size_t rows) {
+        auto band = stack->GetLargestPossibleRegion();
+        band.SetIndex(1, band.GetIndex(1) + static_cast<itk::IndexValueType>(firstRow));
+        band.SetSize(1, rows);
+        stack->SetRequestedRegion(band);
+        UpdateLeavingOnDevice(stack);
+        stack->SetRequestedRegionToLargestPossibleRegion();
+        return GetPixelsOnDevice(this->GetDevice(), stack, band);
+      };
+      return OpenBeam::Stack{ fetch, frames != nullptr ? frames->GetLargestPossibleRegion().GetSize(2) : 0 };
     };
     std::optional<OpenBeam> beam;
     if (!m_InputIsLineIntegrals)
-      beam.emplace(typeid(typename TReferenceImage::PixelType), std::array{ size[0], size[1] }, take(GetFlats()),
-                   m_FlatTimes, take(GetDarks()));
+      beam.emplace(this->GetDevice(), typeid(typename TReferenceImage::PixelType), std::array{ size[0], size[1] },
+                   take(GetFlats()), m_FlatTimes, take(GetDarks()));
     return { this->GetDevice(), typeid(typename TInputImage::PixelType), { size[0], size[1], size[2] }, beam };
   }
 

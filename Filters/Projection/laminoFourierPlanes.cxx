@@ -13,14 +13,19 @@ namespace
 FFTShape ChooseFFTShape(const DeviceInfo & device, const std::array<std::size_t, 2> & padded, std::size_t pairs)
 {
   constexpr std::size_t maxPairs = 1U << 15U;
-  const std::size_t maxBytes = std::min<std::size_t>(device.maxAllocation / 4, device.isGpu ? 32U << 20U : 4U << 20U);
   FFTShape shape{ padded[0], padded[1], 1 };
-  while (shape.count < std::min(pairs, maxPairs) && 2 * shape.GetBytes() <= maxBytes)
+  while (shape.count < std::min(pairs, maxPairs) && 2 * shape.GetBytes() <= FourierPlanes::GetScratchLimit(device))
     shape.count *= 2;
   return shape;
 }
 
 } // namespace
+
+std::size_t FourierPlanes::GetScratchLimit(const DeviceInfo & device)
+{
+  return std::min<std::size_t>(
+    { device.maxAllocation / 4, device.globalMemory / 32, device.isGpu ? 32U << 20U : 4U << 20U });
+}
 
 void FourierPlanes::Filter(const Buffer & views,
                            const std::vector<float> & weights,

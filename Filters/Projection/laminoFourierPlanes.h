@@ -8,6 +8,9 @@ namespace lamino
 /** A filter with a real and even response, on planes (rows or whole views) that are continued by their edge values. */
 struct FourierPlanes
 {
+  /** The most bytes of padded planes at a time, unless one pair of them is larger. */
+  static std::size_t GetScratchLimit(const DeviceInfo & device);
+
   /** Filters `views` in place and multiplies each by its weight. The transforms do not normalise.
    * `queued` gets the fraction done after each launch. */
   void Filter(const Buffer & views,

@@ -4,6 +4,7 @@
 #include "laminoMedian.h"
 #include "laminoStatistics.h"
 #include "laminoTransfer.h"
+#include "laminoViewBatches.h"
 
 #include <fmt/core.h>
 
@@ -33,7 +34,8 @@ cl_float4 ChooseLimits(const std::vector<cl_float4> & samples)
 
 } // namespace
 
-OpenBeam::OpenBeam(const std::type_info & pixel,
+OpenBeam::OpenBeam(const Device::Pointer & device,
+                   const std::type_info & pixel,
                    const std::array<std::size_t, 2> & frame,
                    const Stack & flats,
                    const std::vector<double> & flatTimes,
@@ -55,14 +57,22 @@ OpenBeam::OpenBeam(const std::type_info & pixel,
   }
   starts.push_back(ToInt(flats.count));
 
-  const Device::Pointer & device = flats.pixels.GetDevice();
   const cl_ulong frameSize = frame[0] * frame[1];
   m_Dark = Buffer(device, frameSize * sizeof(float));
   m_Ranges = Buffer(device, m_Times.size() * frameSize * sizeof(float));
   const auto source = ProgramSource::Library("OpenBeam.cl").DefineType("REFERENCE", pixel);
-  Kernel(device, source, "average_references")
-    .Run({ frameSize }, flats.pixels, UploadTable(device, starts), ToInt(m_Times.size()), darks.pixels,
-         ToInt(darks.count), frameSize, m_Dark, m_Ranges);
+  const std::size_t rowBytes = frame[0] * (flats.count + darks.count) * sizeof(float);
+  const std::size_t perBand =
+    EvenPartSize(frame[1], std::max<std::size_t>(GetBatchBytes(device->GetInfo()) / rowBytes, 1));
+  for (std::size_t first = 0; first < frame[1]; first += perBand)
+  {
+    const std::size_t rows = std::min(perBand, frame[1] - first);
+    const cl_ulong bandSize = frame[0] * rows;
+    Kernel(device, source, "average_references")
+      .Run({ bandSize }, flats.fetch(first, rows), UploadTable(device, starts), ToInt(m_Times.size()),
+           darks.count > 0 ? darks.fetch(first, rows) : Buffer(), ToInt(darks.count), bandSize,
+           cl_ulong{ frame[0] * first }, frameSize, m_Dark, m_Ranges);
+  }
   MarkDefects(source, frame);
 }
 

@@ -10,15 +10,16 @@ namespace lamino
 class OpenBeam
 {
 public:
-  /** Whole frames on the device. */
   struct Stack
   {
-    Buffer pixels;
+    /** Gives some rows of all frames, packed on the device. */
+    std::function<Buffer(std::size_t firstRow, std::size_t rows)> fetch;
     std::size_t count = 0;
   };
 
   /** `flatTimes` is as in FlatFieldCorrectionImageFilter. `darks` may be empty. */
-  OpenBeam(const std::type_info & pixel,
+  OpenBeam(const Device::Pointer & device,
+           const std::type_info & pixel,
            const std::array<std::size_t, 2> & frame,
            const Stack & flats,
            const std::vector<double> & flatTimes,

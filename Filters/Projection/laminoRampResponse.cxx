@@ -19,6 +19,22 @@ constexpr std::size_t Oversampling = 16;
 /** Pixels of padding beside the ramp's line, for the tails of shifts by fractions of a pixel. */
 constexpr std::size_t SideMargin = 32;
 
+/** The taps lie on a line in the ramp's direction, one pixel apart on the axis that is closer to it. */
+struct TapLine
+{
+  TapLine(const std::array<double, 2> & pixelSize, double roll)
+  {
+    const std::array direction{ std::cos(roll) / pixelSize[0], std::sin(roll) / pixelSize[1] };
+    along = std::abs(direction[0]) >= std::abs(direction[1]) ? 0 : 1;
+    slope = direction[1 - along] / direction[along];
+    tapDistance = 1 / std::abs(direction[along]);
+  }
+
+  std::size_t along;
+  double slope;
+  double tapDistance;
+};
+
 /** `frequency` is in cycles per pixel, up to 0.5. */
 double EvaluateWindow(RampWindow window, double frequency)
 {
@@ -68,26 +84,29 @@ const std::map<std::string, RampWindow> & GetRampWindowsByName()
   return windows;
 }
 
+std::array<std::size_t, 2> RampResponse::Pad(const std::array<std::size_t, 2> & size,
+                                             const std::array<double, 2> & pixelSize,
+                                             double roll)
+{
+  const TapLine line(pixelSize, roll);
+  std::array<std::size_t, 2> padded{ 2, 2 };
+  while (padded[line.along] < 2 * size[line.along])
+    padded[line.along] *= 2;
+  const std::size_t across = 1 - line.along;
+  const auto drift = static_cast<std::size_t>(std::abs(line.slope) * static_cast<double>(padded[line.along]));
+  padded[across] = roll == 0 ? size[across] : GetFastFFTLength(size[across] + drift + SideMargin);
+  return padded;
+}
+
 RampResponse::RampResponse(const std::array<std::size_t, 2> & size,
                            const std::array<double, 2> & pixelSize,
                            double roll,
                            RampWindow window)
+  : padded(Pad(size, pixelSize, roll))
 {
-  // The taps lie on a line in the ramp's direction, one pixel apart on the axis that is closer to it.
-  const std::array direction{ std::cos(roll) / pixelSize[0], std::sin(roll) / pixelSize[1] };
-  const std::size_t along = std::abs(direction[0]) >= std::abs(direction[1]) ? 0 : 1;
+  const auto [along, slope, tapDistance] = TapLine(pixelSize, roll);
   const std::size_t across = 1 - along;
-  const double slope = direction[across] / direction[along];
-  const double tapDistance = 1 / std::abs(direction[along]);
-
-  std::size_t length = 2;
-  while (length < 2 * size[along])
-    length *= 2;
-  padded[along] = length;
-  const auto drift = static_cast<std::size_t>(std::abs(slope) * static_cast<double>(length));
-  padded[across] = roll == 0 ? size[across] : GetFastFFTLength(size[across] + drift + SideMargin);
-
-  const auto spectrum = TransformTaps(length);
+  const auto spectrum = TransformTaps(padded[along]);
   const auto entriesPerCycle = static_cast<double>(spectrum.size());
   step[along] = Oversampling;
   step[across] = slope * entriesPerCycle / static_cast<double>(padded[across]);

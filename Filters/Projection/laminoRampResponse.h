@@ -32,6 +32,11 @@ struct RampResponse
                RampWindow window);
 
   /** The size of the transform. */
+  static std::array<std::size_t, 2> Pad(const std::array<std::size_t, 2> & size,
+                                        const std::array<double, 2> & pixelSize,
+                                        double roll);
+
+  /** The size of the transform. */
   std::array<std::size_t, 2> padded{};
 
   /** The response along the ramp's direction, from frequency 0 on. It includes the transform's normalisation. */

@@ -66,7 +66,7 @@ StripeProfiles RingRemovalImageFilter::MeasureProfiles()
 
   const std::size_t total = whole.GetSize(2);
   const std::size_t perSector = total / Sectors;
-  const std::size_t room = std::min(info.maxAllocation / 2, info.globalMemory / 8) / frameBytes;
+  const std::size_t room = GetRoom(info) / frameBytes;
   // A stack that fits stays, which saves reading it again.
   const bool keepsViews = room >= total + 2;
   const std::size_t perBatch = ChooseViewsPerBatch(info, whole.GetSize());

@@ -34,6 +34,12 @@ public:
   void SetMethod(RingMethod method);
   itkGetConstMacro(Method, RingMethod);
 
+  /** The bytes of views that it holds at a time. */
+  static std::size_t GetRoom(const DeviceInfo & device)
+  {
+    return std::min(device.maxAllocation / 2, device.globalMemory / 8);
+  }
+
 protected:
   RingRemovalImageFilter() = default;
   ~RingRemovalImageFilter() override = default;

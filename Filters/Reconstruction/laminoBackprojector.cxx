@@ -3,6 +3,7 @@
 #include "laminoArithmetic.h"
 #include "laminoError.h"
 #include "laminoRayProjector.h"
+#include "laminoScale.h"
 #include "laminoTransfer.h"
 
 #include <fmt/core.h>
@@ -170,6 +171,11 @@ std::array<std::size_t, 2> Backprojector::GetStripsSize(cl_int2 detector) const
   return { RoundUp(detector.s[1] + 2 * m_Plan->margin, m_Plan->lanes), detector.s[0] + 2 * ZeroStrips };
 }
 
+std::size_t Backprojector::GetScratchLimit(const DeviceInfo & device)
+{
+  return std::min(device.maxAllocation / 4, device.globalMemory / 8);
+}
+
 std::size_t Backprojector::CountViewsPerLaunch(cl_int2 detector) const
 {
   // Offsets within a launch are 32-bit.
@@ -182,7 +188,7 @@ std::size_t Backprojector::CountViewsPerLaunch(cl_int2 detector) const
     Fail(fmt::format("A view of {} x {} pixels is past the limit of {}.", detector.s[0], detector.s[1], maxPixels));
   const std::size_t room = m_Plan->method == BackprojectionMethod::Tiles
                              ? maxPixels
-                             : std::min(maxPixels / 4, m_Device->GetInfo().maxAllocation / 4 / sizeof(float));
+                             : std::min(maxPixels / 4, GetScratchLimit(m_Device->GetInfo()) / sizeof(float));
   return std::clamp<std::size_t>(room / (length * columns), 1, m_Plan->viewsPerLaunch);
 }
 
@@ -199,9 +205,7 @@ void Backprojector::Add(const Buffer & views,
   {
     shares = Buffer(m_Device, views.GetSize());
     CopyBytes(views, 0, shares, 0, views.GetSize());
-    const cl_ulong count = views.GetSize() / sizeof(float);
-    Kernel(m_Device, ProgramSource::Library("Scale.cl"), "scale")
-      .Run({ count }, shares, count, 1 / static_cast<float>(m_Shifts.size()));
+    Scale(shares, 1 / static_cast<double>(m_Shifts.size()));
   }
   const auto add =
     m_Plan->method == BackprojectionMethod::Tiles

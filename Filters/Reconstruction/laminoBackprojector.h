@@ -30,6 +30,9 @@ public:
                 const Region & volume,
                 const Options & options);
 
+  /** The most bytes of rearranged views at a time, unless one is larger. Tiles need none. */
+  static std::size_t GetScratchLimit(const DeviceInfo & device);
+
   /** Adds the packed pixels of `views`. The region's third axis counts from the first matrix.
    * `queued` gets the fraction of the views after each launch. */
   void Add(const Buffer & views,

@@ -2,7 +2,7 @@
 
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
-#include "laminoKernel.h"
+#include "laminoScale.h"
 
 namespace lamino
 {
@@ -27,9 +27,7 @@ protected:
   void GenerateData() override
   {
     Buffer volume = TakeInputPixels();
-    const cl_ulong count = volume.GetSize() / sizeof(float);
-    Kernel(GetDevice(), ProgramSource::Library("Scale.cl"), "scale")
-      .Run({ count }, volume, count, static_cast<float>(m_Factor));
+    Scale(volume, m_Factor);
     SetOutputPixels(std::move(volume));
   }
 

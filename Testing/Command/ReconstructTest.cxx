@@ -3,6 +3,7 @@
 #include "laminoReconstruction.h"
 #include "laminoTestPipelines.h"
 #include "laminoVolumeGrid.h"
+#include "laminoWorkShares.h"
 
 #include <itkImageFileReader.h>
 #include <itkImageFileWriter.h>
@@ -168,16 +169,33 @@ TEST_F(ReconstructCommand, MakesAVolumeLargerThanTheDeviceInSlabs)
   options.size = { { 128, 128, 48 } };
   std::vector<double> progress;
   const auto small = OpenVariant([](DeviceInfo & info) { info.maxAllocation = 1U << 20U; });
-  EXPECT_EQ(Reconstruction(options).Run(small, [&](double fraction) { progress.push_back(fraction); }).slabs, 3U);
+  EXPECT_EQ(Reconstruction(options).Run({ small }, [&](double fraction) { progress.push_back(fraction); }).passes, 1U);
   EXPECT_LT(Compare(*ReadVolume("slabs.h5"), *expected), 1e-5);
   EXPECT_TRUE(std::is_sorted(progress.begin(), progress.end()));
+
+  // As on a GPU, so many batches are read into pinned memory.
+  options.overwrite = true;
+  options.axis.center = 31.5;
+  options.memory.device = 1U << 20U;
+  const auto separate = OpenVariant([](DeviceInfo & info) { info.sharesHostMemory = false; });
+  EXPECT_GT(Reconstruction(options).Run({ separate }).passes, 10U);
+  EXPECT_LT(Compare(*ReadVolume("slabs.h5"), *expected), 1e-5);
+}
+
+TEST(WorkShares, FollowTheSpeedsAndLeaveOutAFarSlowerDevice)
+{
+  using ::testing::ElementsAre;
+  EXPECT_THAT(ShareSlices(300, { 2, 1 }), ElementsAre(200, 100));
+  EXPECT_THAT(ShareSlices(300, { 1, 4.1, 1.02 }), ElementsAre(50, 200, 50));
+  EXPECT_THAT(ShareSlices(512, { 20, 2600, 2650 }), ElementsAre(0, 256, 256));
+  EXPECT_THAT(ShareSlices(1, { 1, 1, 1 }), ElementsAre(0, 1, 0));
 }
 
 TEST_F(ReconstructCommand, ShowsProgressOnATerminal)
 {
-  Succeed("lamino simulate s.h5 --overwrite --width 64 --height 48 --views 400");
+  Succeed("lamino simulate s.h5 --overwrite --width 200 --height 100 --views 1000");
   EXPECT_THAT(Succeed("script -qec 'lamino reconstruct s.h5 --tilt 30 -o v.h5' /dev/null </dev/null"),
-              ::testing::ContainsRegex("#+ *\\] +75% [0-9]+:[0-9]+ left"));
+              ::testing::ContainsRegex("#+ *\\] +[0-9]+% [0-9]+:[0-9]+ left"));
 }
 
 using SimulateCommand = InScratchFolder;

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,24 +14,36 @@ import pytest
 import tifffile
 
 
-def run(arguments):
-    return subprocess.run(["lamino", *shlex.split(arguments)], capture_output=True, text=True, timeout=200)
+def run(arguments, launcher=""):
+    command = [*shlex.split(launcher), "lamino", *shlex.split(arguments)]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=200)
 
 
-def succeed(arguments):
-    result = run(arguments)
+def find_module(name):
+    return Path(shutil.which("lamino")).parents[1] / "lib" / name
+
+
+def shim(**settings):
+    """A launcher with the settings of FaultShim.cxx."""
+    variables = [f"SHIM_{key.upper()}={value}" for key, value in settings.items()]
+    return shlex.join(["env", f"LD_PRELOAD={find_module('liblamino_fault_shim.so')}", *variables])
+
+
+def succeed(arguments, launcher=""):
+    result = run(arguments, launcher)
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
 
 
-def refuse(arguments, cause):
+def refuse(arguments, cause, launcher=""):
     """Expects one line that holds `cause`, and no change to the folder."""
     before = sorted(os.listdir())
-    result = run(arguments)
+    result = run(arguments, launcher)
     assert result.returncode > 0
     assert cause in result.stderr
     assert result.stderr.count("\n") == 1, result.stderr
     assert sorted(os.listdir()) == before
+    return result.stderr
 
 
 def refuse_scan(arguments, cause):
@@ -38,6 +51,10 @@ def refuse_scan(arguments, cause):
 
 
 def read_volume(name):
+    if name.endswith("/"):
+        return np.stack([tifffile.imread(path) for path in sorted(Path(name).iterdir())])
+    if name.endswith(".tif"):
+        return tifffile.imread(name)
     with h5py.File(name) as file:
         return file["exchange/data"][:]
 

@@ -141,7 +141,8 @@ def test_the_record_has_every_option(scan):
         succeed(f"reconstruct {options} {tiny} -o v.h5 --overwrite" + ("" if "--tilt" in options else " --tilt 30"))
         recorded |= tomllib.loads(succeed("info --record v.h5")).keys()
     offered = set(re.findall(r"^  (?:-\w,)?--([\w-]+)", succeed("reconstruct --help"), re.MULTILINE))
-    assert offered - recorded == {"help", "config", "output", "preview", "overwrite", "quiet", "device", "align"}
+    of_the_run = {"help", "config", "output", "preview", "overwrite", "quiet", "timings", "resume", "align"}
+    assert offered - recorded == of_the_run | {"device", "device-memory", "host-memory"}
     refuse("info --record s.h5", "no record")
 
 

@@ -69,9 +69,9 @@ TEST_F(Writer, ChoosesBigTiffFromFourGibibytes)
   auto grid = Image::New();
   const auto getVersion = [&](itk::SizeValueType slices) {
     grid->SetLargestPossibleRegion(Image::SizeType{ { 1024, 1024, slices } });
-    const PendingOutput output("a.tif", false, 0);
-    MakeTiffStackSink({ output, grid, LengthUnit::Pixel });
-    const std::string header = ReadText(output.GetPath());
+    LayOutTiff("a.tif", { grid, LengthUnit::Pixel });
+    std::array<char, 4> header{};
+    File("a.tif", O_RDONLY).Read(0, header.data(), header.size());
     return header.at(2) + header.at(3);
   };
   EXPECT_EQ(getVersion(1023), TIFF_VERSION_CLASSIC);

@@ -1,0 +1,98 @@
+#include "Summary.h"
+
+#include "AxisOptions.h"
+#include "laminoArithmetic.h"
+
+#include <fmt/format.h>
+
+namespace lamino::app
+{
+namespace
+{
+
+void PrintScores(const SweepRange & range, const std::vector<double> & scores)
+{
+  const std::string name = FindName(GetSweepParametersByName(), range.parameter);
+  const auto labels = LabelValues(range);
+  fmt::print("{:>12}  sharpness\n", name);
+  for (std::size_t index = 0; index < scores.size(); ++index)
+    fmt::print("{:>12}  {:.6g}\n", labels[index], scores[index]);
+  const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+  const char * remark = best == 0 || best + 1 == scores.size() ? ", at the end of the range" : "";
+  if (scores[best] < 1.03 * *std::min_element(scores.begin(), scores.end()))
+    remark = ", but all are about as sharp";
+  if (!(scores[best] > 0))
+    fmt::print("Best:     none, since the slices are blank\n");
+  else
+    fmt::print("Best:     {} {}{}\n", name, labels[best], remark);
+}
+
+} // namespace
+
+void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices)
+{
+  const Scan & scan = views.GetScan();
+  const auto size = scan.GetRegion().GetSize();
+  fmt::print("Scan:     {} views of {} x {} pixels{}\n", size[2], size[0], size[1],
+             views.GetCorrectionOptions().lineIntegrals || scan.ReadDarks() ? "" : ", no darks");
+  for (const std::string & note : views.GetNotes())
+    fmt::print("Note:     {}\n", note);
+  for (const auto & device : devices)
+    fmt::print("Device:   {}\n", device->GetInfo().name);
+  std::fflush(stdout);
+}
+
+void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & found)
+{
+  const ReconstructionPlan & plan = job.GetPlan();
+  const Alignment axis = found.value_or(
+    Alignment{ { plan.center, {} }, { plan.geometry->GetTilt(), {} }, { plan.geometry->GetRoll(), {} } });
+  const auto show = [&](SweepParameter parameter, const Estimate & estimate, double unit) {
+    return plan.sweep.count > 0 && plan.sweep.parameter == parameter ? "swept" : Describe(estimate, unit);
+  };
+  if (const auto & vectors = plan.geometry->GetVectors())
+    fmt::print("Geometry: vectors of a {} beam\n", vectors->isCone ? "cone" : "parallel");
+  else
+    fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
+               show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
+               show(SweepParameter::Center, axis.center, 1), plan.centerRow);
+  auto size = plan.grid->GetLargestPossibleRegion().GetSize();
+  size[2] = std::max(size[2], plan.sweep.count);
+  fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(size, " x "), fmt::join(plan.grid->GetSpacing(), " x "),
+             job.GetViews().GetScan().GetPixelSize() ? "mm" : "pixels");
+  std::fflush(stdout);
+}
+
+void PrintReport(const Reconstruction::Options & options,
+                 const ReconstructionPlan & plan,
+                 const Reconstruction::Report & report,
+                 double seconds)
+{
+  if (report.resumedSlices > 0)
+    fmt::print("Resumed:  {} slices were finished already\n", report.resumedSlices);
+  for (std::size_t index = 0; index < report.shares.size() && report.shares.size() > 1; ++index)
+    fmt::print("Share:    {} slices on {}\n", report.shares[index].second, report.shares[index].first);
+  if (report.passes > 1)
+    fmt::print("Parts:    {} passes over the scan\n", report.passes);
+  const BadPixelReport & bad = report.badPixels;
+  fmt::print("Replaced: {} bad pixels of {}\n", bad.replacedPixels, bad.processedPixels);
+  if (!bad.blankViews.empty())
+    fmt::print("Left out: {} blank views, from view {} to view {}\n", bad.blankViews.size(), bad.blankViews.front(),
+               bad.blankViews.back());
+  if (options.iteration)
+    fmt::print("Solved:   {} iterations, residual {:.3g}, padding {} voxels\n", report.iterations, report.residual,
+               report.padding);
+  if (options.sweep)
+    PrintScores(plan.sweep, report.scores);
+  fmt::print("Wrote {} in {:.1f} s\n", options.output, seconds);
+}
+
+void PrintTimings(const std::map<Stage, double> & seconds)
+{
+  fmt::print("Seconds in each step:\n");
+  for (const auto & [stage, time] : seconds)
+    fmt::print("{}{:8.3f}  {}\n", stage == Stage::Reading ? "Seconds that each stage was busy, side by side:\n" : "",
+               time, GetStageName(stage));
+}
+
+} // namespace lamino::app

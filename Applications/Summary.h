@@ -1,0 +1,17 @@
+// What `reconstruct` and `sweep` print.
+#pragma once
+
+#include "laminoReconstruction.h"
+
+namespace lamino::app
+{
+
+void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices);
+void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & found);
+void PrintReport(const Reconstruction::Options & options,
+                 const ReconstructionPlan & plan,
+                 const Reconstruction::Report & report,
+                 double seconds);
+void PrintTimings(const std::map<Stage, double> & seconds);
+
+} // namespace lamino::app

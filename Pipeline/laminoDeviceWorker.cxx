@@ -1,0 +1,185 @@
+#include "laminoDeviceWorker.h"
+
+#include "laminoArithmetic.h"
+#include "laminoBufferPool.h"
+#include "laminoSlabPipeline.h"
+#include "laminoStagingPool.h"
+#include "laminoWorkShares.h"
+
+namespace lamino
+{
+namespace
+{
+
+/** The slabs of the pass that starts at `next`, which moves past them. A slab may enclose slices that are not asked
+ * for. */
+std::vector<itk::ImageRegion<3>> TakeSlabs(itk::ImageRegion<3> slab,
+                                           const std::vector<std::size_t> & slices,
+                                           std::vector<std::size_t>::const_iterator & next,
+                                           const PartSizes & parts)
+{
+  std::vector<itk::ImageRegion<3>> slabs;
+  for (const std::size_t end = *next + parts.slicesPerPass; next != slices.end() && *next < end;)
+  {
+    const std::size_t first = *next;
+    next = std::lower_bound(next, slices.end(), std::min(first + parts.slicesPerSlab, end));
+    slab.SetIndex(2, static_cast<long>(first));
+    slab.SetSize(2, next[-1] + 1 - first);
+    slabs.push_back(slab);
+  }
+  return slabs;
+}
+
+} // namespace
+
+DeviceWorker::DeviceWorker(const Job & job, Device::Pointer device, std::unique_ptr<CorrectedScan> views)
+  : m_Job(job)
+  , m_Whole(std::move(device))
+  , m_Views(std::move(views))
+{
+  TakeShare(std::nullopt);
+}
+
+void DeviceWorker::TakeShare(std::optional<std::size_t> room)
+{
+  m_Share = m_Job.memory->Share(m_Whole->GetInfo(), m_Job.deviceCount, room);
+  m_Device = std::make_shared<Device>(m_Whole, m_Share.device);
+  if (!m_Views)
+    m_Views = std::make_unique<CorrectedScan>(m_Job.views);
+  m_Views->SetDevice(m_Device);
+  m_Views->GetReader().ReadAhead();
+}
+
+void DeviceWorker::Retry(const std::function<void()> & work)
+{
+  for (;;)
+    try
+    {
+      return work();
+    }
+    catch (const OutOfDeviceMemory &)
+    {
+      const std::size_t tried = std::min(m_Device->GetBufferPool().GetPeak(), m_Share.device.memory);
+      m_Job.timings.Add(Stage::Reading, m_Views->GetReader().GetSecondsRead());
+      m_Views.reset();
+      m_Device.reset();
+      TakeShare(tried / 4 * 3);
+    }
+}
+
+Alignment DeviceWorker::FindAxis(const ProgressCallback & progress)
+{
+  Alignment found{};
+  Retry([&] { found = AlignScan(*m_Views, m_Job.options.axis, m_Device, progress); });
+  return found;
+}
+
+double DeviceWorker::MeasureSpeed()
+{
+  double speed = 0;
+  Retry([&] { speed = lamino::MeasureSpeed(m_Device); });
+  return speed;
+}
+
+WorkReport DeviceWorker::Make(std::vector<std::size_t> slices, VolumeWriter & output, const ProgressCallback & progress)
+{
+  const auto size = m_Job.plan->grid->GetLargestPossibleRegion().GetSize();
+  const auto total = static_cast<double>(slices.size());
+  // The pass that finds rings comes first, and its share of the time is only a guess.
+  const double ringShare = m_Job.options.corrections.rings ? 0.1 : 0;
+  Retry([&] {
+    slices.erase(std::remove_if(slices.begin(), slices.end(), [&](std::size_t z) { return output.HasSlice(z); }),
+                 slices.end());
+    if (slices.empty())
+      return;
+    const std::size_t span = slices.back() + 1 - slices.front();
+    const auto parts = m_Job.options.iteration ? PartSizes{ 0, 0, size[2], size[2], 1 }
+                                               : m_Job.memory->ChooseParts(m_Device->GetInfo(), span);
+    if (!parts)
+      throw OutOfDeviceMemory("No parts fit.");
+    const auto report = [&](double fraction) {
+      const double share = 1 - (1 - fraction) * static_cast<double>(slices.size()) / total;
+      progress(share > 0 ? ringShare + (1 - ringShare) * share : 0);
+    };
+    m_Views->ObserveRingPass([&](double fraction) { progress(ringShare * fraction); });
+
+    // Where the next pass needs a slab's room, all of it leaves the device at once.
+    const std::size_t enough = std::max(StagingPool::MaxSlots, parts->slicesPerPass < span ? parts->slicesPerSlab : 0);
+    SlabWriter writer(output, size[0] * size[1] * sizeof(float), std::min(m_Share.hostSlices, enough), m_Job.timings);
+    if (m_Job.options.iteration || m_Job.options.sweep)
+      RunFilter(parts->slicesPerPass, writer, report);
+    else
+      Backproject(slices, *parts, writer, report);
+    m_Job.timings.Add(Stage::Reading, m_Views->GetReader().GetSecondsRead());
+  });
+  return m_Report;
+}
+
+void DeviceWorker::Backproject(const std::vector<std::size_t> & slices,
+                               const PartSizes & parts,
+                               SlabWriter & writer,
+                               const ProgressCallback & progress)
+{
+  // Pinning a byte takes as long as staging it twenty times, and there are two batches to pin.
+  const std::size_t batches = DivideRoundingUp(slices.size(), parts.slicesPerPass) *
+                              DivideRoundingUp(m_Job.plan->geometry->GetAngles().size(), parts.viewsPerBatch);
+  if (batches > 40 && !m_Device->GetInfo().sharesHostMemory)
+    m_Views->GetReader().SetAllocator(
+      [device = m_Device](std::size_t bytes) { return device->GetStagingPool().Pin(bytes); });
+  SlabPipeline pipeline(m_Job.options, *m_Job.plan, *m_Views, m_Device, parts, m_Job.timings);
+  double reached = 0;
+  for (auto next = slices.begin(); next != slices.end(); ++m_Report.passes)
+  {
+    const auto before = static_cast<double>(next - slices.begin());
+    const auto slabs = TakeSlabs(m_Job.plan->grid->GetLargestPossibleRegion(), slices, next, parts);
+    const double count = static_cast<double>(next - slices.begin()) - before;
+    pipeline.RunPass(slabs, writer, [&](double fraction) {
+      reached = (before + count * fraction) / static_cast<double>(slices.size());
+      progress(reached);
+    });
+  }
+  m_Report.badPixels = m_Views->GetBadPixelReport();
+  while (!writer.Wait())
+    progress(reached);
+}
+
+void DeviceWorker::RunFilter(std::size_t slicesPerPass, SlabWriter & writer, const ProgressCallback & progress)
+{
+  std::vector<itk::ProcessObject::Pointer> sources;
+  const auto filter = m_Job.plan->MakeFilter(m_Job.options, *m_Views, sources);
+  filter->SetDevice(m_Device);
+  VolumeImage * volume = filter->GetOutput();
+  const std::size_t total = volume->GetLargestPossibleRegion().GetSize(2);
+  auto slab = volume->GetLargestPossibleRegion();
+  const auto report = [&] {
+    progress((static_cast<double>(slab.GetIndex(2)) + filter->GetProgress() * static_cast<double>(slab.GetSize(2))) /
+             static_cast<double>(total));
+  };
+  filter->AddObserver(itk::ProgressEvent(), [&](const itk::EventObject &) { report(); });
+  for (std::size_t first = 0; first < total; first += slicesPerPass, ++m_Report.passes)
+  {
+    slab.SetIndex(2, static_cast<long>(first));
+    slab.SetSize(2, std::min(slicesPerPass, total - first));
+    volume->SetRequestedRegion(slab);
+    filter->UpdateOnDevice();
+    // Blank views show only once they are read. The first slab is then made again without them.
+    if (const auto blank = m_Views->FindBlankViews(); first == 0 && !blank.empty())
+    {
+      filter->SetSkippedViews(blank);
+      filter->UpdateOnDevice();
+    }
+    writer.Push(first, GetPixelsOnDevice(m_Device, volume, slab));
+    volume->ReleaseData();
+    while (!writer.Wait())
+      report();
+  }
+  m_Report.badPixels = m_Views->GetBadPixelReport();
+  m_Report.badPixels.blankViews.assign(filter->GetSkippedViews().begin(), filter->GetSkippedViews().end());
+  if (const auto * sweep = dynamic_cast<const SweepImageFilter *>(filter.GetPointer()))
+    m_Report.scores = sweep->GetScores();
+  if (const auto * solver = dynamic_cast<const IterativeReconstructionImageFilter *>(filter.GetPointer()))
+    std::tie(m_Report.iterations, m_Report.residual, m_Report.padding) =
+      std::tuple(solver->GetIteration(), solver->GetResidual(), solver->GetUsedPadding());
+}
+
+} // namespace lamino

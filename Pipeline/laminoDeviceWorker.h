@@ -1,0 +1,68 @@
+#pragma once
+
+#include "laminoMemoryModel.h"
+#include "laminoSlabWriter.h"
+
+namespace lamino
+{
+
+/** What a device has made of a reconstruction. */
+struct WorkReport
+{
+  /** Its blank views were left out. */
+  BadPixelReport badPixels;
+  /** How often the scan was read for the slices. */
+  std::size_t passes = 0;
+  /** A sweep's sharpness at each value. */
+  std::vector<double> scores;
+  /** An iterative reconstruction's last iteration, its relative residual, and the hidden voxels on each side. */
+  std::size_t iterations = 0;
+  double residual = 0;
+  std::size_t padding = 0;
+};
+
+/** One device's work on a reconstruction, within its share of the memory. When the device turns out to have less, the
+ * work goes on in smaller parts. */
+class DeviceWorker
+{
+public:
+  /** The first five outlive it, and follow the axis once that is found. */
+  struct Job
+  {
+    const ReconstructionOptions & options;
+    const CorrectedScan & views;
+    const std::optional<ReconstructionPlan> & plan;
+    const std::optional<MemoryModel> & memory;
+    Timings & timings;
+    std::size_t deviceCount;
+  };
+
+  /** `views` is a copy of the job's, which may be reading already. Throws if the budgets are too small. */
+  DeviceWorker(const Job & job, Device::Pointer device, std::unique_ptr<CorrectedScan> views);
+
+  const Device::Pointer & GetWholeDevice() const { return m_Whole; }
+
+  Alignment FindAxis(const ProgressCallback & progress);
+  double MeasureSpeed();
+
+  /** `slices` ascend. */
+  WorkReport Make(std::vector<std::size_t> slices, VolumeWriter & output, const ProgressCallback & progress);
+
+private:
+  void TakeShare(std::optional<std::size_t> room);
+  void Retry(const std::function<void()> & work);
+  void Backproject(const std::vector<std::size_t> & slices,
+                   const PartSizes & parts,
+                   SlabWriter & writer,
+                   const ProgressCallback & progress);
+  void RunFilter(std::size_t slicesPerPass, SlabWriter & writer, const ProgressCallback & progress);
+
+  Job m_Job;
+  Device::Pointer m_Whole;
+  MemoryShare m_Share{};
+  Device::Pointer m_Device;
+  std::unique_ptr<CorrectedScan> m_Views;
+  WorkReport m_Report;
+};
+
+} // namespace lamino

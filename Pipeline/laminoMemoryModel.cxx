@@ -1,0 +1,232 @@
+#include "laminoMemoryModel.h"
+
+#include "laminoBackprojector.h"
+#include "laminoFourierPlanes.h"
+#include "laminoHost.h"
+#include "laminoStagingPool.h"
+#include "laminoViewBatches.h"
+
+#include <fmt/core.h>
+
+namespace lamino
+{
+namespace
+{
+
+constexpr std::size_t Mebibyte = 1U << 20U;
+
+/** The depth of a work-group's voxels. Slabs of a multiple of it waste none. */
+constexpr std::size_t BlockDepth = 64;
+
+/** As the options take it, rounded up. */
+std::string FormatBudget(std::size_t bytes)
+{
+  return fmt::format("{}M", DivideRoundingUp(bytes, Mebibyte));
+}
+
+/** The largest number from 0 to `most` that `fits`, where all smaller ones do too. */
+template <typename TFits>
+std::size_t FindMost(std::size_t most, const TFits & fits)
+{
+  std::size_t least = 0;
+  while (least < most)
+    if (const std::size_t middle = most - (most - least) / 2; fits(middle))
+      least = middle;
+    else
+      most = middle - 1;
+  return least;
+}
+
+} // namespace
+
+MemoryModel::MemoryModel(const ReconstructionOptions & options,
+                         const CorrectedScan & views,
+                         const ReconstructionPlan & plan)
+  : m_Views(views)
+  , m_Budget(options.memory)
+  , m_HostBudget(options.memory.host.value_or(GetAvailableHostMemory() / 2 / options.ranks->GetCountOnHost()))
+  , m_Stack(views.GetOutput()->GetLargestPossibleRegion().GetSize())
+  , m_IsCone(plan.geometry->IsCone())
+  , m_Supersamples(options.raysPerVoxel > 1)
+  , m_Iterates(options.iteration.has_value())
+  , m_IsSweep(options.sweep.has_value())
+{
+  const auto size = plan.grid->GetLargestPossibleRegion().GetSize();
+  m_SliceBytes = size[0] * size[1] * sizeof(float);
+  // The picture, and a sorted copy for its grey scale.
+  m_PreviewBytes = options.preview.empty() ? 0 : (size[0] + size[2]) * (size[1] + size[2]) * (2 * sizeof(float) + 1);
+  MeasureRows(views, plan);
+
+  // A roll that is yet to be found or swept may turn out larger.
+  const bool mayRoll = options.axis.align || (options.sweep && options.sweep->parameter == SweepParameter::Roll);
+  const double roll = std::abs(plan.geometry->GetRoll()) + (mayRoll ? Radians(5) : 0);
+  const auto & spacing = views.GetOutput()->GetSpacing();
+  const auto padded = RampResponse::Pad({ m_Stack[0], roll == 0 ? 1 : m_Stack[1] }, { spacing[0], spacing[1] }, roll);
+  m_PairBytes = padded[0] * padded[1] * sizeof(cl_float2);
+  if (roll != 0 || m_Iterates || m_IsSweep)
+    m_RowsOfSlice = static_cast<double>(m_AllRows = m_Stack[1]);
+}
+
+void MemoryModel::MeasureRows(const CorrectedScan & views, const ReconstructionPlan & plan)
+{
+  const auto matrices = plan.geometry->ComputeViewMatrices(*views.GetOutput(), *plan.grid);
+  auto volume = plan.grid->GetLargestPossibleRegion();
+  volume.PadByRadius(m_Supersamples ? 1 : 0);
+  m_AllRows = CropToNeededRows(views.GetOutput()->GetLargestPossibleRegion(), matrices, volume).GetSize(1);
+  const auto corners = GetCorners(volume);
+  for (const std::size_t first : { 0, 4 })
+  {
+    std::pair range(HUGE_VAL, -HUGE_VAL);
+    for (const ViewMatrix & matrix : matrices)
+      for (std::size_t corner = first; corner < first + 4; ++corner)
+      {
+        const auto at = ProjectVoxel(matrix, corners[corner]);
+        range = { std::min(range.first, at[1]), std::max(range.second, at[1]) };
+        m_RowsPerSlice = std::max(m_RowsPerSlice, std::abs(matrix[1][2] - at[1] * matrix[2][2]) / at[2]);
+      }
+    m_RowsOfSlice = std::max(m_RowsOfSlice, range.second - range.first);
+  }
+}
+
+std::size_t MemoryModel::CountRows(std::size_t slices) const
+{
+  const double rows = m_RowsOfSlice + m_RowsPerSlice * static_cast<double>(slices + (m_Supersamples ? 1 : -1)) + 3;
+  return static_cast<std::size_t>(std::min(rows, static_cast<double>(m_AllRows)));
+}
+
+std::optional<std::size_t> MemoryModel::FindRoom(const DeviceInfo & device, std::size_t rows, std::size_t views) const
+{
+  const CorrectionNeeds needs = m_Views.EstimateNeeds(device, rows, views);
+  const std::size_t batch = views * GetFilteredBytes(rows);
+  // VkFFT may take as much again.
+  const std::size_t transforms = 2 * std::max(m_PairBytes, FourierPlanes::GetScratchLimit(device));
+  // Views are rearranged with margins, unless tiles take them. Those may turn out not to.
+  const bool isFlat = rows == 1;
+  const std::size_t rearranged = (m_IsCone ? 2 * (rows + 4) : rows + 128) * (m_Stack[0] + 4) * sizeof(float);
+  const bool usesTiles = device.hasFastLocalMemory && !m_IsCone && !isFlat;
+  const std::size_t scratch =
+    std::max(rearranged, usesTiles ? 0 : std::min(views * rearranged, Backprojector::GetScratchLimit(device)));
+  const std::size_t tables = Mebibyte / 2 + device.globalMemory / 64 + 16 * sizeof(float) * 4 * m_Stack[0];
+  const std::size_t taken =
+    needs.device + batch * (1 + (m_IsCone ? 1 : 0) + (m_Supersamples ? 1 : 0)) + transforms + scratch + tables;
+  if (std::max(taken, needs.deviceAtFirst + tables) > device.globalMemory ||
+      std::max({ needs.largestBuffer, m_PairBytes, rearranged }) > device.maxAllocation ||
+      (views > 1 && views * needs.readPerView > device.batchMemory))
+    return std::nullopt;
+  return device.globalMemory - taken;
+}
+
+std::optional<PartSizes> MemoryModel::FitParts(const DeviceInfo & device, std::size_t slices, std::size_t views) const
+{
+  // A sweep gathers its slices in a second buffer.
+  const std::size_t sliceBytes = m_SliceBytes * (m_IsSweep ? 2 : 1);
+  std::size_t perPass = FindMost(slices, [&](std::size_t count) {
+    return FindRoom(device, CountRows(count), views).value_or(0) >= count * sliceBytes;
+  });
+  if (perPass == 0 || m_SliceBytes > device.maxAllocation)
+    return std::nullopt;
+
+  // Small slabs finish early, and are written while the others are made. Each must still fill the device.
+  constexpr std::size_t enoughBytes = 128 * Mebibyte;
+  const std::size_t maxSlab =
+    std::min(m_IsSweep ? slices : RoundUp(DivideRoundingUp(enoughBytes, m_SliceBytes), BlockDepth),
+             device.maxAllocation / m_SliceBytes);
+  const std::size_t batches = DivideRoundingUp(m_Stack[2], views);
+  const std::size_t evenSlab = EvenPartSize(slices, maxSlab);
+  const std::size_t allViews = (batches - 1) * views * GetFilteredBytes(CountRows(slices));
+  if (const std::size_t room = FindRoom(device, CountRows(slices), views).value_or(0);
+      !m_IsSweep && room >= allViews + 2 * evenSlab * m_SliceBytes)
+    return PartSizes{ views, batches, evenSlab, slices, (room - allViews) / (evenSlab * m_SliceBytes) };
+
+  const std::size_t passes = DivideRoundingUp(slices, perPass);
+  if (perPass > BlockDepth && DivideRoundingUp(slices, perPass / BlockDepth * BlockDepth) <= passes + passes / 4)
+    perPass = perPass / BlockDepth * BlockDepth;
+  perPass = EvenPartSize(slices, m_IsSweep ? std::min(perPass, maxSlab) : perPass);
+  const std::size_t perSlab = EvenPartSize(perPass, maxSlab);
+  const std::size_t spare = *FindRoom(device, CountRows(perPass), views) - perPass * sliceBytes;
+  const std::size_t slabs = DivideRoundingUp(perPass, perSlab);
+  // A lone slab has no use for old batches. Two more keep the device busy.
+  const std::size_t held =
+    std::min(1 + spare / (views * GetFilteredBytes(CountRows(perPass))), slabs > 1 ? batches : 3);
+  return PartSizes{ views, held, perSlab, perPass, slabs };
+}
+
+std::optional<PartSizes> MemoryModel::ChooseParts(const DeviceInfo & device, std::size_t slices) const
+{
+  // In updates of one voxel from one view, as measured on an H100.
+  const auto estimateCost = [&](const PartSizes & parts) {
+    constexpr double perPixel = 150;
+    constexpr double perBatch = 1e8;
+    const auto views = static_cast<double>(parts.viewsPerBatch);
+    const auto depth = static_cast<double>(EvenPartSize(parts.slicesPerSlab, BlockDepth));
+    const auto pixels = static_cast<double>(m_Stack[0] * CountRows(parts.slicesPerPass));
+    return static_cast<double>(DivideRoundingUp(slices, parts.slicesPerPass)) * (perPixel * pixels + perBatch / views) +
+           static_cast<double>(slices * m_SliceBytes) / sizeof(float) * (1 + 8 / views) * (1 + 12 / depth);
+  };
+  if (m_IsSweep)
+    return FitParts(device, slices, ChooseViewsPerBatch(device, m_Stack));
+  std::optional<PartSizes> best;
+  for (std::size_t views = MaxViewsPerBatch; views > 0; views = views * 7 / 8)
+    if (const auto parts = FitParts(device, slices, EvenPartSize(m_Stack[2], views));
+        parts && (!best || estimateCost(*parts) < estimateCost(*best)))
+      best = parts;
+  return best;
+}
+
+std::size_t MemoryModel::FindLeastDeviceMemory(DeviceInfo device) const
+{
+  const std::size_t maxAllocation = device.maxAllocation;
+  // Some steps take a share of what there is, so each size has to be tried.
+  for (std::size_t bytes = Mebibyte; bytes < std::size_t{ 1 } << 50U; bytes = RoundUp(bytes + bytes / 64 + 1, Mebibyte))
+  {
+    device.globalMemory = bytes;
+    device.maxAllocation = std::min(maxAllocation, bytes);
+    if (FitParts(device, 1, m_IsSweep ? ChooseViewsPerBatch(device, m_Stack) : 1))
+      return bytes;
+  }
+  Fail(fmt::format("A slice of {}, or a view with its working memory, is past the largest allocation of '{}', {}.",
+                   FormatBytes(static_cast<double>(m_SliceBytes)), device.name,
+                   FormatBytes(static_cast<double>(maxAllocation))));
+}
+
+MemoryShare MemoryModel::Share(const DeviceInfo & device,
+                               std::size_t deviceCount,
+                               std::optional<std::size_t> room) const
+{
+  const std::size_t leastOnDevice = FindLeastDeviceMemory(device);
+  // A solver has its own margin, and cannot work in parts.
+  const std::size_t usual = m_Iterates ? device.globalMemory : device.globalMemory / 4 * 3;
+  std::size_t memory = std::min(room.value_or(m_Budget.device.value_or(usual)), device.globalMemory);
+  if (memory < leastOnDevice && m_Budget.device && !room && leastOnDevice <= device.globalMemory)
+    Fail(
+      fmt::format("The device memory of {} is too small for this job. The least that would do is --device-memory {}.",
+                  FormatBytes(static_cast<double>(memory)), FormatBudget(leastOnDevice)));
+  if (memory < leastOnDevice)
+    Fail(fmt::format("This job needs at least {} on '{}', which has room for less.{}",
+                     FormatBytes(static_cast<double>(leastOnDevice)), device.name,
+                     room ? " Does another program hold its memory?" : ""));
+
+  const CorrectionNeeds needs = m_Views.EstimateNeeds(device, CountRows(1), 1);
+  const bool countsDevice = device.sharesHostMemory && (m_Budget.host || !m_Iterates);
+  // Two batches of views and one of flats, a slice, the staging buffers, and the views' matrices.
+  const std::size_t leastOnHost = needs.host + 3 * needs.readPerView + m_SliceBytes + Mebibyte +
+                                  4 * sizeof(ViewMatrix) * m_Stack[2] + (countsDevice ? leastOnDevice : 0);
+  const std::size_t least = m_Views.GetScan().GetResidentBytes() + m_PreviewBytes + deviceCount * leastOnHost;
+  if (m_HostBudget < least)
+    Fail(fmt::format("The host memory of {}{} is too small for this job. The least that would do is --host-memory {}.",
+                     FormatBytes(static_cast<double>(m_HostBudget)), m_Budget.host ? "" : ", half of what is free,",
+                     FormatBudget(least)));
+  std::size_t spare = (m_HostBudget - least) / deviceCount;
+  if (countsDevice)
+  {
+    memory = std::min(memory, leastOnDevice + spare / 4 * 3);
+    spare -= memory - leastOnDevice;
+  }
+  DeviceInfo limited = device;
+  limited.globalMemory = memory;
+  return { { memory, std::max(m_PairBytes, FourierPlanes::GetScratchLimit(limited)) + memory / 64 + Mebibyte / 8,
+             needs.readPerView + spare / 6, std::min(StagingPool::MaxBytes, (1 + spare / 16 / Mebibyte) * Mebibyte) },
+           1 + spare / 5 * 2 / m_SliceBytes };
+}
+
+} // namespace lamino

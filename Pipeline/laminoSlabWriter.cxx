@@ -1,0 +1,137 @@
+#include "laminoSlabWriter.h"
+
+#include "laminoParallel.h"
+#include "laminoStagingPool.h"
+#include "laminoTransfer.h"
+
+namespace lamino
+{
+
+SlabWriter::SlabWriter(VolumeWriter & output, std::size_t sliceBytes, std::size_t hostSlices, Timings & timings)
+  : m_Output(output)
+  , m_SliceBytes(sliceBytes)
+  , m_Timings(timings)
+  , m_FreeSlices(hostSlices)
+{
+  m_Threads.resize(std::min({ hostSlices, CountCores(), StagingPool::MaxSlots }));
+  for (std::thread & thread : m_Threads)
+    thread = std::thread(&SlabWriter::Work, this);
+}
+
+SlabWriter::~SlabWriter()
+{
+  {
+    const std::lock_guard lock(m_Mutex);
+    m_Stops = true;
+  }
+  m_HasWork.notify_all();
+  for (std::thread & thread : m_Threads)
+    thread.join();
+}
+
+void SlabWriter::ThrowFailure() const
+{
+  if (m_Failure)
+    std::rethrow_exception(m_Failure);
+}
+
+void SlabWriter::Push(std::size_t firstSlice, Buffer voxels)
+{
+  const std::lock_guard lock(m_Mutex);
+  ThrowFailure();
+  const std::size_t slices = voxels.GetSize() / m_SliceBytes;
+  m_Slabs.push_back({ firstSlice, std::move(voxels), slices });
+  m_Unwritten += slices;
+  m_HasWork.notify_one();
+}
+
+std::size_t SlabWriter::CountSlabs()
+{
+  const std::lock_guard lock(m_Mutex);
+  ThrowFailure();
+  return m_Slabs.size();
+}
+
+bool SlabWriter::Wait()
+{
+  std::unique_lock lock(m_Mutex);
+  if (m_Unwritten > 0 && !m_Failure)
+    m_Advanced.wait_for(lock, std::chrono::milliseconds(20));
+  ThrowFailure();
+  return m_Unwritten == 0;
+}
+
+std::list<SlabWriter::Slab>::iterator SlabWriter::FindDownload()
+{
+  if (m_AwaitsDevice || m_FreeSlices.empty())
+    return m_Slabs.end();
+  return std::find_if(m_Slabs.begin(), m_Slabs.end(), [](const Slab & slab) { return slab.started < slab.slices; });
+}
+
+void SlabWriter::Work()
+{
+  std::unique_lock lock(m_Mutex);
+  try
+  {
+    while (!m_Stops)
+      if (const auto slab = FindDownload(); slab != m_Slabs.end())
+        Download(slab, lock);
+      else if (!m_Downloaded.empty())
+        Write(lock);
+      else
+        m_HasWork.wait(lock);
+  }
+  catch (...)
+  {
+    if (!lock)
+      lock.lock();
+    m_Failure = m_Failure ? m_Failure : std::current_exception();
+    m_Stops = true;
+    m_Advanced.notify_all();
+  }
+}
+
+void SlabWriter::Download(std::list<Slab>::iterator slab, std::unique_lock<std::mutex> & lock)
+{
+  const std::size_t index = slab->started++;
+  Slice slice = std::move(m_FreeSlices.back());
+  m_FreeSlices.pop_back();
+  if (index == 0)
+  {
+    // Drivers wait by spinning, so only one thread does.
+    m_AwaitsDevice = true;
+    lock.unlock();
+    slab->voxels.Wait();
+    lock.lock();
+    m_AwaitsDevice = false;
+    m_HasWork.notify_all();
+  }
+  lock.unlock();
+  if (!slice)
+    slice.reset(new float[m_SliceBytes / sizeof(float)]);
+  m_Timings.Measure(Stage::Downloading,
+                    [&] { DownloadPart(slab->voxels, index * m_SliceBytes, m_SliceBytes, slice.get()); });
+  lock.lock();
+  m_Downloaded.emplace_back(slab->firstSlice + index, std::move(slice));
+  m_HasWork.notify_one();
+  if (++slab->downloaded == slab->slices)
+  {
+    m_Slabs.erase(slab);
+    m_Advanced.notify_all();
+  }
+}
+
+void SlabWriter::Write(std::unique_lock<std::mutex> & lock)
+{
+  auto job = std::move(m_Downloaded.front());
+  m_Downloaded.pop_front();
+  lock.unlock();
+  if (!m_Output.HasSlice(job.first))
+    m_Timings.Measure(Stage::Writing, [&] { m_Output.WriteSlice(job.first, job.second.get()); });
+  lock.lock();
+  m_FreeSlices.push_back(std::move(job.second));
+  if (--m_Unwritten == 0)
+    m_Advanced.notify_all();
+}
+
+} // namespace lamino

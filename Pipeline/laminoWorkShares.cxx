@@ -1,0 +1,76 @@
+#include "laminoWorkShares.h"
+
+#include "laminoArithmetic.h"
+#include "laminoBackprojector.h"
+#include "laminoStopwatch.h"
+
+#include <numeric>
+
+namespace lamino
+{
+namespace
+{
+
+constexpr std::size_t Depth = 64;
+
+/** The best seconds for as many views as slices. */
+double TimeBackprojection(const Device::Pointer & device, std::size_t width)
+{
+  const itk::ImageRegion<3> region(itk::Size<3>{ { width, width, Depth } });
+  std::vector<ViewMatrix> matrices;
+  for (std::size_t view = 0; view < Depth; ++view)
+  {
+    const double cosine = std::cos(2 * Pi * static_cast<double>(view) / Depth);
+    const double sine = std::sin(2 * Pi * static_cast<double>(view) / Depth);
+    const double middle = static_cast<double>(width) / 2;
+    // Nearly all voxels fall on the detector, at a tilt of 30 degrees.
+    matrices.push_back({ { { cosine, sine, 0, middle * (1 - cosine - sine) },
+                           { -sine / 2, cosine / 2, 0.866, middle * (1 + (sine - cosine) / 2) - 0.433 * Depth },
+                           { 0, 0, 0, 1 } } });
+  }
+  Backprojector backprojector(device, matrices, region, { region });
+  const Buffer views(device, region.GetNumberOfPixels() * sizeof(float));
+  const Buffer volume(device, views.GetSize());
+  views.FillWithZeros();
+  volume.FillWithZeros();
+  double best = HUGE_VAL;
+  for (int run = 0; run < 3; ++run)
+  {
+    const Stopwatch watch;
+    backprojector.Add(views, region, volume, [](double /*fraction*/) {});
+    volume.Wait();
+    best = std::min(best, watch.GetSeconds());
+  }
+  return best;
+}
+
+} // namespace
+
+double MeasureSpeed(const Device::Pointer & device)
+{
+  // It grows until the launch no longer matters, as far as memory allows.
+  for (std::size_t width = 32;; width *= 2)
+  {
+    const double seconds = TimeBackprojection(device, width);
+    const std::size_t nextBytes = 4 * width * width * Depth * sizeof(float);
+    if (seconds > 0.005 || 4 * nextBytes > device->GetInfo().maxAllocation)
+      return static_cast<double>(width * width * Depth * Depth) / seconds;
+  }
+}
+
+std::vector<std::size_t> ShareSlices(std::size_t slices, std::vector<double> speeds)
+{
+  // Coarse steps give the same slabs, and so the same programs, from run to run.
+  const double best = *std::max_element(speeds.begin(), speeds.end());
+  for (double & speed : speeds)
+    speed = speed < best / 10 ? 0 : std::exp2(std::round(4 * std::log2(speed / best)) / 4);
+  std::partial_sum(speeds.begin(), speeds.end(), speeds.begin());
+  std::vector<std::size_t> counts;
+  counts.reserve(speeds.size());
+  for (const double sum : speeds)
+    counts.push_back(std::lround(static_cast<double>(slices) * sum / speeds.back()));
+  std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
+  return counts;
+}
+
+} // namespace lamino

@@ -1,0 +1,85 @@
+// Preloaded into the command, to watch its device memory and to plant faults at a known point.
+//   SHIM_DEVICE_BYTES  Allocations past this sum fail, as beside another program.
+//   SHIM_PEAK_FILE     Gets the largest sum.
+//   SHIM_STOP_AFTER    The process stops, until SIGCONT, when so many slices are finished.
+//   SHIM_FULL_AFTER    The disk is full from then on.
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <fstream>
+#include <map>
+#include <mutex>
+
+namespace
+{
+
+std::size_t GetSetting(const char * name)
+{
+  const char * text = std::getenv(name);
+  return text != nullptr ? std::stoul(text) : SIZE_MAX;
+}
+
+struct Ledger
+{
+  std::mutex mutex;
+  std::map<cl_mem, std::size_t> sizes;
+  std::size_t sum = 0;
+  std::size_t peak = 0;
+};
+
+// Drivers free memory as late as after main().
+Ledger & GetLedger()
+{
+  static auto * ledger = new Ledger;
+  return *ledger;
+}
+
+void CL_CALLBACK Forget(cl_mem memory, void * /*data*/)
+{
+  const std::lock_guard lock(GetLedger().mutex);
+  GetLedger().sum -= GetLedger().sizes.extract(memory).mapped();
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void * host, cl_int * status)
+{
+  const auto create = reinterpret_cast<decltype(&clCreateBuffer)>(dlsym(RTLD_NEXT, "clCreateBuffer"));
+  if ((flags & CL_MEM_ALLOC_HOST_PTR) != 0)
+    return create(context, flags, bytes, host, status);
+  Ledger & ledger = GetLedger();
+  const std::lock_guard lock(ledger.mutex);
+  if (ledger.sum + bytes > GetSetting("SHIM_DEVICE_BYTES"))
+  {
+    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+  }
+  cl_mem memory = create(context, flags, bytes, host, status);
+  clSetMemObjectDestructorCallback(memory, Forget, nullptr);
+  ledger.sum += ledger.sizes[memory] = bytes;
+  if (const char * file = std::getenv("SHIM_PEAK_FILE"); file != nullptr && ledger.sum > ledger.peak)
+    std::ofstream(file) << (ledger.peak = ledger.sum);
+  return memory;
+}
+
+extern "C" ssize_t pwrite(int file, const void * bytes, size_t count, off_t offset)
+{
+  static std::atomic<std::size_t> slices{ 0 };
+  if (slices >= GetSetting("SHIM_FULL_AFTER"))
+  {
+    errno = ENOSPC;
+    return -1;
+  }
+  const ssize_t written = reinterpret_cast<decltype(&pwrite)>(dlsym(RTLD_NEXT, "pwrite"))(file, bytes, count, offset);
+  // A slice's checksum is the only write of this size.
+  if (count == sizeof(std::uint64_t) && ++slices == GetSetting("SHIM_STOP_AFTER"))
+    raise(SIGSTOP);
+  return written;
+}
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

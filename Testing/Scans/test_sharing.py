@@ -1,0 +1,101 @@
+"""One reconstruction on several devices, and on the ranks of mpirun."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from conftest import error, find_module, read_volume, refuse, run, shim, succeed
+
+JOB = "reconstruct s.h5 --tilt 30 --size 96,96,31"
+
+
+@pytest.fixture(autouse=True)
+def two_devices(monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", "pocl.icd")
+    monkeypatch.setenv("POCL_DEVICES", "pthread pthread")
+    monkeypatch.delenv("LAMINO_DEVICE", raising=False)
+
+
+@pytest.fixture
+def alone():
+    succeed("simulate s.h5 --width 96 --height 64 --views 60 --center 50")
+    succeed(f"{JOB} -o alone.h5 --preview alone.png")
+    return read_volume("alone.h5")
+
+
+def list_shares(summary):
+    return [int(count) for count in re.findall(r"Share: +(\d+) slices", summary)]
+
+
+def mpirun(ranks):
+    if not find_module("liblamino-mpi.so").exists():
+        pytest.skip("built without LAMINO_MPI")
+    return f"mpirun --allow-run-as-root --oversubscribe -n {ranks}"
+
+
+def on_rank(rank, launcher):
+    return shlex.join(["sh", "-c", f'[ $OMPI_COMM_WORLD_RANK = {rank} ] && exec {launcher} "$@"; exec "$@"', "sh"])
+
+
+@pytest.mark.parametrize("options", ["--device all", "--device 1,0 --device-memory 2M --center 50"])
+def test_like_devices_share_evenly(alone, options):
+    assert list_shares(succeed(f"{JOB} -o v.tif {options}")) == [16, 15]
+    succeed(f"{JOB} -o one.h5 {options} ".replace("--device all", "").replace("--device 1,0", ""))
+    assert error(read_volume("v.tif"), read_volume("one.h5")) < 1e-5
+
+
+def test_unlike_devices_give_the_same_volume(alone, monkeypatch):
+    monkeypatch.setenv("POCL_DEVICES", "pthread basic")
+    assert sum(list_shares(succeed(f"{JOB} -o v.h5 --device all"))) == 31
+    assert error(read_volume("v.h5"), alone) < 1e-5
+
+
+def test_lists_of_devices_are_checked(alone):
+    refuse(f"{JOB} -o v.h5 --device 0,7", "No OpenCL device matches '7'")
+    refuse(f"{JOB} -o v.h5 --device 0,", "empty item")
+    assert succeed(f"{JOB} -o v.h5 --device 1,1").count("Device:") == 1
+    assert succeed(f"{JOB} -o w.h5 --device all --algorithm sirt --iterations 1").count("Device:") == 1
+
+
+@pytest.mark.parametrize(("ranks", "output"), [(1, "v.h5"), (2, "v.tif"), (3, "v/"), (3, "v.h5")])
+def test_ranks_give_the_same_volume_and_one_summary(alone, ranks, output):
+    summary = succeed(f"{JOB} -o {output} --preview v.png", mpirun(ranks))
+    assert (summary.count("Wrote"), list_shares(summary)) == (1, {1: [], 2: [16, 15], 3: [10, 11, 10]}[ranks])
+    assert error(read_volume(output), alone) < 1e-5
+    assert Path("v.png").stat().st_size == pytest.approx(Path("alone.png").stat().st_size, rel=0.01)
+
+
+def test_a_rank_takes_its_own_device(alone, monkeypatch):
+    monkeypatch.setenv("POCL_DEVICES", "pthread basic")
+    summary = succeed(f"{JOB} -o v.h5", mpirun(2))
+    assert sorted(re.findall(r"slices on ([a-z]+)", summary)) == ["basic", "pthread"]
+    assert error(read_volume("v.h5"), alone) < 1e-5
+
+
+def test_there_may_be_more_ranks_than_slices(alone):
+    succeed("reconstruct s.h5 --tilt 30 --size 96,96,1 -o v.h5", mpirun(3))
+    assert error(read_volume("v.h5")[0], alone[15]) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("rank", "fault", "message"),
+    [
+        (1, lambda: shim(full_after=3), "rank 1: Cannot write 'v.h5': No space left"),
+        (0, lambda: shim(full_after=3), "rank 0: Cannot write 'v.h5': No space left"),
+        (1, lambda: "env LAMINO_DEVICE=nowhere", "rank 1: No OpenCL device matches"),
+    ],
+)
+def test_a_rank_that_fails_ends_the_job_with_its_message(alone, rank, fault, message):
+    result = run(f"{JOB} -o v.h5", f"{mpirun(2)} {on_rank(rank, fault())}")
+    assert result.returncode != 0
+    assert message in result.stderr
+    assert not Path("v.h5").exists()
+    succeed(f"{JOB} -o v.h5 --resume", mpirun(3))
+    assert error(read_volume("v.h5"), alone) < 1e-5
+
+
+def test_a_mistake_is_reported_once(alone):
+    for options, message in (("-o alone.h5", "exists already"), ("-o v.h5 --algorithm sirt", "cannot be shared")):
+        result = run(f"{JOB} {options}", mpirun(3))
+        assert (result.returncode, result.stderr.count(message)) == (1, 1)
