@@ -14,5 +14,6 @@ void AddProjectCommand(CLI::App & app);
 void AddReconstructCommand(CLI::App & app);
 void AddSimulateCommand(CLI::App & app);
 void AddSweepCommand(CLI::App & app);
+void AddTuneCommand(CLI::App & app);
 
 } // namespace lamino::app

@@ -1,25 +1,66 @@
 #include "Commands.h"
-#include "laminoDevice.h"
 #include "laminoError.h"
+#include "laminoSelfTest.h"
 
 #include <fmt/core.h>
 
 namespace lamino::app
 {
+namespace
+{
+
+struct Arguments
+{
+  std::string device;
+  bool checks = false;
+};
+
+void List(const std::string & choice)
+{
+  const auto devices = ListDevices();
+  const cl::Device chosen = MatchDevices(devices, choice.empty() ? GetDeviceChoice() : choice).front().handle;
+  for (std::size_t index = 0; index < devices.size(); ++index)
+  {
+    const DeviceInfo & device = devices[index];
+    fmt::print("{} {}: {}, {}, {} compute units, {}{}{}\n", device.handle == chosen ? '*' : ' ', index,
+               device.GetLabel(), device.isGpu ? "GPU" : "CPU", device.computeUnits,
+               FormatBytes(static_cast<double>(device.globalMemory)), device.hasFp64 ? "" : ", no fp64",
+               device.tunedShapes.empty() ? "" : ", tuned");
+  }
+}
+
+void Print(const CheckResult & result)
+{
+  fmt::print("  {:<28}{:<8}{}\n", result.family, result.Passed() ? "ok" : "FAILED",
+             result.failure.empty() ? fmt::format("error {:.1e}, allowed {:.0e}", result.error, result.tolerance)
+                                    : result.failure);
+  std::fflush(stdout);
+}
+
+void Check(const std::string & choice)
+{
+  bool allPassed = true;
+  for (const auto & device : Device::OpenAll(choice))
+  {
+    fmt::print("\nChecking {}\n", device->GetInfo().GetLabel());
+    allPassed = CheckDevice(device, Print) && allPassed;
+  }
+  if (!allPassed)
+    Fail("The self-test failed. Do not trust that device with what is marked FAILED.");
+}
+
+} // namespace
 
 void AddDevicesCommand(CLI::App & app)
 {
-  app.add_subcommand("devices", "List the OpenCL devices. A star marks the default.")->callback([] {
-    const auto devices = ListDevices();
-    MatchDevices(devices, {});
-    for (std::size_t index = 0; index < devices.size(); ++index)
-    {
-      const DeviceInfo & device = devices[index];
-      const bool isDefault = device.handle == MatchDevices(devices, GetDeviceChoice()).front().handle;
-      fmt::print("{} {}: {} ({}), {}, {} compute units, {}{}\n", isDefault ? '*' : ' ', index, device.name,
-                 device.platform, device.isGpu ? "GPU" : "CPU", device.computeUnits,
-                 FormatBytes(static_cast<double>(device.globalMemory)), device.hasFp64 ? "" : ", no fp64");
-    }
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App & command = *app.add_subcommand("devices", "List the OpenCL devices. A star marks the default.");
+  command.add_flag("--check", arguments->checks, "Also test each family of kernels on it");
+  command.add_option("--device", arguments->device, "Another index or part of a name, several with commas, or 'all'");
+  command.callback([arguments] {
+    List(arguments->device);
+    if (arguments->checks)
+      Check(arguments->device);
   });
 }
 

@@ -23,10 +23,12 @@ void RefuseEmptyValues(CLI::App & app)
 int Run(int argc, char ** argv)
 {
   CLI::App app("Laminography reconstruction on OpenCL.", "lamino");
+  app.set_version_flag("--version", "lamino " LAMINO_VERSION);
   app.require_subcommand(1);
   app.failure_message(
     [](const CLI::App *, const CLI::Error & error) { return fmt::format("lamino: {} (see --help)\n", error.what()); });
   lamino::app::AddDevicesCommand(app);
+  lamino::app::AddTuneCommand(app);
   lamino::app::AddSimulateCommand(app);
   lamino::app::AddInfoCommand(app);
   lamino::app::AddAlignCommand(app);

@@ -1,7 +1,9 @@
 #include "Summary.h"
 
 #include "AxisOptions.h"
+#include "Mpirun.h"
 #include "laminoArithmetic.h"
+#include "laminoParallel.h"
 
 #include <fmt/format.h>
 
@@ -37,6 +39,8 @@ void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devi
              views.GetCorrectionOptions().lineIntegrals || scan.ReadDarks() ? "" : ", no darks");
   for (const std::string & note : views.GetNotes())
     fmt::print("Note:     {}\n", note);
+  if (GetLaunchedRank() && CountCores() == 1)
+    fmt::print("Note:     This rank has one core for reading and writing. Give mpirun --bind-to none.\n");
   for (const auto & device : devices)
     fmt::print("Device:   {}\n", device->GetInfo().name);
   std::fflush(stdout);

@@ -60,6 +60,13 @@ public:
   ~Device();
 
   const DeviceInfo & GetInfo() const { return m_Info; }
+
+  /** That of the whole device, for what must not depend on a share's size. */
+  const DeviceInfo & GetWholeInfo() const { return m_Whole ? m_Whole->GetWholeInfo() : m_Info; }
+
+  /** Only while no other thread uses the device. */
+  void SetTunedShapes(TunedShapes shapes) { m_Info.tunedShapes = std::move(shapes); }
+
   const cl::Context & GetContext() const { return m_Context; }
   Statistics & GetStatistics() { return *m_Statistics; }
 

@@ -37,6 +37,7 @@ DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
   info.maxWorkGroupSize = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   const auto shape = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   std::copy_n(shape.begin(), std::min(shape.size(), info.maxWorkGroupShape.size()), info.maxWorkGroupShape.begin());
+  info.tunedShapes = LoadTunedShapes(info.GetLabel());
   return info;
 }
 
@@ -55,11 +56,6 @@ auto Rank(const DeviceInfo & info)
   return std::tuple(info.isGpu, !info.sharesHostMemory, info.globalMemory, info.computeUnits);
 }
 
-std::string GetLabel(const DeviceInfo & device)
-{
-  return fmt::format("{} ({})", device.name, device.platform);
-}
-
 /** The indices of the devices that one index or part of a name stands for. */
 std::vector<std::size_t> FindDevices(const std::vector<DeviceInfo> & devices, const std::string & item)
 {
@@ -70,7 +66,7 @@ std::vector<std::size_t> FindDevices(const std::vector<DeviceInfo> & devices, co
   std::string listing;
   for (std::size_t index = 0; index < devices.size(); ++index)
   {
-    const std::string label = GetLabel(devices[index]);
+    const std::string label = devices[index].GetLabel();
     if (isIndex ? std::stoul(item) == index : itksys::SystemTools::LowerCase(label).find(part) != std::string::npos)
       found.push_back(index);
     listing += fmt::format("{}{}: {}", index == 0 ? "" : "; ", index, label);

@@ -12,6 +12,16 @@ namespace lamino
 /** What a device is and allows. A Device made from a copy with lower limits keeps to them. */
 struct DeviceInfo
 {
+  /** The tuned shape of this name, or else `usual`. */
+  WorkShape GetShape(const std::string & kernel, const WorkShape & usual) const
+  {
+    const auto found = tunedShapes.find(kernel);
+    return found != tunedShapes.end() ? found->second : usual;
+  }
+
+  /** The name and the platform. */
+  std::string GetLabel() const { return name + " (" + platform + ")"; }
+
   cl::Device handle;
   std::string name;
   std::string platform;
@@ -33,6 +43,7 @@ struct DeviceInfo
   std::size_t localMemory = 0;
   std::size_t maxWorkGroupSize = 1;
   WorkShape maxWorkGroupShape{ 1, 1, 1 };
+  TunedShapes tunedShapes;
 };
 
 /** The usable devices of all working platforms, in the order of `lamino devices`. */

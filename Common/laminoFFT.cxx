@@ -1,47 +1,17 @@
 #include "laminoFFT.h"
 
+#include "laminoClassicLocale.h"
 #include "laminoError.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
 
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
 
 namespace lamino
 {
-namespace
-{
-
-/** VkFFT switches the process to the C locale while it plans, and restores it from a pointer that is stale by then. */
-class LocaleGuard
-{
-public:
-  LocaleGuard()
-    : m_Lock(GetMutex())
-    , m_Locale(std::setlocale(LC_ALL, nullptr))
-  {
-    std::setlocale(LC_ALL, "C");
-  }
-  LocaleGuard(const LocaleGuard &) = delete;
-  LocaleGuard & operator=(const LocaleGuard &) = delete;
-  ~LocaleGuard() { std::setlocale(LC_ALL, m_Locale.c_str()); }
-
-private:
-  static std::mutex & GetMutex()
-  {
-    static std::mutex mutex;
-    return mutex;
-  }
-
-  std::lock_guard<std::mutex> m_Lock;
-  std::string m_Locale;
-};
-
-} // namespace
-
 class FFTPlans::Plan
 {
 public:
@@ -62,7 +32,10 @@ public:
     configuration.bufferSize = &m_Bytes;
     // Without tables the twiddle factors come from native_sin, which has no promised accuracy.
     configuration.useLUT = 1;
-    const LocaleGuard guard;
+    // VkFFT switches to the C locale while it plans, and restores it from a pointer that is stale by then.
+    static std::mutex planning;
+    const std::lock_guard lock(planning);
+    const ClassicLocale locale;
     Check(initializeVkFFT(&m_Application, configuration));
   }
   Plan(const Plan &) = delete;

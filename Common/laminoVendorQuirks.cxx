@@ -1,6 +1,7 @@
 #include "laminoVendorQuirks.h"
 
 #include "laminoBinaryCache.h"
+#include "laminoHost.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -66,7 +67,8 @@ bool TakesCommandsFromThreads(const DeviceInfo & device)
 std::string GetBuildOptions(const DeviceInfo & device, std::size_t maxRegisters)
 {
   // Several drivers print the number of warnings on the program's own stderr.
-  std::string options = "-cl-std=CL1.2 -w";
+  const std::string extra = GetEnvironment("LAMINO_BUILD_OPTIONS");
+  std::string options = "-cl-std=CL1.2 " + (extra.empty() ? "-w" : extra);
   // Left alone, NVIDIA's compiler spends registers until only one work-group fits on a multiprocessor.
   // It ignores this option for a kernel with reqd_work_group_size.
   if (maxRegisters != 0 && device.vendorId == NvidiaVendorId && device.platform == "NVIDIA CUDA")

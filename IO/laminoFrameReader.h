@@ -29,6 +29,9 @@ public:
     std::vector<std::filesystem::path> files;
     /** What a format that can only be read whole holds in memory. */
     std::size_t residentBytes = 0;
+    /** What is decoded as a whole: its bytes, and the frames that it spans. */
+    std::size_t chunkBytes = 0;
+    std::size_t chunkFrames = 1;
   };
 
   /** A window of some frames, and the packed array that it is read into. */

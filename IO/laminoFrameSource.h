@@ -24,8 +24,8 @@ public:
   virtual void StartReading() = 0;
 
   /** From now on, an update that follows on from the last one starts to read the frames after it. That takes the
-   * memory of a second request. */
-  virtual void ReadAhead() = 0;
+   * memory of a second request. A request grows up to `maxBytes` where frames are decoded together. */
+  virtual void ReadAhead(std::size_t maxBytes) = 0;
 
   /** Later reads go into memory from `allocate`, such as pinned memory. Any thread may call it. */
   virtual void SetAllocator(Allocator allocate) = 0;
@@ -65,7 +65,7 @@ public:
   }
 
   void StartReading() override { Start(this->GetOutput()->GetRequestedRegion()); }
-  void ReadAhead() override { m_ReadsAhead = true; }
+  void ReadAhead(std::size_t maxBytes) override { m_MaxBytes = maxBytes; }
 
   void SetAllocator(Allocator allocate) override
   {
@@ -117,9 +117,10 @@ protected:
     {
       m_Reading = {};
       typename Memory::Pointer memory = output.GetPixelContainer();
-      Read(requested, memory);
+      const Region read = Widen(requested);
+      Read(read, memory);
       output.SetPixelContainer(memory);
-      output.SetBufferedRegion(requested);
+      output.SetBufferedRegion(read);
     }
     // Neighbouring batches may overlap by a few frames, for a filter that looks across them.
     const auto first = requested.GetIndex(2);
@@ -129,14 +130,25 @@ protected:
     m_End = end;
     Region next = requested;
     next.SetIndex(2, end - overlap);
-    if (m_ReadsAhead && followsOn && end <= output.GetLargestPossibleRegion().GetUpperIndex()[2] &&
+    if (m_MaxBytes > 0 && followsOn && end <= output.GetLargestPossibleRegion().GetUpperIndex()[2] &&
         next.Crop(output.GetLargestPossibleRegion()))
-      Start(next);
+      Start(Widen(next));
   }
 
 private:
   using Region = itk::ImageRegion<3>;
   using Memory = typename itk::Image<TPixel, 3>::PixelContainer;
+
+  /** To several such requests, so that a chunk of many frames is not decoded for each. */
+  Region Widen(Region region) const
+  {
+    const std::size_t wanted = (m_Parts.front().reader->GetHeader().chunkFrames - 1) / region.GetSize(2);
+    const std::size_t room = m_MaxBytes / (region.GetNumberOfPixels() * sizeof(TPixel));
+    if (std::min(wanted, room) > 0)
+      region.SetSize(2, region.GetSize(2) * std::min(wanted + 1, room));
+    region.Crop(this->GetOutput()->GetLargestPossibleRegion());
+    return region;
+  }
 
   void Start(const Region & region)
   {
@@ -204,7 +216,8 @@ private:
   itk::ImageRegion<2> m_Window;
   double m_PixelSize;
   itk::ImageBase<3>::ConstPointer m_Grid;
-  bool m_ReadsAhead = false;
+  /** 0 unless it reads ahead. */
+  std::size_t m_MaxBytes = 0;
   Allocator m_Allocate;
   /** One past the last frame of the output. */
   itk::IndexValueType m_End = 0;

@@ -155,7 +155,14 @@ FrameReader::Pointer Open(const HDF5Object & dataset, std::size_t depth)
                               {} };
   AddFilesOf(dataset, header.files, depth);
   const auto parts = GetVirtualParts(dataset, depth);
-
+  const auto noteChunks = [&](const HDF5Object & stored) {
+    const auto chunk = GetChunkShape(stored);
+    header.chunkBytes = std::max(header.chunkBytes, chunk.empty() ? 0 : CountValues(chunk) * header.type.bytes);
+    header.chunkFrames = std::max<std::size_t>(header.chunkFrames, chunk.size() == 3 ? chunk[0] : 1);
+  };
+  noteChunks(dataset);
+  for (const VirtualPart & part : parts)
+    noteChunks(part.source);
   if (!parts.empty() &&
       std::all_of(parts.begin(), parts.end(), [&](const auto & part) { return JoinedFrames::CanJoin(header, part); }))
     return std::make_shared<JoinedFrames>(header, parts, depth);

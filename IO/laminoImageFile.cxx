@@ -1,6 +1,7 @@
 #include "laminoImageFile.h"
 
 #include "laminoAttempt.h"
+#include "laminoClassicLocale.h"
 #include "laminoComponentTypes.h"
 #include "laminoCutOffFiles.h"
 
@@ -38,6 +39,7 @@ itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName, bool expandsP
     Fail("it is damaged, or in no format that ITK reads.");
   reader->SetFileName(fileName);
   reader->SetExpandRGBPalette(expandsPalette);
+  const ClassicLocale locale;
   reader->ReadImageInformation();
   double bytes = reader->GetComponentSize() * reader->GetNumberOfComponents();
   for (unsigned int axis = 0; axis < reader->GetNumberOfDimensions(); ++axis)
@@ -47,6 +49,13 @@ itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName, bool expandsP
   if (IsCutOff(fileName, reader->GetImageSizeInBytes()))
     Fail("it is cut off.");
   return reader;
+}
+
+void ReadPixels(itk::ImageIOBase & file, void * pixels)
+{
+  // Some formats parse their header again.
+  const ClassicLocale locale;
+  file.Read(pixels);
 }
 
 void SelectAll(itk::ImageIOBase & file)
@@ -114,7 +123,7 @@ itk::Matrix<double, 3, 3> ImageFile::GetDirection() const
 void ImageFile::Read(void * pixels) const
 {
   SelectAll(*m_Reader);
-  Attempt("read", m_Reader->GetFileName(), [&] { m_Reader->Read(pixels); });
+  Attempt("read", m_Reader->GetFileName(), [&] { ReadPixels(*m_Reader, pixels); });
 }
 
 bool ImageFile::CanReadRows() const
@@ -130,7 +139,7 @@ void ImageFile::ReadRows(std::size_t slice, std::size_t firstRow, std::size_t ro
   region.SetSize({ GetSize()[0], rows, 1 });
   m_Reader->SetUseStreamedReading(true);
   m_Reader->SetIORegion(region);
-  Attempt("read", GetFileName(), [&] { m_Reader->Read(pixels); });
+  Attempt("read", GetFileName(), [&] { ReadPixels(*m_Reader, pixels); });
 }
 
 void ImageFile::VerifyOutputName(const std::string & fileName)
@@ -168,6 +177,7 @@ void ImageFile::WriteLikeThis(const PendingOutput & output, const void * pixels)
       tiffWriter->SetUnit(tiffReader->GetUnit());
     if (std::string_view(writer->GetNameOfClass()) == "JPEGImageIO" && GetChannels() != 1 && GetChannels() != 3)
       Fail("JPEG holds one channel or three.");
+    const ClassicLocale locale;
     writer->Write(pixels);
     // Some writers flush only now.
     writer = nullptr;

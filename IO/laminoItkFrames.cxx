@@ -9,6 +9,8 @@
 #include <iomanip>
 #include <set>
 
+#include <mutex>
+
 namespace lamino
 {
 namespace
@@ -24,6 +26,8 @@ public:
 
   void Read(const Request & request) const override
   {
+    // ITK's reader holds the region as its state.
+    const std::lock_guard lock(m_Mutex);
     const auto & window = request.window;
     for (std::size_t slot = 0; slot < request.frames.size(); ++slot)
       ReadWholeRows(request, slot, [&](void * rows) {
@@ -33,6 +37,7 @@ public:
 
 private:
   ImageFile m_Image;
+  mutable std::mutex m_Mutex;
 };
 
 } // namespace

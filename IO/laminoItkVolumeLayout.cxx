@@ -1,4 +1,5 @@
 // ITK writes these formats only whole. So it writes one voxel, and the header then gets the true size.
+#include "laminoClassicLocale.h"
 #include "laminoError.h"
 #include "laminoFile.h"
 #include "laminoRecord.h"
@@ -31,6 +32,7 @@ void WriteOneVoxel(const fs::path & path, const VolumeHeader & header)
   auto writer = itk::ImageFileWriter<VolumeImage>::New();
   writer->SetInput(corner);
   writer->SetFileName(path.string());
+  const ClassicLocale locale;
   writer->Update();
 }
 

@@ -50,6 +50,9 @@ public:
   /** With the folders and patterns that the options name. */
   std::set<std::filesystem::path> ListFiles() const;
 
+  /** How many views are decoded together. */
+  std::size_t GetChunkFrames() const { return m_Contents.views.reader->GetHeader().chunkFrames; }
+
   /** What formats that can only be read whole hold in memory. */
   std::size_t GetResidentBytes() const;
 

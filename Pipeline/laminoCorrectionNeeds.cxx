@@ -32,9 +32,11 @@ CorrectionNeeds CorrectedScan::EstimateNeeds(const DeviceInfo & device, std::siz
   const std::size_t beam = m_Options.lineIntegrals ? 0 : (contents.flats.size() + 1) * frame;
   const std::size_t references = m_Scan.GetFlatTimes().size() + contents.darks.indices.size();
   const std::size_t referenceBand = std::clamp(GetBatchBytes(device), references * rowBytes, references * frame);
-  const auto stored = m_Scan.GetStoredSize();
+  // Each thread holds a frame or a chunk, packed and unpacked.
+  const auto & file = contents.views.reader->GetHeader();
+  const std::size_t storedFrame = file.size[0] * file.size[1] * file.type.bytes;
   const std::size_t decoding =
-    std::min(CountCores(), allViews) * 2 * stored[0] * stored[1] * m_Scan.GetPixelType().bytes;
+    2 * std::min(CountCores() * std::max(storedFrame, file.chunkBytes), file.size[2] * storedFrame);
 
   CorrectionNeeds needs{ counters + beam + getChain(band, views), counters + 2 * beam + referenceBand,
                          std::max({ counters, beam, (views + (hasZingers ? 2 : 0)) * band }),

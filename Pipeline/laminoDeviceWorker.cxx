@@ -44,10 +44,15 @@ void DeviceWorker::TakeShare(std::optional<std::size_t> room)
 {
   m_Share = m_Job.memory->Share(m_Whole->GetInfo(), m_Job.deviceCount, room);
   m_Device = std::make_shared<Device>(m_Whole, m_Share.device);
+  ConnectViews();
+}
+
+void DeviceWorker::ConnectViews()
+{
   if (!m_Views)
     m_Views = std::make_unique<CorrectedScan>(m_Job.views);
   m_Views->SetDevice(m_Device);
-  m_Views->GetReader().ReadAhead();
+  m_Views->GetReader().ReadAhead(m_Share.device.batchMemory);
 }
 
 void DeviceWorker::Retry(const std::function<void()> & work)
@@ -70,7 +75,18 @@ void DeviceWorker::Retry(const std::function<void()> & work)
 Alignment DeviceWorker::FindAxis(const ProgressCallback & progress)
 {
   Alignment found{};
-  Retry([&] { found = AlignScan(*m_Views, m_Job.options.axis, m_Device, progress); });
+  Retry([&] {
+    if (m_Share.searchMemory == m_Share.device.memory)
+    {
+      found = AlignScan(*m_Views, m_Job.options.axis, m_Device, progress);
+      return;
+    }
+    Device::Allowance larger = m_Share.device;
+    larger.memory = m_Share.searchMemory;
+    found = AlignScan(*m_Views, m_Job.options.axis, std::make_shared<Device>(m_Whole, larger), progress);
+    m_Views.reset();
+    ConnectViews();
+  });
   return found;
 }
 

@@ -50,6 +50,7 @@ public:
 
 private:
   void TakeShare(std::optional<std::size_t> room);
+  void ConnectViews();
   void Retry(const std::function<void()> & work);
   void Backproject(const std::vector<std::size_t> & slices,
                    const PartSizes & parts,

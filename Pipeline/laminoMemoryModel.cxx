@@ -18,12 +18,6 @@ constexpr std::size_t Mebibyte = 1U << 20U;
 /** The depth of a work-group's voxels. Slabs of a multiple of it waste none. */
 constexpr std::size_t BlockDepth = 64;
 
-/** As the options take it, rounded up. */
-std::string FormatBudget(std::size_t bytes)
-{
-  return fmt::format("{}M", DivideRoundingUp(bytes, Mebibyte));
-}
-
 /** The largest number from 0 to `most` that `fits`, where all smaller ones do too. */
 template <typename TFits>
 std::size_t FindMost(std::size_t most, const TFits & fits)
@@ -35,6 +29,22 @@ std::size_t FindMost(std::size_t most, const TFits & fits)
     else
       most = middle - 1;
   return least;
+}
+
+/** The least memory, in whole mebibytes, with which a device `fits`. Some steps take a share of what there is, so each
+ * size has to be tried. */
+template <typename TFits>
+std::optional<std::size_t> FindLeastMemory(DeviceInfo device, const TFits & fits)
+{
+  const std::size_t maxAllocation = device.maxAllocation;
+  for (std::size_t bytes = Mebibyte; bytes < std::size_t{ 1 } << 50U; bytes = RoundUp(bytes + bytes / 64 + 1, Mebibyte))
+  {
+    device.globalMemory = bytes;
+    device.maxAllocation = std::min(maxAllocation, bytes);
+    if (fits(device))
+      return bytes;
+  }
+  return std::nullopt;
 }
 
 } // namespace
@@ -50,6 +60,7 @@ MemoryModel::MemoryModel(const ReconstructionOptions & options,
   , m_Supersamples(options.raysPerVoxel > 1)
   , m_Iterates(options.iteration.has_value())
   , m_IsSweep(options.sweep.has_value())
+  , m_Searches(options.IsAxisOpen() && options.ranks->GetOwn() == 0)
 {
   const auto size = plan.grid->GetLargestPossibleRegion().GetSize();
   m_SliceBytes = size[0] * size[1] * sizeof(float);
@@ -173,60 +184,87 @@ std::optional<PartSizes> MemoryModel::ChooseParts(const DeviceInfo & device, std
   return best;
 }
 
-std::size_t MemoryModel::FindLeastDeviceMemory(DeviceInfo device) const
+std::size_t MemoryModel::FindLeastForParts(const DeviceInfo & device) const
 {
-  const std::size_t maxAllocation = device.maxAllocation;
-  // Some steps take a share of what there is, so each size has to be tried.
-  for (std::size_t bytes = Mebibyte; bytes < std::size_t{ 1 } << 50U; bytes = RoundUp(bytes + bytes / 64 + 1, Mebibyte))
-  {
-    device.globalMemory = bytes;
-    device.maxAllocation = std::min(maxAllocation, bytes);
-    if (FitParts(device, 1, m_IsSweep ? ChooseViewsPerBatch(device, m_Stack) : 1))
-      return bytes;
-  }
-  Fail(fmt::format("A slice of {}, or a view with its working memory, is past the largest allocation of '{}', {}.",
-                   FormatBytes(static_cast<double>(m_SliceBytes)), device.name,
-                   FormatBytes(static_cast<double>(maxAllocation))));
+  // A solver says itself what it needs.
+  const auto least = FindLeastMemory(device, [&](const DeviceInfo & smaller) {
+    return m_Iterates || FitParts(smaller, 1, m_IsSweep ? ChooseViewsPerBatch(smaller, m_Stack) : 1);
+  });
+  if (!least)
+    Fail(fmt::format("A slice of {}, or a view with its working memory, is past the largest allocation of '{}', {}.",
+                     FormatBytes(static_cast<double>(m_SliceBytes)), device.name,
+                     FormatBytes(static_cast<double>(device.maxAllocation))));
+  return *least;
+}
+
+std::size_t MemoryModel::FindLeastForSearch(const DeviceInfo & device) const
+{
+  if (!m_Searches)
+    return 0;
+  // Where the chosen rows, columns and views cannot decide, all are tried.
+  auto stack = m_Views.GetScan().GetStoredSize();
+  for (const unsigned int axis : { 0, 1 })
+    stack[axis] = DivideRoundingUp(stack[axis], m_Views.GetCorrectionOptions().bin);
+  const std::size_t levels =
+    std::max(GeometryEstimator::EstimateMemory(device, stack), GeometryEstimator::EstimateMemory(device, m_Stack));
+  const auto fits = [&](const DeviceInfo & smaller) {
+    const CorrectionNeeds needs = m_Views.EstimateNeeds(smaller, m_Stack[1], ChooseViewsPerBatch(smaller, m_Stack));
+    const std::size_t batch = std::max(GetBatchBytes(smaller), stack[0] * stack[1] * sizeof(float));
+    return levels + std::max(needs.device + 2 * batch, needs.deviceAtFirst) <= smaller.globalMemory;
+  };
+  return std::min(FindLeastMemory(device, fits).value_or(device.globalMemory), device.globalMemory);
+}
+
+void MemoryModel::Refuse(const char * side, std::size_t given, std::size_t least) const
+{
+  const std::string opening =
+    fmt::format("The {} memory of {} is too small for this job.", side, FormatBytes(static_cast<double>(given)));
+  if (m_Iterates)
+    Fail(fmt::format("{} It needs more than {}.", opening, FormatBytes(static_cast<double>(least))));
+  Fail(fmt::format("{} The least that would do is --{}-memory {}M{}.", opening, side, DivideRoundingUp(least, Mebibyte),
+                   m_Searches ? ", and may be less once the axis is given" : ""));
 }
 
 MemoryShare MemoryModel::Share(const DeviceInfo & device,
                                std::size_t deviceCount,
                                std::optional<std::size_t> room) const
 {
-  const std::size_t leastOnDevice = FindLeastDeviceMemory(device);
+  const std::size_t forSearch = FindLeastForSearch(device);
+  const std::size_t leastOnDevice =
+    std::max(FindLeastForParts(device), device.sharesHostMemory && !room ? 0 : forSearch);
   // A solver has its own margin, and cannot work in parts.
-  const std::size_t usual = m_Iterates ? device.globalMemory : device.globalMemory / 4 * 3;
+  const std::size_t usual = m_Iterates ? device.globalMemory : std::max(device.globalMemory / 4 * 3, leastOnDevice);
   std::size_t memory = std::min(room.value_or(m_Budget.device.value_or(usual)), device.globalMemory);
-  if (memory < leastOnDevice && m_Budget.device && !room && leastOnDevice <= device.globalMemory)
-    Fail(
-      fmt::format("The device memory of {} is too small for this job. The least that would do is --device-memory {}.",
-                  FormatBytes(static_cast<double>(memory)), FormatBudget(leastOnDevice)));
+  if (memory < leastOnDevice && !room && leastOnDevice <= device.globalMemory)
+    Refuse("device", memory, leastOnDevice);
   if (memory < leastOnDevice)
     Fail(fmt::format("This job needs at least {} on '{}', which has room for less.{}",
                      FormatBytes(static_cast<double>(leastOnDevice)), device.name,
                      room ? " Does another program hold its memory?" : ""));
 
-  const CorrectionNeeds needs = m_Views.EstimateNeeds(device, CountRows(1), 1);
+  const CorrectionNeeds needs = m_Views.EstimateNeeds(device, m_Searches ? m_Stack[1] : CountRows(1), 1);
   const bool countsDevice = device.sharesHostMemory && (m_Budget.host || !m_Iterates);
-  // Two batches of views and one of flats, a slice, the staging buffers, and the views' matrices.
+  const std::size_t deviceOnHost = countsDevice ? std::max(leastOnDevice, forSearch) : 0;
+  // Two batches of views and one of flats, a slice, the staging buffers, the views' matrices, and the search's
+  // coarsest level.
   const std::size_t leastOnHost = needs.host + 3 * needs.readPerView + m_SliceBytes + Mebibyte +
-                                  4 * sizeof(ViewMatrix) * m_Stack[2] + (countsDevice ? leastOnDevice : 0);
+                                  4 * sizeof(ViewMatrix) * m_Stack[2] + forSearch / 8 + deviceOnHost;
   const std::size_t least = m_Views.GetScan().GetResidentBytes() + m_PreviewBytes + deviceCount * leastOnHost;
   if (m_HostBudget < least)
-    Fail(fmt::format("The host memory of {}{} is too small for this job. The least that would do is --host-memory {}.",
-                     FormatBytes(static_cast<double>(m_HostBudget)), m_Budget.host ? "" : ", half of what is free,",
-                     FormatBudget(least)));
+    Refuse("host", m_HostBudget, least);
   std::size_t spare = (m_HostBudget - least) / deviceCount;
   if (countsDevice)
   {
-    memory = std::min(memory, leastOnDevice + spare / 4 * 3);
-    spare -= memory - leastOnDevice;
+    memory = std::min(memory, deviceOnHost + spare / 4 * 3);
+    spare -= memory - std::min(memory, deviceOnHost);
   }
   DeviceInfo limited = device;
   limited.globalMemory = memory;
-  return { { memory, std::max(m_PairBytes, FourierPlanes::GetScratchLimit(limited)) + memory / 64 + Mebibyte / 8,
-             needs.readPerView + spare / 6, std::min(StagingPool::MaxBytes, (1 + spare / 16 / Mebibyte) * Mebibyte) },
-           1 + spare / 5 * 2 / m_SliceBytes };
+  const Device::Allowance allowance{
+    memory, std::max(m_PairBytes, FourierPlanes::GetScratchLimit(limited)) + memory / 64 + Mebibyte / 8,
+    needs.readPerView + spare / 6, std::min(StagingPool::MaxBytes, (1 + spare / 16 / Mebibyte) * Mebibyte)
+  };
+  return { allowance, std::max(memory, forSearch), 1 + spare / 5 * 2 / m_SliceBytes };
 }
 
 } // namespace lamino

@@ -21,6 +21,8 @@ struct PartSizes
 struct MemoryShare
 {
   Device::Allowance device;
+  /** For the search for the axis. It is more only on a device whose memory is the host's. */
+  std::size_t searchMemory;
   /** Downloaded slices that may wait to be written. */
   std::size_t hostSlices;
 };
@@ -49,7 +51,9 @@ private:
   /** The device's room for slabs and further batches, beside one batch of `rows` rows. */
   std::optional<std::size_t> FindRoom(const DeviceInfo & device, std::size_t rows, std::size_t views) const;
   std::optional<PartSizes> FitParts(const DeviceInfo & device, std::size_t slices, std::size_t views) const;
-  std::size_t FindLeastDeviceMemory(DeviceInfo device) const;
+  std::size_t FindLeastForParts(const DeviceInfo & device) const;
+  std::size_t FindLeastForSearch(const DeviceInfo & device) const;
+  [[noreturn]] void Refuse(const char * side, std::size_t given, std::size_t least) const;
 
   const CorrectedScan & m_Views;
   MemoryBudget m_Budget;
@@ -61,6 +65,7 @@ private:
   bool m_Supersamples;
   bool m_Iterates;
   bool m_IsSweep;
+  bool m_Searches;
   /** The ramp's transform of two planes. */
   std::size_t m_PairBytes;
   /** The rows that the volume needs, those that one slice needs at most, and how many each further slice adds. */

@@ -63,12 +63,6 @@ Reconstruction::Reconstruction(Options options)
   m_Timings.Add(Stage::OpeningScan, m_Watch.Restart());
 }
 
-bool Reconstruction::IsAxisOpen() const
-{
-  const bool sweepsCenter = m_Options.sweep && m_Options.sweep->parameter == SweepParameter::Center;
-  return m_Options.axis.align || (!m_Options.axis.center && !sweepsCenter && m_Options.scan.beam.vectors.empty());
-}
-
 void Reconstruction::Prepare()
 {
   const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views);
@@ -79,7 +73,8 @@ void Reconstruction::Prepare()
   const ProjectionImage & views = *m_Views.GetOutput();
   const auto matrices = typical->ComputeViewMatrices(views, *plan.grid);
   VerifyProjectable(matrices, plan.grid->GetLargestPossibleRegion());
-  if (!IsAxisOpen() && !IsSeen(views.GetLargestPossibleRegion(), matrices, plan.grid->GetLargestPossibleRegion()))
+  if (!m_Options.IsAxisOpen() &&
+      !IsSeen(views.GetLargestPossibleRegion(), matrices, plan.grid->GetLargestPossibleRegion()))
     Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
 
   std::vector<itk::ProcessObject::Pointer> sources;
@@ -95,7 +90,7 @@ void Reconstruction::StartReading()
 {
   const ProjectionImage & stack = *m_Views.GetOutput();
   auto first = stack.GetLargestPossibleRegion();
-  if (IsShared() && !IsAxisOpen() && !m_Options.corrections.rings && m_Plan->geometry->GetRoll() == 0)
+  if (IsShared() && !m_Options.IsAxisOpen() && !m_Options.corrections.rings && m_Plan->geometry->GetRoll() == 0)
   {
     auto volume = m_Plan->grid->GetLargestPossibleRegion();
     volume.PadByRadius(m_Options.raysPerVoxel > 1 ? 1 : 0);
@@ -104,7 +99,8 @@ void Reconstruction::StartReading()
   // The batches are not known yet. Smaller ones come out of this one.
   const std::size_t room = std::min(m_Memory->GetHostBudget() / 32, DeviceInfo().batchMemory) /
                            m_Views.EstimateNeeds({}, first.GetSize(1), 1).readPerView;
-  if (room == 0 || m_Options.sweep)
+  if (room == 0 || m_Options.sweep || m_Views.GetScan().GetResidentBytes() > m_Memory->GetHostBudget() / 2 ||
+      m_Views.GetScan().GetChunkFrames() > MaxViewsPerBatch)
     return;
   first.SetSize(2, EvenPartSize(first.GetSize(2), std::min(room, MaxViewsPerBatch)));
   m_FirstViews = std::make_unique<CorrectedScan>(m_Views);
@@ -129,7 +125,7 @@ void Reconstruction::Employ(const Devices & devices)
 std::optional<Alignment> Reconstruction::FindAxis(const Devices & devices, const ProgressCallback & progress)
 {
   Employ(devices);
-  if (!IsAxisOpen())
+  if (!m_Options.IsAxisOpen())
     return std::nullopt;
   Alignment found{};
   try
@@ -140,7 +136,7 @@ std::optional<Alignment> Reconstruction::FindAxis(const Devices & devices, const
   catch (const Undecided & error)
   {
     throw Undecided(fmt::format("{} {}", error.GetDescription(),
-                                m_Options.axis.align ? "Leave out --align."
+                                m_Options.axis.align ? "To keep the given geometry instead, leave out --align."
                                                      : "To go on, give --center, or try some with 'lamino sweep'."));
   }
   const auto values = Exchange(*m_Options.ranks, { found.tilt.value, found.roll.value, found.center.value }, [&] {

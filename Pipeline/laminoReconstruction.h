@@ -44,7 +44,6 @@ public:
   std::size_t CountKeptSlices() const { return m_Writer ? m_Writer->CountKeptSlices() : 0; }
 
 private:
-  bool IsAxisOpen() const;
   bool IsShared() const { return !m_Options.iteration && !m_Options.sweep; }
   void Prepare();
   void StartReading();

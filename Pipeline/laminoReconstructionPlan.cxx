@@ -71,6 +71,12 @@ const std::map<std::string, SweepParameter> & GetSweepParametersByName()
   return parameters;
 }
 
+bool ReconstructionOptions::IsAxisOpen() const
+{
+  const bool sweepsCenter = sweep && sweep->parameter == SweepParameter::Center;
+  return axis.align || (!axis.center && !sweepsCenter && scan.beam.vectors.empty());
+}
+
 ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views)
   : center(options.axis.center.value_or(views.GetStoredMiddle(0)))
   , centerRow(options.axis.centerRow.value_or(views.GetStoredMiddle(1)))

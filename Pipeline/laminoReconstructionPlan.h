@@ -41,6 +41,9 @@ struct MemoryBudget
 /** docs/command.md describes each. */
 struct ReconstructionOptions
 {
+  /** Whether the centre, or more, is yet to be found. */
+  bool IsAxisOpen() const;
+
   ScanOptions scan;
   CorrectionOptions corrections;
   AxisOptions axis;

@@ -20,31 +20,36 @@ target_compile_options(lamino-tests PRIVATE -O1)
 gtest_discover_tests(lamino-tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 # Oclgrind reports faults on stderr and exits with the program's status.
-add_test(NAME EveryKernel.UnderOclgrind
-  COMMAND ${OCLGRIND} --data-races --check-api --max-errors 5 $<TARGET_FILE:lamino-tests> --gtest_filter=*EveryKernel*)
-set_tests_properties(EveryKernel.UnderOclgrind PROPERTIES TIMEOUT 600 ENVIRONMENT LAMINO_DEVICE=Oclgrind
+set(under_oclgrind ${OCLGRIND} --data-races --check-api --max-errors 5)
+set(every_kernel $<TARGET_FILE:lamino-tests> --gtest_filter=*EveryKernel*)
+add_test(NAME EveryKernel.UnderOclgrind COMMAND ${under_oclgrind} ${every_kernel})
+add_test(NAME EveryKernel.OnAWeakDevice COMMAND ${OCLGRIND} --max-errors 5
+  --max-wgsize 64 --local-mem-size 16384 --global-mem-size 8388608 ${every_kernel}/Gpu)
+set_tests_properties(EveryKernel.UnderOclgrind EveryKernel.OnAWeakDevice PROPERTIES TIMEOUT 600
+  ENVIRONMENT "LAMINO_DEVICE=Oclgrind;LAMINO_BUILD_OPTIONS=-Werror"
   FAIL_REGULAR_EXPRESSION "Invalid |Unaligned |data race|divergence|OCLGRIND FATAL|runtime error")
-add_test(NAME EveryKernel.InWorkGroupsOf16 COMMAND lamino-tests --gtest_filter=*EveryKernel*)
+add_test(NAME EveryKernel.InWorkGroupsOf16 COMMAND ${every_kernel})
 set_tests_properties(EveryKernel.InWorkGroupsOf16 PROPERTIES TIMEOUT 600
   ENVIRONMENT "POCL_MAX_WORK_GROUP_SIZE=16;LAMINO_DEVICE=Portable")
 
-add_executable(lamino-benchmark-backprojection Benchmarks/BackprojectionBenchmark.cxx)
-target_link_libraries(lamino-benchmark-backprojection PRIVATE lamino_test_support CLI11::CLI11)
-add_test(NAME Benchmark.Backprojection COMMAND lamino-benchmark-backprojection tiny)
+if(LAMINO_INSTALL)
+  add_test(NAME Package.Installs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/Package/check install ${PROJECT_BINARY_DIR})
+endif()
 
-add_executable(lamino-benchmark-filters Benchmarks/ImageFilterBenchmark.cxx)
-target_link_libraries(lamino-benchmark-filters PRIVATE lamino_test_support CLI11::CLI11)
-add_test(NAME Benchmark.ImageFilters COMMAND lamino-benchmark-filters tiny)
+# CTest runs each benchmark with the remaining arguments, so that it keeps working.
+function(lamino_add_benchmark name program)
+  add_executable(lamino-benchmark-${program} Benchmarks/${name}Benchmark.cxx)
+  target_link_libraries(lamino-benchmark-${program} PRIVATE lamino_test_support CLI11::CLI11)
+  add_test(NAME Benchmark.${name} COMMAND lamino-benchmark-${program} ${ARGN})
+endfunction()
+lamino_add_benchmark(Alignment alignment --first-seed 500 --count 8 --widths 256)
+lamino_add_benchmark(Backprojection backprojection tiny)
+lamino_add_benchmark(ImageFilter filters tiny)
+lamino_add_benchmark(Projector projectors tiny)
+lamino_add_benchmark(Shape shapes 52 flat-field forward)
 # At -O3, GCC 12 sees a false overrun inside ITK's NeighborhoodOperator.
 target_compile_options(lamino-benchmark-filters PRIVATE -Wno-array-bounds)
-
-add_executable(lamino-benchmark-alignment Benchmarks/AlignmentBenchmark.cxx)
-target_link_libraries(lamino-benchmark-alignment PRIVATE lamino_test_support CLI11::CLI11)
-add_test(NAME Benchmark.Alignment COMMAND lamino-benchmark-alignment --first-seed 500 --count 8 --widths 256)
-
-add_executable(lamino-benchmark-projectors Benchmarks/ProjectorBenchmark.cxx)
-target_link_libraries(lamino-benchmark-projectors PRIVATE lamino_test_support CLI11::CLI11)
-add_test(NAME Benchmark.Projectors COMMAND lamino-benchmark-projectors tiny)
+target_compile_options(lamino-benchmark-shapes PRIVATE -O1)
 
 # Debian's interpreter, whose h5py writes through the same HDF5 plugins that lamino reads with.
 set(LAMINO_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and tifffile")

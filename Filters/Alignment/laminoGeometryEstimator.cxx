@@ -18,25 +18,40 @@ namespace
 /** Fewer rows than this cannot show the tilt or the roll. */
 constexpr std::size_t EnoughRows = 24;
 
-/** From the finest that is worth its time and memory, to one at which a rough guess is within a pixel. */
+bool HasRows(std::size_t rows, bool keepsRows)
+{
+  return !keepsRows || rows >= EnoughRows / 2;
+}
+
+std::size_t CountLevelBytes(const itk::Size<3> & stack, std::size_t factor)
+{
+  return stack[0] / factor * DivideRoundingUp(stack[1], factor) * stack[2] * sizeof(float);
+}
+
+/** The binning of the finest level that is worth its time and memory. */
+std::size_t ChooseFactor(const DeviceInfo & device, const itk::Size<3> & size, bool keepsRows)
+{
+  constexpr std::size_t finestWidth = 512;
+  const std::size_t room = std::min({ device.maxAllocation, device.globalMemory / 6, std::size_t{ 1 } << 30U });
+  std::size_t factor = 1;
+  while (factor < size[0] &&
+         ((size[0] / factor > finestWidth && HasRows(size[1] / (factor + 1) / 2, keepsRows) && size[1] >= EnoughRows) ||
+          CountLevelBytes(size, factor) > room))
+    ++factor;
+  return factor;
+}
+
+/** From the finest to one at which a rough guess is within a pixel. */
 std::vector<ViewLevel> LoadLevels(const Device::Pointer & device,
                                   ProjectionImage * views,
                                   bool keepsRows,
                                   const std::function<void(double)> & progress)
 {
-  constexpr std::size_t finestWidth = 512;
   constexpr std::size_t coarsestWidth = 48;
-  const auto size = views->GetLargestPossibleRegion().GetSize();
-  const auto hasRows = [&](std::size_t rows) { return !keepsRows || rows >= EnoughRows / 2; };
-  const std::size_t room =
-    std::min(device->GetInfo().maxAllocation, device->GetInfo().globalMemory / 6) / sizeof(float);
-  std::size_t factor = 1;
-  while (factor < size[0] &&
-         ((size[0] / factor > finestWidth && hasRows(size[1] / (factor + 1) / 2) && size[1] >= EnoughRows) ||
-          size[0] / factor * DivideRoundingUp(size[1], factor) * size[2] > room))
-    ++factor;
+  const std::size_t factor =
+    ChooseFactor(device->GetWholeInfo(), views->GetLargestPossibleRegion().GetSize(), keepsRows);
   std::vector<ViewLevel> levels{ ViewLevel::Load(device, views, factor, progress) };
-  while (levels.back().size[0] / 2 >= coarsestWidth && hasRows(levels.back().size[1] / 2))
+  while (levels.back().size[0] / 2 >= coarsestWidth && HasRows(levels.back().size[1] / 2, keepsRows))
     levels.push_back(levels.back().Halve());
   return levels;
 }
@@ -131,6 +146,13 @@ struct Attempt
 };
 
 } // namespace
+
+std::size_t GeometryEstimator::EstimateMemory(const DeviceInfo & device, const itk::Size<3> & stack)
+{
+  // All levels, the two passes that smooth the finest, and the scores of the poses.
+  const std::size_t finest = CountLevelBytes(stack, ChooseFactor(device, stack, true));
+  return finest * (stack[1] < EnoughRows ? 9 : 7) / 2 + (std::size_t{ 4 } << 20U);
+}
 
 Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess) const
 {

@@ -40,6 +40,9 @@ struct GeometryEstimator
    * views cannot decide. */
   Alignment Run(ProjectionImage * views, const Geometry & guess) const;
 
+  /** The device memory that Run() takes at most, beside a batch of views. */
+  static std::size_t EstimateMemory(const DeviceInfo & device, const itk::Size<3> & stack);
+
   /** Null is the default device. */
   Device::Pointer device;
   /** Otherwise only the centre is found. */

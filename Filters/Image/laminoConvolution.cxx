@@ -85,8 +85,8 @@ private:
   WorkShape GetTileShape(const Pass & pass) const
   {
     const DeviceInfo & info = m_Device->GetInfo();
-    std::size_t items =
-      ReduceWorkGroupShape(GetDefaultWorkGroupShape(1), info.maxWorkGroupSize, info.maxWorkGroupShape)[0];
+    std::size_t items = ReduceWorkGroupShape(info.GetShape("convolution", GetDefaultWorkGroupShape(1)),
+                                             info.maxWorkGroupSize, info.maxWorkGroupShape)[0];
     const auto countGroups = [&](std::size_t width) {
       return DivideRoundingUp(pass.window.output[0], CountTileColumns(pass, width));
     };
@@ -156,9 +156,11 @@ private:
     const Extent & size = pass.window.output;
     Kernel(m_Device, Specialise("ConvolveAxis.cl", output, lanes).Define("ALONG_X", isAlongX), "convolve")
       .RunShaped({ DivideRoundingUp(size[0], lanes), size[1], size[2] },
-                 size[1] == 1 ? GetDefaultWorkGroupShape(1) : WorkShape{ 32, 8, 1 }, m_Pixels, result,
-                 pass.window.ToKernelArgument(), UploadTable(m_Device, std::vector<TSum>(taps.rbegin(), taps.rend())),
-                 ToInt(taps.size()), static_cast<TSum>(m_Outside));
+                 size[1] == 1 ? GetDefaultWorkGroupShape(1)
+                              : m_Device->GetInfo().GetShape("convolution-by-axis", { 32, 8, 1 }),
+                 m_Pixels, result, pass.window.ToKernelArgument(),
+                 UploadTable(m_Device, std::vector<TSum>(taps.rbegin(), taps.rend())), ToInt(taps.size()),
+                 static_cast<TSum>(m_Outside));
     return result;
   }
 

@@ -145,7 +145,8 @@ Buffer RunMedian(const Buffer & pixels,
     Specialise(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl", lanes, input, output, radius, block);
   const cl::NDRange items(DivideRoundingUp(size[0], block[0] * lanes), DivideRoundingUp(size[1], block[1]),
                           DivideRoundingUp(size[2], block[2]));
-  const WorkShape shape = size[1] == 1 ? GetDefaultWorkGroupShape(1) : WorkShape{ 32, 4, 1 };
+  const WorkShape shape =
+    size[1] == 1 ? GetDefaultWorkGroupShape(1) : device->GetInfo().GetShape("median", { 32, 4, 1 });
   Kernel(device, source.DefineText("NETWORK", network.code), "median")
     .RunShaped(items, shape, pixels, result, window.ToKernelArgument());
   return result;

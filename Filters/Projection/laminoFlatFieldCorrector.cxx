@@ -49,11 +49,12 @@ Buffer FlatFieldCorrector::Correct(const Buffer & counts, const Band & input, co
   for (std::size_t view = 0; m_Beam && view < output.views; ++view)
     flatPositions[view] = static_cast<float>(m_Beam->Locate(static_cast<double>(output.firstView + view)));
   Kernel(m_Device, m_Source, "correct")
-    .RunShaped({ DivideRoundingUp(width, m_Device->GetInfo().vectorWidth), output.rows, output.views }, { 64, 4, 1 },
-               counts, ToInt(width), ToInt(input.rows), m_Beam ? m_Beam->GetDark() : Buffer(),
-               m_Beam ? m_Beam->GetRanges() : Buffer(), cl_ulong{ width * m_StackSize[1] },
-               UploadTable(m_Device, flatPositions), cl_ulong{ m_Beam ? input.firstRow * width : 0 },
-               ToInt(output.firstRow - input.firstRow), ToInt(output.rows), corrected, replaced);
+    .RunShaped({ DivideRoundingUp(width, m_Device->GetInfo().vectorWidth), output.rows, output.views },
+               m_Device->GetInfo().GetShape("flat-field", { 64, 4, 1 }), counts, ToInt(width), ToInt(input.rows),
+               m_Beam ? m_Beam->GetDark() : Buffer(), m_Beam ? m_Beam->GetRanges() : Buffer(),
+               cl_ulong{ width * m_StackSize[1] }, UploadTable(m_Device, flatPositions),
+               cl_ulong{ m_Beam ? input.firstRow * width : 0 }, ToInt(output.firstRow - input.firstRow),
+               ToInt(output.rows), corrected, replaced);
   CopyBox(replaced, counters.Packed(), m_CountersPerRow, counters);
   for (std::size_t view = output.firstView; view < output.firstView + output.views; ++view)
     std::fill_n(m_IsRowProcessed.begin() + static_cast<std::ptrdiff_t>(view * m_StackSize[1] + output.firstRow),

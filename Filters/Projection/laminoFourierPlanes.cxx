@@ -43,7 +43,7 @@ void FourierPlanes::Filter(const Buffer & views,
   Kernel pad(device, source, "pad");
   Kernel multiply(device, source, "multiply");
   Kernel crop(device, source, "crop");
-  const WorkShape alongRows = GetDefaultWorkGroupShape(1);
+  const WorkShape alongRows = device->GetInfo().GetShape("ramp", GetDefaultWorkGroupShape(1));
   const cl::NDRange allBins(shape.width, shape.height, shape.count);
   for (cl_ulong first = 0; first < planes; first += 2 * shape.count)
   {

@@ -104,8 +104,8 @@ int CountTerms(double bend)
 std::optional<BackprojectionPlan> PlanTiles(
   const DeviceInfo & device, const VoxelSteps & steps, const Beam & beam, std::size_t slices, std::size_t maxItems)
 {
-  WorkShape block = ReduceWorkGroupShape(GetDefaultWorkGroupShape(2), std::min(maxItems, device.maxWorkGroupShape[0]),
-                                         { maxItems, maxItems, 1 });
+  WorkShape block = ReduceWorkGroupShape(device.GetShape("backprojection", GetDefaultWorkGroupShape(2)),
+                                         std::min(maxItems, device.maxWorkGroupShape[0]), { maxItems, maxItems, 1 });
   const std::size_t items = block[0] * block[1];
   if (items < 16)
     return std::nullopt;
@@ -161,7 +161,10 @@ BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & step
     .Define("MARGIN", margin)
     .Define("SIDE", ZeroStrips)
     .Define("SPAN", device.vectorWidth);
-  return { BackprojectionMethod::Strips, source, { 16, 16, depth }, 64, margin, lanes };
+  const WorkShape block = device.GetShape("backprojection", GetDefaultWorkGroupShape(2));
+  return {
+    BackprojectionMethod::Strips, source, { std::max(block[0], device.vectorWidth), block[1], depth }, 64, margin, lanes
+  };
 }
 
 BackprojectionPlan PlanVoxels(const DeviceInfo & device,
@@ -177,7 +180,8 @@ BackprojectionPlan PlanVoxels(const DeviceInfo & device,
     .Define("TERMS", CountTerms(beam.bend))
     .Define("RUNS", ToInt(VoxelRuns))
     .DefineLanes(device.vectorWidth);
-  const WorkShape block = isFlat ? WorkShape{ 32, 4 * VoxelRuns, 1 } : WorkShape{ 16, 2 * VoxelRuns, 8 };
+  WorkShape block = isFlat ? device.GetShape("backprojection-2d", { 32, 4, 1 }) : WorkShape{ 16, 2, 8 };
+  block[1] *= VoxelRuns;
   return { BackprojectionMethod::Voxels, source, block, isFlat ? 4096U : 32U, 2 + overhang.value_or(0),
            device.vectorWidth,           isFlat };
 }

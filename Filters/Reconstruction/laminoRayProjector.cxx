@@ -137,7 +137,8 @@ void RayProjector::Project(const Buffer & volume,
   const std::size_t lanes = m_Device->GetInfo().vectorWidth;
   const auto source = Specialise("Project.cl").Define("SPAN", ToInt(lanes > 1 ? lanes : 32));
   Kernel kernel(m_Device, source, "project");
-  const WorkShape shape = kernel.Fit({ 32 / lanes, m_IsFlat ? 8U : 4U, 1 });
+  const WorkShape shape =
+    kernel.Fit({ 32 / lanes, m_IsFlat ? 8 : m_Device->GetInfo().GetShape("projection", { 32, 4, 1 })[1], 1 });
   const auto width = static_cast<std::size_t>(m_Detector.s[0]);
   const std::size_t total = stack.GetSize() / sizeof(float) / width / m_Detector.s[1];
   const std::size_t perLaunch = m_IsFlat ? 1U << 15U : 32;
@@ -200,7 +201,9 @@ void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
     const Buffer strips(m_Device, perLaunch * viewBytes);
     const cl::NDRange voxels(DivideRoundingUp(planes.size.s[0], runs * stride) * stride / info.vectorWidth,
                              planes.size.s[1], planes.size.s[2]);
-    const WorkShape shape = m_IsFlat ? WorkShape{ 16, 1, 16 } : WorkShape{ stride / info.vectorWidth, 4, 8 };
+    const WorkShape tuned = info.GetShape("adjoint", { 8, 4, 8 });
+    const WorkShape shape =
+      m_IsFlat ? WorkShape{ 16, 1, 16 } : WorkShape{ stride / info.vectorWidth, tuned[1], tuned[2] };
     for (std::size_t first = 0; first < group.views.size(); first += perLaunch)
       for (const cl_float2 & shift : m_Shifts)
       {

@@ -49,16 +49,41 @@ def test_the_least_budget_gives_the_same_volume(wide, options):
     assert error(read_volume("v.h5"), expected) < 1e-5
 
 
-def test_a_sweep_and_the_search_for_the_axis_keep_to_a_budget(wide):
+def test_a_sweep_keeps_to_a_budget_and_a_solver_says_what_it_needs(wide):
     sweep = "sweep s.h5 --tilt 30 --parameter center --range 50,80,0.5 -o v.h5 --overwrite"
     succeed(sweep)
     expected = read_volume("v.h5")
     assert count_passes(succeed(f"{sweep} --device-memory {find_least(sweep, '--device-memory')}M")) > 1
     assert error(read_volume("v.h5"), expected) < 1e-5
-    summary = succeed("reconstruct s.h5 --tilt 30 -o v.h5 --overwrite --device-memory 6M", shim(peak_file="peak"))
-    assert float(re.search(r"centre ([\d.]+)", summary)[1]) == pytest.approx(63.5, abs=0.25)
-    assert int(Path("peak").read_text()) <= 6 << 20
     refuse(f"{JOB} --tilt 30 --algorithm sirt --device-memory 6M", "needs")
+
+
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [
+        ("--width 128 --height 96 --views 200", "--tilt 30 --align"),
+        ("--width 128 --height 96 --views 200", "--tilt 30 --rows 47,49 --view-step 4"),
+        ("--width 256 --height 1 --views 1000 --tilt 0", "--tilt 0"),
+        ("--width 32 --height 16 --views 3000", "--tilt 30"),
+    ],
+)
+def test_the_axis_that_is_found_does_not_depend_on_the_budget(shape, options):
+    succeed(f"simulate s.h5 {shape} --photons 20000")
+    job = f"reconstruct s.h5 {options} --size 32,32,1 -o v.h5 --overwrite"
+    geometry = re.search("Geometry.*", succeed(job))[0]
+    for option in ("--device-memory", "--host-memory"):
+        assert geometry in succeed(f"{job} {option} {find_least(job, option)}M")
+
+
+def test_chunks_of_many_views_count_and_give_the_same_volume(wide):
+    job = f"{JOB} --tilt 30"
+    succeed(job)
+    expected, least = read_volume("v.h5"), find_least(job, "--host-memory")
+    for chunks in ((16, 1, 128), (16, 96, 128)):
+        wide.write_exchange(chunks=chunks, compression="gzip")
+        succeed(f"{job} --device-memory 1M")
+        assert error(read_volume("v.h5"), expected) < 1e-5
+    assert find_least(job, "--host-memory") > least
 
 
 def test_the_host_holds_no_more_than_its_budget():

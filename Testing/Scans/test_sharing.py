@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from conftest import error, find_module, read_volume, refuse, run, shim, succeed
+from conftest import Scan, error, find_module, read_volume, refuse, run, shim, succeed
 
 JOB = "reconstruct s.h5 --tilt 30 --size 96,96,31"
 
@@ -38,17 +38,26 @@ def on_rank(rank, launcher):
     return shlex.join(["sh", "-c", f'[ $OMPI_COMM_WORLD_RANK = {rank} ] && exec {launcher} "$@"; exec "$@"', "sh"])
 
 
-@pytest.mark.parametrize("options", ["--device all", "--device 1,0 --device-memory 2M --center 50"])
+@pytest.mark.parametrize("options", ["--device all", "--device 1,0 --device-memory 2M"])
 def test_like_devices_share_evenly(alone, options):
     assert list_shares(succeed(f"{JOB} -o v.tif {options}")) == [16, 15]
-    succeed(f"{JOB} -o one.h5 {options} ".replace("--device all", "").replace("--device 1,0", ""))
-    assert error(read_volume("v.tif"), read_volume("one.h5")) < 1e-5
+    assert error(read_volume("v.tif"), alone) < 1e-5
 
 
 def test_unlike_devices_give_the_same_volume(alone, monkeypatch):
     monkeypatch.setenv("POCL_DEVICES", "pthread basic")
     assert sum(list_shares(succeed(f"{JOB} -o v.h5 --device all"))) == 31
     assert error(read_volume("v.h5"), alone) < 1e-5
+
+
+def test_devices_share_a_scan_that_itk_reads():
+    views = Scan.simulate("--width 96 --height 64 --views 300 --tilt 0").line_integrals().astype("<f4")
+    views.tofile("x.raw")
+    Path("x.mhd").write_text("NDims = 3\nDimSize = 96 64 300\nElementType = MET_FLOAT\nElementDataFile = x.raw\n")
+    job = "reconstruct x.mhd --line-integrals --angle-range 0,360 --tilt 0 --center 47.5 --size 32,32,60"
+    succeed(f"{job} -o one.h5")
+    succeed(f"{job} -o two.h5 --device all")
+    assert error(read_volume("two.h5"), read_volume("one.h5")) < 1e-5
 
 
 def test_lists_of_devices_are_checked(alone):

@@ -1,0 +1,23 @@
+# A project outside LaminoCL, as check builds it.
+cmake_minimum_required(VERSION 3.22)
+project(Outside CXX)
+enable_testing()
+
+set(flags_before "${CMAKE_CXX_FLAGS}|${CMAKE_BUILD_TYPE}|${CMAKE_CXX_STANDARD}")
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(LaminoCL GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(LaminoCL)
+else()
+  find_package(LaminoCL REQUIRED)
+endif()
+add_executable(app ReconstructScan.cxx)
+target_link_libraries(app PRIVATE LaminoCL::LaminoCL)
+
+foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
+  get_directory_property(value ${property})
+  string(APPEND added "${value}")
+endforeach()
+if(added OR NOT flags_before STREQUAL "${CMAKE_CXX_FLAGS}|${CMAKE_BUILD_TYPE}|${CMAKE_CXX_STANDARD}")
+  message(FATAL_ERROR "LaminoCL has changed this project's flags.")
+endif()
