@@ -25,7 +25,7 @@ function(lamino_find_public_dependencies)
     set_directory_properties(PROPERTIES ${property} "${earlier_${property}}")
   endforeach()
 
-  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND ITK_VERSION VERSION_LESS 5.3)
     target_compile_options(LaminoCL::Dependencies INTERFACE
       "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include \"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/laminoItkUnderClang.h\">")
   endif()

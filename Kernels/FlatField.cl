@@ -71,10 +71,30 @@ int fill_run(const View * view, int start, int y, float left, global float * row
   return end - start;
 }
 
+// For the LANES pixels from `first` on, where some are bad or past the row's end. Returns how many it replaced.
+int correct_one_by_one(const View * view, int first, int y, global float * row)
+{
+  int replaced = 0;
+  for (int x = first; x < min(first + LANES, view->width); ++x)
+  {
+    const float value = corrected(view, x, y);
+    if (isfinite(value))
+    {
+      row[x] = value;
+      continue;
+    }
+    // The run's first pixel fills all of it.
+    const float left = x > 0 ? corrected(view, x - 1, y) : NAN;
+    if (x == 0 || isfinite(left))
+      replaced += fill_run(view, x, y, left, row);
+  }
+  return replaced;
+}
+
 // The input has `rows` rows, of which the output has `outputRows` from `firstRow` on. Its row 0 lies at
 // `referenceOffset` in the dark and in each frame of `ranges`. `flatPositions` places each view among those frames.
 // Each output row has two `counters`: of the pixels that were replaced, and of every PROBE_STEP-th pixel that has under
-// 2% of the beam.
+// 2% of the beam. A work-item takes ROWS rows, whose reads then wait for memory together.
 kernel void correct(global const PIXEL * counts,
                     int width,
                     int rows,
@@ -88,8 +108,8 @@ kernel void correct(global const PIXEL * counts,
                     global float * output,
                     global uint * counters)
 {
-  const int first = get_global_id(0) * LANES, y = firstRow + get_global_id(1);
-  if (first >= width || y >= firstRow + outputRows)
+  const int first = get_global_id(0) * LANES, top = get_global_id(1) * ROWS;
+  if (first >= width || top >= outputRows)
     return;
   const float position = flatPositions[get_global_id(2)];
   const View view = { counts + get_global_id(2) * rows * width,
@@ -99,33 +119,35 @@ kernel void correct(global const PIXEL * counts,
                       position - floor(position),
                       width,
                       rows };
-  const size_t line = get_global_id(2) * outputRows + get_global_id(1);
-  global float * row = output + line * width;
+  const size_t firstLine = get_global_id(2) * outputRows + top;
+  const int count = min(ROWS, outputRows - top);
 
-  if (!LINE_INTEGRALS && first % PROBE_STEP == 0 && !(corrected(&view, first, y) < 4.0f))
-    atomic_inc(counters + 2 * line + 1);
-  if (first + LANES <= width)
+  floatN values[ROWS];
+#pragma unroll
+  for (int row = 0; row < ROWS; ++row)
   {
-    const size_t index = (size_t)y * width + first;
-    const floatN values = CORRECT(CONVERT(float, LOAD(view.counts + index)), LOAD(view.dark + index),
-                                  mix(LOAD(view.before + index), LOAD(view.after + index), view.share));
-    if (ALL(isfinite(values)))
-    {
-      STORE(values, row + first);
-      return;
-    }
+    const size_t index = (size_t)(firstRow + top + min(row, count - 1)) * width + first;
+    values[row] = first + LANES > width ? NAN
+                                        : CORRECT(CONVERT(float, LOAD(view.counts + index)), LOAD(view.dark + index),
+                                                  mix(LOAD(view.before + index), LOAD(view.after + index), view.share));
   }
-  for (int x = first; x < min(first + LANES, width); ++x)
+  uint doubtfulRows = 0;
+#pragma unroll
+  for (int row = 0; row < ROWS; ++row)
   {
-    const float value = corrected(&view, x, y);
-    if (isfinite(value))
-    {
-      row[x] = value;
-      continue;
-    }
-    // The run's first pixel fills all of it.
-    const float left = x > 0 ? corrected(&view, x - 1, y) : NAN;
-    if (x == 0 || isfinite(left))
-      atomic_add(counters + 2 * line, fill_run(&view, x, y, left, row));
+    float lanes[LANES];
+    STORE(values[row], lanes);
+    const float probe =
+      first + LANES > width ? corrected(&view, first, firstRow + top + min(row, count - 1)) : lanes[0];
+    if (!LINE_INTEGRALS && row < count && first % PROBE_STEP == 0 && !(probe < 4.0f))
+      atomic_inc(counters + 2 * (firstLine + row) + 1);
+    if (row < count && ALL(isfinite(values[row])))
+      STORE(values[row], output + (firstLine + row) * width + first);
+    else
+      doubtfulRows |= 1U << row;
   }
+  for (int row = 0; doubtfulRows != 0 && row < count; ++row)
+    if (doubtfulRows >> row & 1)
+      atomic_add(counters + 2 * (firstLine + row),
+                 correct_one_by_one(&view, first, firstRow + top + row, output + (firstLine + row) * width));
 }

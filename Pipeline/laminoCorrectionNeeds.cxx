@@ -16,7 +16,7 @@ CorrectionNeeds CorrectedScan::EstimateNeeds(const DeviceInfo & device, std::siz
   const bool hasZingers = m_Options.zingerThreshold.has_value();
   const bool hasPaganin = m_Options.deltaOverBeta.has_value();
   const std::size_t band =
-    hasPaganin ? frame : std::min(frame, rowBytes * (rows * m_Options.bin + 2 * FlatFieldCorrector::Reach + 2));
+    hasPaganin ? frame : std::min(frame, rowBytes * ((rows + 1) * m_Options.bin + 2 * FlatFieldCorrector::Reach + 2));
 
   // Each filter keeps its last output, and one that takes a part of its input copies that first.
   const bool crops = m_Window != m_Scan.GetRegion().Slice(2);

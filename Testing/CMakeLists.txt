@@ -63,5 +63,7 @@ add_test(NAME Benchmark.Scans
   COMMAND ${LAMINO_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_scans.py 96 --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME Benchmark.LargeScans COMMAND ${LAMINO_TEST_PYTHON}
   ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_large_scans.py tiny --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans PROPERTIES TIMEOUT 600
+add_test(NAME Benchmark.Commands COMMAND ${LAMINO_TEST_PYTHON}
+  ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_commands.py 136 --folder ${CMAKE_CURRENT_BINARY_DIR})
+set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans Benchmark.Commands PROPERTIES TIMEOUT 600
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

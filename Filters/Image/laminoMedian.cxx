@@ -120,12 +120,12 @@ ProgramSource Specialise(const char * file,
   return source;
 }
 
-Buffer RunMedian(const Buffer & pixels,
-                 const Window & window,
-                 const PixelType & input,
-                 const PixelType & output,
-                 const Extent & radius)
+Buffer RunMedian(
+  const Buffer & pixels, const Window & window, const PixelType & input, const PixelType & output, Extent radius)
 {
+  // Across an axis of one pixel the window only repeats itself, which leaves the median as it is.
+  for (std::size_t axis = 0; axis < radius.size(); ++axis)
+    radius[axis] = window.input[axis] == 1 ? 0 : radius[axis];
   const Device::Pointer & device = pixels.GetDevice();
   const std::size_t lanes = device->GetInfo().vectorWidth;
   const auto & [block, network, work] = GetMethod(radius, lanes > 1);

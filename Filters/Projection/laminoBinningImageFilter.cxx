@@ -48,6 +48,10 @@ void BinningImageFilter::GenerateInputRequestedRegion()
     region.SetIndex(axis, GetInput()->GetLargestPossibleRegion().GetIndex(axis) +
                             region.GetIndex(axis) * static_cast<long>(GetBlockSize(axis)));
     region.SetSize(axis, region.GetSize(axis) * GetBlockSize(axis));
+    // With the pixels that fill no block, an input that is on the device needs no copy.
+    const auto rest = GetInput()->GetLargestPossibleRegion().GetUpperIndex()[axis] - region.GetUpperIndex()[axis];
+    if (rest < static_cast<long>(GetBlockSize(axis)))
+      region.SetSize(axis, region.GetSize(axis) + rest);
   }
   const_cast<ProjectionImage *>(GetInput())->SetRequestedRegion(region);
 }

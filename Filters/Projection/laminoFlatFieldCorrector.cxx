@@ -15,6 +15,8 @@ namespace
 /** A multiple of every vector width. */
 constexpr std::size_t ProbeStep = 16;
 
+constexpr std::size_t RowsPerItem = 4;
+
 } // namespace
 
 FlatFieldCorrector::FlatFieldCorrector(Device::Pointer device,
@@ -31,6 +33,7 @@ FlatFieldCorrector::FlatFieldCorrector(Device::Pointer device,
   m_Source.DefineType("PIXEL", pixel)
     .Define("LINE_INTEGRALS", !m_Beam)
     .Define("PROBE_STEP", ToInt(ProbeStep))
+    .Define("ROWS", ToInt(RowsPerItem))
     .Define("REACH", ToInt(Reach))
     .DefineLanes(m_Device->GetInfo().vectorWidth);
   m_CountersPerRow.FillWithZeros();
@@ -49,8 +52,9 @@ Buffer FlatFieldCorrector::Correct(const Buffer & counts, const Band & input, co
   for (std::size_t view = 0; m_Beam && view < output.views; ++view)
     flatPositions[view] = static_cast<float>(m_Beam->Locate(static_cast<double>(output.firstView + view)));
   Kernel(m_Device, m_Source, "correct")
-    .RunShaped({ DivideRoundingUp(width, m_Device->GetInfo().vectorWidth), output.rows, output.views },
-               m_Device->GetInfo().GetShape("flat-field", { 64, 4, 1 }), counts, ToInt(width), ToInt(input.rows),
+    .RunShaped({ DivideRoundingUp(width, m_Device->GetInfo().vectorWidth), DivideRoundingUp(output.rows, RowsPerItem),
+                 output.views },
+               m_Device->GetInfo().GetShape("flat-field", { 64, 2, 1 }), counts, ToInt(width), ToInt(input.rows),
                m_Beam ? m_Beam->GetDark() : Buffer(), m_Beam ? m_Beam->GetRanges() : Buffer(),
                cl_ulong{ width * m_StackSize[1] }, UploadTable(m_Device, flatPositions),
                cl_ulong{ m_Beam ? input.firstRow * width : 0 }, ToInt(output.firstRow - input.firstRow),

@@ -73,9 +73,10 @@ void TimeShapes(const Feature & feature, std::size_t side)
                                           { { side + 3, side - 7, side + 1 } },
                                           { { side * 15 / 32, side * 15 / 32, side * 15 / 32 } },
                                           { { across(24), across(24), 24 } },
-                                          { { across(16), across(16), 1 } },
+                                          { { across(feature.countsViews ? 16 : 1),
+                                              across(feature.countsViews ? 16 : 1), 1 } },
                                           { { 32, 32, std::min<std::size_t>(pixels / 1024, 16384) } },
-                                          { { across(1) / 2, 1, across(1) / 2 } } };
+                                          { { across(1), 1, across(1) } } };
   fmt::print("{:<15}", feature.name);
   for (const auto & size : shapes)
   {

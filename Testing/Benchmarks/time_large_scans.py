@@ -19,7 +19,7 @@ import tifffile
 from numpy.typing import NDArray
 
 TILT, FLAT, DARK = 30, 50000, 100
-FORMATS = ("-o slices/", "-o volume.h5", "-o volume.tif", "-o volume.nrrd")
+FORMATS = ("-o slices/", "-o volume.h5", "-o volume.tif", "-o volume.nrrd", "-o volume.mha", "-o volume.nii")
 
 
 @dataclass
@@ -90,7 +90,7 @@ def read_voxel(work: Workload, output: str, z: int, y: int, x: int) -> float:
     if output.endswith(".h5"):
         with h5py.File(output) as file:
             return float(file["exchange/data"][z, y, x])
-    if output.endswith(".nrrd"):
+    if output.endswith((".nrrd", ".mha", ".nii")):
         shape = (work.slices, work.width, work.width)
         return float(np.memmap(output, "<f4", "r", os.path.getsize(output) - 4 * np.prod(shape), shape)[z, y, x])
     page = tifffile.imread(f"{output}slice_{z:05}.tif") if output.endswith("/") else tifffile.imread(output, key=z)
