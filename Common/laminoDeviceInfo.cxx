@@ -83,13 +83,10 @@ std::vector<DeviceInfo> ListDevices()
   // Drivers initialise themselves in these calls, and not all do so safely on several threads.
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  PrepareDrivers();
 
   // A failed query leaves its list empty, which skips a broken platform.
   std::vector<DeviceInfo> found;
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
-  for (const auto & platform : platforms)
+  for (const auto & platform : StartDrivers())
   {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);

@@ -41,9 +41,7 @@ private:
   std::filesystem::path m_Folder;
 };
 
-} // namespace
-
-void PrepareDrivers()
+void PreparePocl()
 {
   // PoCL offers no device, or cannot compile, when its cache in the home folder is not writable.
   const auto userCache = GetUserCacheFolder();
@@ -56,6 +54,20 @@ void PrepareDrivers()
   {
     static const TemporaryPoclCache replacement;
   }
+}
+
+} // namespace
+
+std::vector<cl::Platform> StartDrivers()
+{
+  PreparePocl();
+  // Khronos's loader cuts this list at its first colon, which would hide the other drivers from child processes.
+  const std::string drivers = GetEnvironment("OCL_ICD_FILENAMES");
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  if (drivers != GetEnvironment("OCL_ICD_FILENAMES"))
+    setenv("OCL_ICD_FILENAMES", drivers.c_str(), 1);
+  return platforms;
 }
 
 bool TakesCommandsFromThreads(const DeviceInfo & device)

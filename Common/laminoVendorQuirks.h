@@ -7,8 +7,8 @@
 namespace lamino
 {
 
-/** Sets up what drivers need before the first OpenCL call. */
-void PrepareDrivers();
+/** The platforms, after setting up what their drivers need. Empty if the query fails. */
+std::vector<cl::Platform> StartDrivers();
 
 /** False for a driver that deadlocks when several threads queue commands. */
 bool TakesCommandsFromThreads(const DeviceInfo & device);

@@ -31,13 +31,6 @@ typedef struct
   float4 depth;
 } Matrix;
 
-// Newton's step makes the fast one exact.
-floatN invert(floatN value)
-{
-  const floatN rough = native_recip(value);
-  return rough + rough * (1.0f - value * rough);
-}
-
 // value + slope * t / (1 + bend * t). Unless the source is close, TERMS terms of its series are as exact, and all runs
 // share their coefficients.
 floatN follow(floatN value, floatN slope, floatN bend, float t)

@@ -24,6 +24,13 @@ uintN split_sum(float whole, floatN offset, floatN * fraction)
   return JOIN(as_, VECTOR_OF(uint))(shifted) - as_uint(0x1p23f);
 }
 
+// Newton's step makes the fast one exact.
+floatN invert(floatN value)
+{
+  const floatN rough = native_recip(value);
+  return rough + rough * (1.0f - value * rough);
+}
+
 floatN limit(floatN position, float lowest, float highest)
 {
   return fmin(fmax(position, lowest), highest);

@@ -37,7 +37,8 @@ kernel void make_strips(global const float * restrict stack,
 
 floatN hat(floatN distance)
 {
-  return fmax(1.0f - fabs(distance), 0.0f);
+  // GPUs clamp to this range for free.
+  return clamp(1.0f - fabs(distance), 0.0f, 1.0f);
 }
 
 // `origin` is the place in the strips of the pixel that rays are counted from.
@@ -77,7 +78,7 @@ void add_view(global const float * restrict strips,
         const float rowsBelow = (float)row + 1.0f - 0.5f * ROWS;
         const floatN weight =
           ROWS != 2 ? hat((rowsBelow - fraction) * rowStep)
-                    : fmax(row == 0 ? 1.0f - fraction * rowStep : (1.0f - rowStep) + fraction * rowStep, 0.0f);
+                    : clamp(row == 0 ? 1.0f - fraction * rowStep : (1.0f - rowStep) + fraction * rowStep, 0.0f, 1.0f);
         sum += weight * gather(strip + row, top);
       }
       sums[run] += share * sum;
@@ -85,6 +86,12 @@ void add_view(global const float * restrict strips,
   }
 }
 #else
+// 1 / (1 + excess). Its series is as exact for all rays that reach a voxel, unless the source IS_CLOSE.
+floatN shrink(floatN excess)
+{
+  return !CONE ? 1.0f : IS_CLOSE ? 1.0f / (1.0f + excess) : 1.0f + excess * (excess - 1.0f);
+}
+
 void add_view(global const float * restrict strips,
               int2 size,
               float2 origin,
@@ -92,22 +99,33 @@ void add_view(global const float * restrict strips,
               float4 voxel,
               floatN * sums)
 {
+  const float4 divisor = view->divisor;
+  const float2 inPlaneP = view->p.yz + voxel.z * view->slopeP.yz;
+  const float2 inPlaneQ = view->q.yz + voxel.z * view->slopeQ.yz - voxel.y * divisor.yz;
+#  pragma unroll
   for (int run = 0; run < RUNS; ++run)
   {
     const floatN p = voxel.x + (float)(run * STRIDE) + LANE_NUMBERS;
-#  define OF_VOXEL(row) (view->row.x * p + view->row.y * voxel.y + view->row.z * voxel.z + view->row.w)
-    const floatN scale = 1.0f / OF_VOXEL(toDepth);
-    const floatN left =
-      floor(limit(OF_VOXEL(toU) * scale + (origin.x + 1.0f - 0.5f * COLUMNS), 0.0f, (float)(size.x - COLUMNS)));
-    const floatN top =
-      floor(limit(OF_VOXEL(toV) * scale + (origin.y + 1.0f - 0.5f * ROWS), 0.0f, (float)(size.y - ROWS)));
+#  define OF_VOXEL(row) (view->row.x * p + (view->row.y * voxel.y + view->row.z * voxel.z + view->row.w))
+    const floatN toPixel = CONE ? invert(OF_VOXEL(toDepth)) : 1.0f;
+    const floatN u = OF_VOXEL(toU) * toPixel, v = FLAT ? 0.0f : OF_VOXEL(toV) * toPixel;
+    const floatN left = floor(limit(u + (origin.x + 1.0f - 0.5f * COLUMNS), 0.0f, (float)(size.x - COLUMNS)));
+    const floatN top = FLAT ? 0.0f : floor(limit(v + (origin.y + 1.0f - 0.5f * ROWS), 0.0f, (float)(size.y - ROWS)));
     const uintN corner = CONVERT(uint, left) * (uint)size.y + CONVERT(uint, top);
+
+    // The ray of the pixel at (du, dv) from the voxel's own misses it by a linear form of those, over the divisor.
+    const floatN scale = CONE ? invert(divisor.x + divisor.y * u + divisor.z * v) : 1.0f;
+    const floatN du = (left - origin.x) - u, dv = FLAT ? 0.0f : (top - origin.y) - v;
+#  define AT_TAP(perColumn, perRow)                                                                                    \
+    (((perColumn)*scale * du + (perRow)*scale * dv) + (perColumn)*scale * (float)column + (perRow)*scale * (float)row)
+#  pragma unroll
     for (int column = 0; column < COLUMNS; ++column)
+#  pragma unroll
       for (int row = 0; row < ROWS; ++row)
       {
-        const Ray ray = get_ray(view, left + ((float)column - origin.x), top + ((float)row - origin.y));
-        const floatN weight =
-          hat(ray.p + voxel.z * ray.slopeP - p) * (FLAT ? 1.0f : hat(ray.q + voxel.z * ray.slopeQ - voxel.y));
+        const floatN factor = shrink(AT_TAP(divisor.y, divisor.z));
+        const floatN missP = AT_TAP(inPlaneP.x - p * divisor.y, inPlaneP.y - p * divisor.z);
+        const floatN weight = hat(missP * factor) * (FLAT ? 1.0f : hat(AT_TAP(inPlaneQ.x, inPlaneQ.y) * factor));
         sums[run] += weight * gather(strips + column * size.y + row, corner);
       }
   }

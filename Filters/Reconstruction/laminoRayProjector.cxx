@@ -173,21 +173,27 @@ void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
     planes.voxels.FillWithZeros();
     const bool isUpright = std::all_of(group.views.begin(), group.views.end(), std::mem_fn(&RayView::IsUpright));
     std::array<double, 2> reach{};
+    double bend = 0;
     for (const RayView & view : group.views)
     {
       const auto own = view.GetReach(isUpright);
       reach = { std::max(reach[0], own[0]), std::max(reach[1], own[1]) };
+      bend = std::max(bend, view.GetBend());
     }
     const auto countTaps = [](double pixels) {
       return std::max<std::size_t>(1, static_cast<std::size_t>(std::ceil(2 * pixels - 1e-6)));
     };
     const std::size_t columns = countTaps(reach[0]);
     const std::size_t rows = m_IsFlat ? 1 : std::max<std::size_t>(2, countTaps(reach[1]));
-    const std::size_t runs = isUpright ? EvenPartSize(DivideRoundingUp(planes.size.s[0], stride), 8) : 1;
+    // A run unrolls all its taps.
+    const std::size_t maxRuns = isUpright ? 8 : (columns * rows <= 16 && info.vectorWidth == 1 ? 4 : 1);
+    const std::size_t runs = EvenPartSize(DivideRoundingUp(planes.size.s[0], stride), maxRuns);
     const std::size_t runRows = static_cast<std::size_t>(static_cast<double>(runs * stride) * reach[1]);
     const std::size_t margin = isUpright ? 2 * RoundUp(runRows + rows + 2, 8) : (m_IsFlat ? 0 : rows);
     const auto source = Specialise("ProjectAdjoint.cl")
                           .Define("UPRIGHT", isUpright)
+                          .Define("CONE", group.views.front().IsCone())
+                          .Define("IS_CLOSE", bend > 0.005)
                           .Define("COLUMNS", ToInt(columns))
                           .Define("ROWS", ToInt(rows))
                           .Define("MARGIN", ToInt(margin))

@@ -51,14 +51,14 @@ std::array<double, 3> RayView::GetMinor(unsigned int first, unsigned int second)
 
 bool RayView::IsUpright() const
 {
-  return !m_IsFlat && !IsCone(m_Matrix) && std::abs(m_Matrix[0][0]) < 1e-9;
+  return !m_IsFlat && !IsCone() && std::abs(m_Matrix[0][0]) < 1e-9;
 }
 
 std::array<double, 2> RayView::GetReach(bool isUpright) const
 {
   if (isUpright)
     return { std::abs(m_Matrix[0][1]), std::abs(m_Matrix[1][0]) };
-  const bool isCone = IsCone(m_Matrix);
+  const bool isCone = IsCone();
   std::array<double, 2> reach{};
   for (const auto & corner : GetCorners(m_Planes))
   {
@@ -75,11 +75,30 @@ std::array<double, 2> RayView::GetReach(bool isUpright) const
   return reach;
 }
 
+double RayView::GetBend() const
+{
+  if (!IsCone())
+    return 0;
+  const auto divisor = GetMinor(0, 1);
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  for (const auto & corner : GetCorners(m_Planes))
+  {
+    const auto pixel = ProjectVoxel(m_Matrix, corner);
+    const double value = divisor[0] + divisor[1] * pixel[0] + divisor[2] * pixel[1];
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  const auto reach = GetReach(false);
+  const double change = std::abs(divisor[1]) * reach[0] + std::abs(divisor[2]) * reach[1];
+  return least * most > 0 ? change / std::min(std::abs(least), std::abs(most)) : HUGE_VAL;
+}
+
 RayView::KernelArgument RayView::ToKernelArgument(std::size_t index) const
 {
   const std::array minors{ GetMinor(1, 3), GetMinor(3, 0), GetMinor(1, 2), GetMinor(2, 0), GetMinor(0, 1) };
   // In a parallel beam this makes the divisor 1.
-  const double scale = 1 / (IsCone(m_Matrix) ? std::hypot(minors[4][0], minors[4][1], minors[4][2]) : minors[4][0]);
+  const double scale = 1 / (IsCone() ? std::hypot(minors[4][0], minors[4][1], minors[4][2]) : minors[4][0]);
   KernelArgument argument{};
   for (std::size_t row = 0; row < minors.size(); ++row)
     for (std::size_t term = 0; term < 3; ++term)

@@ -21,12 +21,17 @@ public:
   /** Those of the volume that are p, q and s. */
   const std::array<unsigned int, 3> & GetAxes() const { return m_Axes; }
 
+  bool IsCone() const { return lamino::IsCone(m_Matrix); }
+
   /** Whether the beam is parallel, and q is the same down each detector column. */
   bool IsUpright() const;
 
   /** How many columns and rows away from a voxel's own a ray can be and still reach it. With `isUpright`, the rows are
    * counted for each column by itself. */
   std::array<double, 2> GetReach(bool isUpright) const;
+
+  /** The most that the divisor changes, as a share of itself, between the rays that reach a voxel. */
+  double GetBend() const;
 
   KernelArgument ToKernelArgument(std::size_t index) const;
 

@@ -221,14 +221,15 @@ using DevicesCommand = InScratchFolder;
 TEST_F(DevicesCommand, MarksTheDeviceThatTheEnvironmentChooses)
 {
   const std::string listing =
-    Succeed("OCL_ICD_VENDORS=pocl.icd POCL_DEVICES='pthread pthread' LAMINO_DEVICE=1 lamino devices");
+    Succeed("cp /etc/OpenCL/vendors/pocl.icd . && env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=\"$PWD/\" "
+            "POCL_DEVICES='pthread pthread' LAMINO_DEVICE=1 lamino devices");
   EXPECT_THAT(listing, ::testing::ContainsRegex("^  0: .*\n\\* 1: "));
 }
 
 TEST_F(DevicesCommand, SkipsABrokenPlatformAndSaysWhatToInstallWithoutAny)
 {
   std::filesystem::create_directory("vendors");
-  const std::string command = "OCL_ICD_VENDORS=\"$PWD/vendors/\" lamino devices";
+  const std::string command = "env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=\"$PWD/vendors/\" lamino devices";
   ExpectRefusal(command, "pocl-opencl-icd");
   const auto driver = GetProgramFolder() / "../lib/liblamino_broken_driver.so";
   ASSERT_TRUE(std::filesystem::exists(driver));

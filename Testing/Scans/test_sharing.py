@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,12 @@ JOB = "reconstruct s.h5 --tilt 30 --size 96,96,31"
 
 
 @pytest.fixture(autouse=True)
-def two_devices(monkeypatch):
-    monkeypatch.setenv("OCL_ICD_VENDORS", "pocl.icd")
+def two_devices(monkeypatch, tmp_path):
+    shutil.copy("/etc/OpenCL/vendors/pocl.icd", tmp_path)
+    monkeypatch.setenv("OCL_ICD_VENDORS", f"{tmp_path}/")
     monkeypatch.setenv("POCL_DEVICES", "pthread pthread")
-    monkeypatch.delenv("LAMINO_DEVICE", raising=False)
+    for name in ("LAMINO_DEVICE", "OCL_ICD_FILENAMES"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
