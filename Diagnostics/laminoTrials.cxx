@@ -264,16 +264,17 @@ Trial TrialMaker::FlatField() const
 
 Trial TrialMaker::Ramp() const
 {
-  // An impulse in each row gives the taps.
-  const auto getLag = [columns = static_cast<long>(size[0]) - 2](const Index & at) {
-    return at[0] - 1 - at[1] % columns;
-  };
+  // An impulse in each row gives the taps, which are next to nothing far from it.
+  const std::size_t near = std::min<std::size_t>(size[0], 48);
+  const auto getLag = [=](const Index & at) { return at[0] - 1 - (at[1] + at[2]) % (static_cast<long>(near) - 2); };
   const auto getTap = [=](const Index & at) {
     const auto lag = static_cast<double>(getLag(at));
     return lag == 0 ? 0.25 : -std::abs(std::fmod(lag, 2)) / std::pow(Pi * lag, 2);
   };
-  return Connect(
+  Trial trial = Connect(
     RampImageFilter::New(), *this, [=](const Index & at) { return getLag(at) == 0 ? 1 : 0; }, getTap);
+  trial.checked = itk::Size<3>{ { near, size[1], size[2] } };
+  return trial;
 }
 
 Trial TrialMaker::Paganin() const

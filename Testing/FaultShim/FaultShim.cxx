@@ -27,22 +27,35 @@ std::size_t GetSetting(const char * name)
 struct Ledger
 {
   std::mutex mutex;
-  std::map<cl_mem, std::size_t> sizes;
+  /** The bytes of each buffer, and the program's handles to it. Drivers report its end too late to count. */
+  std::map<cl_mem, std::pair<std::size_t, int>> buffers;
   std::size_t sum = 0;
   std::size_t peak = 0;
 };
 
-// Drivers free memory as late as after main().
+// Memory is freed as late as after main().
 Ledger & GetLedger()
 {
   static auto * ledger = new Ledger;
   return *ledger;
 }
 
-void CL_CALLBACK Forget(cl_mem memory, void * /*data*/)
+void CountHandles(cl_mem memory, int change)
 {
-  const std::lock_guard lock(GetLedger().mutex);
-  GetLedger().sum -= GetLedger().sizes.extract(memory).mapped();
+  Ledger & ledger = GetLedger();
+  const std::lock_guard lock(ledger.mutex);
+  if (const auto found = ledger.buffers.find(memory);
+      found != ledger.buffers.end() && (found->second.second += change) == 0)
+  {
+    ledger.sum -= found->second.first;
+    ledger.buffers.erase(found);
+  }
+}
+
+template <typename TFunction>
+TFunction * FindReal(TFunction * /*own*/, const char * name)
+{
+  return reinterpret_cast<TFunction *>(dlsym(RTLD_NEXT, name));
 }
 
 } // namespace
@@ -50,7 +63,7 @@ void CL_CALLBACK Forget(cl_mem memory, void * /*data*/)
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void * host, cl_int * status)
 {
-  const auto create = reinterpret_cast<decltype(&clCreateBuffer)>(dlsym(RTLD_NEXT, "clCreateBuffer"));
+  const auto create = FindReal(clCreateBuffer, "clCreateBuffer");
   if ((flags & CL_MEM_ALLOC_HOST_PTR) != 0)
     return create(context, flags, bytes, host, status);
   Ledger & ledger = GetLedger();
@@ -61,11 +74,23 @@ extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t 
     return nullptr;
   }
   cl_mem memory = create(context, flags, bytes, host, status);
-  clSetMemObjectDestructorCallback(memory, Forget, nullptr);
-  ledger.sum += ledger.sizes[memory] = bytes;
+  ledger.buffers[memory] = { bytes, 1 };
+  ledger.sum += bytes;
   if (const char * file = std::getenv("SHIM_PEAK_FILE"); file != nullptr && ledger.sum > ledger.peak)
     std::ofstream(file) << (ledger.peak = ledger.sum);
   return memory;
+}
+
+extern "C" cl_int clRetainMemObject(cl_mem memory)
+{
+  CountHandles(memory, 1);
+  return FindReal(clRetainMemObject, "clRetainMemObject")(memory);
+}
+
+extern "C" cl_int clReleaseMemObject(cl_mem memory)
+{
+  CountHandles(memory, -1);
+  return FindReal(clReleaseMemObject, "clReleaseMemObject")(memory);
 }
 
 extern "C" ssize_t pwrite(int file, const void * bytes, size_t count, off_t offset)
@@ -76,7 +101,7 @@ extern "C" ssize_t pwrite(int file, const void * bytes, size_t count, off_t offs
     errno = ENOSPC;
     return -1;
   }
-  const ssize_t written = reinterpret_cast<decltype(&pwrite)>(dlsym(RTLD_NEXT, "pwrite"))(file, bytes, count, offset);
+  const ssize_t written = FindReal(pwrite, "pwrite")(file, bytes, count, offset);
   // A slice's checksum is the only write of this size.
   if (count == sizeof(std::uint64_t) && ++slices == GetSetting("SHIM_STOP_AFTER"))
     raise(SIGSTOP);

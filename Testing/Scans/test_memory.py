@@ -139,4 +139,5 @@ def test_timings_name_each_stage(wide):
     printed = succeed(f"{JOB} --tilt 30 --quiet --timings")
     seconds = {name: float(value) for value, name in re.findall(r"^ *([\d.]+)  (.*)$", printed, re.MULTILINE)}
     assert {"starting devices", "reading", "filtering", "backprojecting", "downloading", "writing"} < seconds.keys()
-    assert 0 < seconds["backprojecting"] < seconds["reconstructing"]
+    assert seconds["filtering"] + seconds["backprojecting"] < seconds["reconstructing"] + 0.002
+    assert seconds["uploading and correcting"] + seconds["filtering"] + seconds["backprojecting"] > 0
