@@ -31,7 +31,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # Beside the linked libraries: a device, and what the headers and ITK's package file need.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, libinsighttoolkit5-dev, ocl-icd-opencl-dev, \
 opencl-clhpp-headers, libhdf5-dev, libpng-dev, libtiff-dev, zlib1g-dev")
