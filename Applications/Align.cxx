@@ -55,7 +55,7 @@ void AddAlignCommand(CLI::App & app)
   AddConfigOption(command);
   AddAxisOptions(command, arguments->axis);
   command.add_flag("--json", arguments->json, "Print them as JSON");
-  command.add_option("--device", arguments->device, "An index or part of a name from 'lamino devices'");
+  AddDeviceOption(command, arguments->device);
   AddScanOptions(command, arguments->scan);
   AddCorrectionOptions(command, arguments->corrections);
   command.callback([arguments] { Run(*arguments); });

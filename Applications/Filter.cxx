@@ -123,9 +123,8 @@ void AddFilterCommand(CLI::App & app)
     AddConfigOption(command);
     command.add_option("input", arguments->input, "An image of up to three dimensions")->required();
     command.add_option("output", arguments->output, "It gets the input's pixel type and geometry")->required();
-    command.add_option("--device", arguments->device, "An index or part of a name from 'lamino devices'");
-    command.add_flag("--overwrite", arguments->overwrite, "Replace an existing output");
-    command.add_flag("--quiet", arguments->quiet, "Print only errors");
+    AddDeviceOption(command, arguments->device);
+    AddOutputFlags(command, arguments->overwrite, arguments->quiet);
     return *command.callback([arguments, describe] { Run(*arguments, describe); });
   };
 

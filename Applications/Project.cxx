@@ -46,9 +46,8 @@ void AddProjectCommand(CLI::App & app)
   command.add_option("--pixel-size", options.pixelSize, "In the volume's unit (default: a magnified voxel)");
   AddCount(command, "--rays-per-detector", options.raysPerDetector,
            "Per axis (default: as many as a pixel covers voxels)");
-  command.add_option("--device", arguments->device, "An index or part of a name from 'lamino devices'");
-  command.add_flag("--overwrite", options.overwrite, "Replace an existing file");
-  command.add_flag("--quiet", arguments->quiet, "Print only errors");
+  AddDeviceOption(command, arguments->device);
+  AddOutputFlags(command, options.overwrite, arguments->quiet);
   AddTrajectoryOptions(command, options.angles, options.beam);
   command.callback([arguments] { Run(*arguments); });
 }

@@ -21,7 +21,4 @@ void AddReconstructOptions(CLI::App & command, ReconstructArguments & arguments)
 /** Runs the job and prints its summary. */
 void Reconstruct(ReconstructArguments arguments);
 
-/** One length, or three with commas between them. A final "mm" holds for all, as in 1,2,3mm. */
-Lengths ParseLengths(const std::string & option, const std::string & text, bool allowOne);
-
 } // namespace lamino::app

@@ -3,6 +3,7 @@
 #include "ProgressBar.h"
 #include "ScanOptions.h"
 #include "laminoArithmetic.h"
+#include "laminoFrameReader.h"
 #include "laminoRecord.h"
 #include "laminoSimulation.h"
 
@@ -93,7 +94,9 @@ void AddSimulateCommand(CLI::App & app)
   command.add_option("--roll", arguments->roll, "The detector's roll in degrees")->capture_default_str();
   command.add_option("--center", arguments->center, "The axis's column (default: the middle)");
   AddConeOptions(command, arguments->beam);
-  command.add_option("--views", arguments->views, "Views")->check(CLI::Range(1, 1 << 20))->capture_default_str();
+  command.add_option("--views", arguments->views, "Views")
+    ->check(CLI::Range(1, static_cast<int>(FrameReader::MaxFrames)))
+    ->capture_default_str();
   command.add_option("--width", arguments->width, "Detector columns")->check(side)->capture_default_str();
   command.add_option("--height", arguments->height, "Detector rows (default: the width)")->check(side);
   command.add_option("--photons", arguments->simulation.photons,
@@ -105,8 +108,8 @@ void AddSimulateCommand(CLI::App & app)
   command.add_option("--stripes", faults.stripes, "The gain error of faulty columns and pixels, such as 0.05");
   command.add_option("--flat-drift", faults.flatDrift,
                      "How far the beam's profile drifts during the scan, such as 0.1");
-  command.add_flag("--overwrite", arguments->simulation.overwrite, "Replace an existing file");
-  command.add_flag("--quiet", arguments->quiet, "Print only errors");
+  command.get_option("--source-to-axis")->description("For a cone or fan beam, in pixels");
+  AddOutputFlags(command, arguments->simulation.overwrite, arguments->quiet);
   command.callback([arguments] { Run(*arguments); });
 }
 

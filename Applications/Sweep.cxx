@@ -1,6 +1,7 @@
 #include "Commands.h"
 #include "Lists.h"
 #include "Reconstruct.h"
+#include "Sizes.h"
 #include "laminoArithmetic.h"
 
 namespace lamino::app

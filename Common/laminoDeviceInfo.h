@@ -1,7 +1,7 @@
 #pragma once
 
 #include "laminoOpenCL.h"
-#include "laminoOpenCLUtil.h"
+#include "laminoTunedShapes.h"
 
 #include <string>
 #include <vector>

@@ -1,9 +1,8 @@
 #include "laminoOpenCLUtil.h"
 
-#include "laminoBinaryCache.h"
 #include "laminoError.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -22,12 +21,6 @@ std::pair<const std::type_index, std::string> NameInteger()
   return { typeid(TInteger), (std::is_signed_v<TInteger> ? "" : "u") + bySize.at(sizeof(TInteger)) };
 }
 
-BinaryCacheEntry LocateTunedShapes(const std::string & device)
-{
-  // A name means a shape for one kernel, whose rules may change.
-  return BinaryCacheEntry(fmt::format("work-group shapes\n{}\n{}", LAMINO_VERSION, device));
-}
-
 } // namespace
 
 int OpenCLGetLocalBlockSize(unsigned int dimension)
@@ -44,30 +37,6 @@ WorkShape GetDefaultWorkGroupShape(unsigned int dimension)
   WorkShape shape{ 1, 1, 1 };
   std::fill_n(shape.begin(), dimension, size);
   return shape;
-}
-
-TunedShapes LoadTunedShapes(const std::string & device)
-{
-  const auto bytes = LocateTunedShapes(device).Load();
-  std::istringstream text(std::string(bytes.begin(), bytes.end()));
-  text.imbue(std::locale::classic());
-  TunedShapes shapes;
-  WorkShape shape{};
-  for (std::string name; text >> name >> shape[0] >> shape[1] >> shape[2];)
-    shapes[name] = shape;
-  return shapes;
-}
-
-void StoreTunedShapes(const std::string & device, const TunedShapes & shapes)
-{
-  std::string text = "\n";
-  for (const auto & [name, shape] : shapes)
-    text += fmt::format("{} {}\n", name, fmt::join(shape, " "));
-  const std::vector<unsigned char> bytes(text.begin(), text.end());
-  LocateTunedShapes(device).Store(bytes);
-  if (LocateTunedShapes(device).Load() != bytes)
-    Fail(
-      "Cannot store the work-group shapes in the kernel cache. Set LAMINO_CACHE_DIR to a folder that can be written.");
 }
 
 WorkShape ReduceWorkGroupShape(WorkShape shape, std::size_t maxItems, const WorkShape & maxShape)

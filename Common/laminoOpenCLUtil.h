@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstddef>
-#include <map>
 #include <sstream>
 #include <string>
 #include <typeinfo>
@@ -18,15 +17,6 @@ int OpenCLGetLocalBlockSize(unsigned int dimension);
 
 /** OpenCLGetLocalBlockSize() on each of the first `dimension` axes. */
 WorkShape GetDefaultWorkGroupShape(unsigned int dimension);
-
-/** Work-group shapes that were measured on a device, by the names that `lamino tune` prints. */
-using TunedShapes = std::map<std::string, WorkShape>;
-
-/** Those stored for devices of this name. They lie in the kernel cache, and are empty if that is lost or damaged. */
-TunedShapes LoadTunedShapes(const std::string & device);
-
-/** Throws if they cannot be stored. */
-void StoreTunedShapes(const std::string & device, const TunedShapes & shapes);
 
 /** Halves the longest axis of `shape` until it has at most `maxItems` work-items and no axis exceeds `maxShape`. */
 WorkShape ReduceWorkGroupShape(WorkShape shape, std::size_t maxItems, const WorkShape & maxShape);

@@ -204,11 +204,8 @@ double MeasureError(const std::vector<double> & actual, const std::vector<double
 
 Geometry::Pointer MakeFullTurn(std::size_t views, double tilt, double roll)
 {
-  std::vector<double> angles(views);
-  for (std::size_t view = 0; view < views; ++view)
-    angles[view] = 2 * Pi * static_cast<double>(view) / static_cast<double>(views);
   auto geometry = Geometry::New();
-  geometry->SetAngles(angles);
+  geometry->SetFullTurn(views);
   geometry->SetTilt(tilt);
   geometry->SetRoll(roll);
   return geometry;

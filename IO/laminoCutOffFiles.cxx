@@ -1,6 +1,6 @@
 #include "laminoCutOffFiles.h"
 
-#include "laminoPendingOutput.h"
+#include "laminoFileNames.h"
 #include "laminoTextHeader.h"
 
 #include <nifti1_io.h>

@@ -2,7 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoError.h"
-#include "laminoPendingOutput.h"
+#include "laminoFileNames.h"
 
 #include <algorithm>
 

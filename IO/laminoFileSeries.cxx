@@ -1,7 +1,7 @@
 #include "laminoFileSeries.h"
 
 #include "laminoError.h"
-#include "laminoPendingOutput.h"
+#include "laminoFileNames.h"
 #include "laminoStatistics.h"
 
 #include <fmt/core.h>

@@ -91,12 +91,11 @@ FrameReader::FrameReader(Header header)
 {
   constexpr std::size_t maxSide = 1U << 16U;
   constexpr std::size_t maxPixels = 1U << 28U;
-  constexpr std::size_t maxFrames = 1U << 20U;
   const auto & size = m_Header.size;
-  if (size[0] > maxSide || size[1] > maxSide || size[0] * size[1] > maxPixels || size[2] > maxFrames)
+  if (size[0] > maxSide || size[1] > maxSide || size[0] * size[1] > maxPixels || size[2] > MaxFrames)
     Fail(fmt::format("{} has {} frames of {} x {} pixels, past the limit of {} frames, {} pixels per side and {} per "
                      "frame.",
-                     m_Header.name, size[2], size[0], size[1], maxFrames, maxSide, maxPixels));
+                     m_Header.name, size[2], size[0], size[1], MaxFrames, maxSide, maxPixels));
 }
 
 char * FrameReader::Request::GetTarget(std::size_t slot) const

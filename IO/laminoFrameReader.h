@@ -53,7 +53,9 @@ public:
                  const char * block) const;
   };
 
-  /** Throws past 65,536 pixels per side, 2^28 pixels per frame or 1,048,576 frames. */
+  static constexpr std::size_t MaxFrames = 1U << 20U;
+
+  /** Throws past 65,536 pixels per side, 2^28 pixels per frame or MaxFrames. */
   explicit FrameReader(Header header);
   virtual ~FrameReader() = default;
 

@@ -5,6 +5,7 @@
 #include "laminoComponentTypes.h"
 #include "laminoCutOffFiles.h"
 
+#include "laminoFileNames.h"
 #include "laminoTiffImageIO.h"
 
 #include <fmt/core.h>

@@ -1,10 +1,10 @@
 #include "laminoPendingOutput.h"
 
 #include "laminoError.h"
+#include "laminoFileNames.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <itksys/SystemTools.hxx>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,19 +69,6 @@ void ReplaceFolder(const fs::path & source, const fs::path & destination)
 }
 
 } // namespace
-
-std::string GetExtension(const std::string & name)
-{
-  if (!name.empty() && name.back() == '/')
-    return "/";
-  const fs::path path = itksys::SystemTools::LowerCase(name);
-  return path.extension() == ".gz" ? path.stem().extension().string() + ".gz" : path.extension().string();
-}
-
-std::string GetSliceName(std::size_t index, std::size_t count)
-{
-  return fmt::format("slice_{:0{}}.tif", index, std::max<std::size_t>(5, std::to_string(count - 1).size()));
-}
 
 fs::path PendingOutput::LocateWorkspace(const std::string & destination)
 {

@@ -1,6 +1,7 @@
 #include "laminoPicture.h"
 
 #include "laminoError.h"
+#include "laminoFileNames.h"
 #include "laminoStatistics.h"
 
 #include <fmt/core.h>

@@ -3,6 +3,7 @@
 #include "laminoArithmetic.h"
 #include "laminoAttempt.h"
 #include "laminoDataExchange.h"
+#include "laminoFileNames.h"
 #include "laminoFileSeries.h"
 #include "laminoHDF5.h"
 #include "laminoImageFile.h"

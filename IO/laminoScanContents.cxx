@@ -2,6 +2,7 @@
 
 #include "laminoDataExchange.h"
 #include "laminoError.h"
+#include "laminoFileNames.h"
 #include "laminoFileSeries.h"
 #include "laminoHDF5Frames.h"
 #include "laminoItkFrames.h"

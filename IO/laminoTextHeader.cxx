@@ -1,6 +1,6 @@
 #include "laminoTextHeader.h"
 
-#include "laminoPendingOutput.h"
+#include "laminoFileNames.h"
 
 #include <itksys/SystemTools.hxx>
 

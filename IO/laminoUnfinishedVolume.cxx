@@ -2,7 +2,7 @@
 
 #include "laminoError.h"
 #include "laminoFile.h"
-#include "laminoPendingOutput.h"
+#include "laminoFileNames.h"
 #include "laminoTiffFile.h"
 
 #include <libdeflate.h>

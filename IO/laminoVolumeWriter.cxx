@@ -1,6 +1,7 @@
 #include "laminoVolumeWriter.h"
 
 #include "laminoAttempt.h"
+#include "laminoFileNames.h"
 #include "laminoParallel.h"
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-// What the two backprojectors share. Both sum a column of DEPTH voxels along z in registers.
+// What the tiles and the strips share. Both sum a column of DEPTH voxels along z in registers.
 //
 // With UPRIGHT, such a column falls on one detector column in every view, and moves down it by ROW_STEP rows per
 // voxel. Each row that it passes is then interpolated along u once, and the rows that a voxel can touch

@@ -1,7 +1,7 @@
 // The exact adjoint of Project.cl: each voxel gathers from the COLUMNS x ROWS rays that can reach it. With UPRIGHT the
 // beam is parallel and q is the same down each detector column.
 //
-// Views are laid out as strips: column by column, with COLUMNS strips of zeros on each side and MARGIN zeros at each
+// Views are laid out as strips: column by column, with SIDE strips of zeros on each side and MARGIN zeros at each
 // end.
 #include "Rays.cl"
 

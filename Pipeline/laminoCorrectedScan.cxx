@@ -1,9 +1,9 @@
 #include "laminoCorrectedScan.h"
 
-#include "laminoAngleFile.h"
 #include "laminoBinningImageFilter.h"
 #include "laminoDetectorCropImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
+#include "laminoVectorFile.h"
 #include "laminoZingerRemovalImageFilter.h"
 
 #include <fmt/core.h>

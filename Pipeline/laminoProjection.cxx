@@ -4,6 +4,7 @@
 #include "laminoDataExchange.h"
 #include "laminoForwardProjectionImageFilter.h"
 #include "laminoPendingOutput.h"
+#include "laminoVectorFile.h"
 #include "laminoViewBatches.h"
 #include "laminoVolumeFile.h"
 #include "laminoVolumeNormalizeImageFilter.h"
@@ -19,7 +20,7 @@ Geometry::Pointer MakeGeometry(const ProjectionOptions & options)
 {
   const AngleOptions & angles = options.angles;
   VerifyAngleOptions(angles, options.beam);
-  if (const std::size_t views = options.views.value_or(1); views == 0 || views > 1U << 20U)
+  if (const std::size_t views = options.views.value_or(1); views == 0 || views > FrameReader::MaxFrames)
     Fail("There must be 1 to 1,048,576 views.");
   auto geometry = Geometry::New();
   geometry->SetTilt(options.axis.GetTilt(options.beam));

@@ -1,7 +1,7 @@
 #include "laminoReconstruction.h"
 
 #include "laminoArithmetic.h"
-#include "laminoRayProjector.h"
+#include "laminoSupersampling.h"
 #include "laminoViewBatches.h"
 #include "laminoWorkShares.h"
 
@@ -49,7 +49,7 @@ Reconstruction::Reconstruction(Options options)
   , m_Views(m_Options.scan, m_Options.corrections)
   , m_Stamps(StampFiles(m_Views.GetScan()))
 {
-  SpreadSamples(m_Options.raysPerVoxel);
+  VerifyRaysPerAxis(m_Options.raysPerVoxel);
   if (m_Options.iteration && (m_Options.sweep || m_Options.window != RampWindow::Ramp || m_Options.raysPerVoxel != 1))
     Fail("Sweeps, --filter and --rays-per-voxel are for filtered backprojection only.");
   if (!IsShared() && m_Options.ranks->GetCount() > 1)

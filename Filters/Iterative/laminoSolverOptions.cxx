@@ -1,9 +1,11 @@
 #include "laminoSolverOptions.h"
 
 #include "laminoError.h"
-#include "laminoRayProjector.h"
+#include "laminoSupersampling.h"
 
 #include <fmt/core.h>
+
+#include <cmath>
 
 namespace lamino
 {
@@ -29,7 +31,7 @@ void SolverOptions::Verify() const
     Fail("The minimum must be below the maximum.");
   if (algorithm == Algorithm::Cgls && (minimum || maximum))
     Fail("CGLS cannot keep to a minimum or a maximum. Take sirt, sart or tv.");
-  SpreadSamples(std::max<std::size_t>(raysPerDetector, 1));
+  VerifyRaysPerAxis(std::max<std::size_t>(raysPerDetector, 1));
 }
 
 std::size_t SolverOptions::CountIterations() const

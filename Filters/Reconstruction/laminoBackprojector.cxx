@@ -2,8 +2,8 @@
 
 #include "laminoArithmetic.h"
 #include "laminoError.h"
-#include "laminoRayProjector.h"
 #include "laminoScale.h"
+#include "laminoSupersampling.h"
 #include "laminoTransfer.h"
 
 #include <fmt/core.h>

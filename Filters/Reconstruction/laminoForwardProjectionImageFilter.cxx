@@ -1,6 +1,7 @@
 #include "laminoForwardProjectionImageFilter.h"
 
 #include "laminoRayProjector.h"
+#include "laminoSupersampling.h"
 
 namespace lamino
 {
@@ -16,7 +17,7 @@ void ForwardProjectionImageFilter::GenerateOutputInformation()
     itk::Size<3>{ { m_DetectorSize[0], m_DetectorSize[1], GetGeometry()->GetAngles().size() } });
   if (stack.GetNumberOfPixels() == 0 || !(m_PixelSize > 0 && std::isfinite(m_PixelSize)))
     Fail("Forward projection needs at least one column, row and view, and a positive pixel size.");
-  SpreadSamples(std::max<std::size_t>(m_RaysPerDetector, 1));
+  VerifyRaysPerAxis(std::max<std::size_t>(m_RaysPerDetector, 1));
   GetOutput()->SetLargestPossibleRegion(stack);
   GetOutput()->SetSpacing(std::array{ m_PixelSize, m_PixelSize, 1.0 }.data());
 }

@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoError.h"
+#include "laminoSupersampling.h"
 #include "laminoTransfer.h"
 
 #include <fmt/core.h>
@@ -10,22 +11,6 @@
 
 namespace lamino
 {
-namespace
-{
-
-constexpr std::size_t MaxSamples = 16;
-
-} // namespace
-
-std::vector<double> SpreadSamples(std::size_t count)
-{
-  if (count == 0 || count > MaxSamples)
-    Fail(fmt::format("There are {} rays per axis, but must be 1 to {}.", count, MaxSamples));
-  std::vector<double> places;
-  for (std::size_t sample = 0; sample < count; ++sample)
-    places.push_back((static_cast<double>(sample) + 0.5) / static_cast<double>(count) - 0.5);
-  return places;
-}
 
 std::pair<double, double> CountVoxelsPerPixel(const std::vector<ViewMatrix> & matrices,
                                               const itk::ImageRegion<3> & region,
@@ -55,7 +40,7 @@ std::size_t ChooseRaysPerDetector(const std::vector<ViewMatrix> & matrices,
 {
   // Rays a little more than a voxel apart still meet every voxel.
   return static_cast<std::size_t>(
-    std::clamp<double>(std::ceil(CountVoxelsPerPixel(matrices, region, spacing).second - 0.25), 1, MaxSamples));
+    std::clamp<double>(std::ceil(CountVoxelsPerPixel(matrices, region, spacing).second - 0.25), 1, MaxRaysPerAxis));
 }
 
 RayProjector::RayProjector(Device::Pointer device,

@@ -74,7 +74,4 @@ std::size_t ChooseRaysPerDetector(const std::vector<ViewMatrix> & matrices,
                                   const itk::ImageRegion<3> & region,
                                   const VolumeImage::SpacingType & spacing);
 
-/** The places (k + 0.5) / count within a pixel or voxel, from its middle. Throws for a count of 0 or over 16. */
-std::vector<double> SpreadSamples(std::size_t count);
-
 } // namespace lamino

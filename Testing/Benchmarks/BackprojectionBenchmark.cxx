@@ -1,6 +1,5 @@
 // Times backprojection through the public filter with data on the device, beside a plain kernel that is launched once
 // per view. Each result is checked against float64 at scattered voxels.
-#include "laminoArithmetic.h"
 #include "laminoBackprojectionImageFilter.h"
 #include "laminoKernel.h"
 #include "laminoTestImages.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "laminoDevice.h"
+#include "laminoStopwatch.h"
 
-#include <chrono>
 #include <cmath>
 #include <functional>
 
@@ -17,10 +17,10 @@ inline double TimeBestOf(int repeats, const std::function<void()> & run)
   for (int index = 0; index <= repeats; ++index)
   {
     device->Finish();
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     run();
     device->Finish();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    best = std::min(best, watch.GetSeconds());
   }
   return best;
 }

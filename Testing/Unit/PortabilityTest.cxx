@@ -30,6 +30,16 @@ TEST_F(Tuning, StoresShapesThatLaterDevicesUseUntilTheCacheIsDamaged)
   EXPECT_TRUE(LoadTunedShapes(label).empty());
 }
 
+TEST(DefaultDevice, CanBeReplacedForAllFiltersThatHaveNone)
+{
+  const auto usual = Device::GetDefault();
+  const auto other = std::make_shared<Device>(usual->GetInfo());
+  Device::SetDefault(other);
+  TrialMaker{ nullptr, { { 9, 9, 2 } }, 1 }.Binning().filter->Update();
+  Device::SetDefault(usual);
+  EXPECT_EQ(other->GetStatistics().downloads, 1U);
+}
+
 using TunedShapesOnDevice = OnBothDevices;
 
 TEST_P(TunedShapesOnDevice, GiveTheSameResults)

@@ -1,0 +1,138 @@
+#include "laminoTextTable.h"
+
+#include "laminoError.h"
+#include "laminoText.h"
+
+#include <fmt/format.h>
+#include <itksys/SystemTools.hxx>
+
+#include <cmath>
+#include <regex>
+
+namespace lamino::table
+{
+namespace
+{
+
+/** Whether the commas in rows without any other separator part columns. Otherwise they are decimal commas. */
+bool AreCommasSeparators(const std::vector<Line> & rows, const std::string & heading, const std::string & column)
+{
+  std::vector<Cells> pairs;
+  for (const Line & row : rows)
+  {
+    const Cells cells = SplitCells(row.text, ',');
+    if (cells.size() > 2 || (cells.size() == 2 && (row.text.find_first_of(".\"") != std::string::npos ||
+                                                   row.text.find(", ") != std::string::npos || !ParseValue(row.text))))
+      return true;
+    if (cells.size() == 2)
+      pairs.push_back(cells);
+  }
+  if (pairs.size() < rows.size())
+    return pairs.empty();
+
+  // Each row is two whole numbers.
+  const Cells headings = SplitCells(heading, ',');
+  if (!column.empty() || (headings.size() == 2 && heading.find_first_of("0123456789") == std::string::npos))
+    return true;
+  bool counts = true;
+  bool varies = false;
+  bool isPadded = false;
+  for (std::size_t row = 0; row < pairs.size(); ++row)
+  {
+    counts = counts && ParseLeadingNumber(pairs[row][0]).first ==
+                         ParseLeadingNumber(pairs[0][0]).first.value_or(0) + static_cast<double>(row);
+    varies = varies || pairs[row][1] != pairs[0][1];
+    isPadded = isPadded || (pairs[row][1].size() > 1 && pairs[row][1][0] == '0');
+  }
+  if ((counts && varies) || (heading.empty() && !isPadded))
+    Fail(fmt::format("line {} is '{}', which may be one number with a decimal comma or two columns. Write decimal "
+                     "points, or give --angles-column.",
+                     rows[0].number, Trim(rows[0].text)));
+  return false;
+}
+
+} // namespace
+
+std::vector<Line> SplitLines(const std::string & text)
+{
+  std::vector<Line> lines;
+  std::size_t number = 0;
+  for (std::size_t start = 0; start < text.size();)
+  {
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    const std::string line = text.substr(start, end - start);
+    ++number;
+    // Such a line would vanish as a comment.
+    static const std::regex spreadsheetError(R"(^\s*(#N/?[AVD]|#[A-Z/0]+[!?])\s*($|[-,;.\d]))");
+    std::smatch error;
+    if (const std::string head = line.substr(0, 64); std::regex_search(head, error, spreadsheetError))
+      Fail(fmt::format("line {} has '{}', which is no number.", number, error.str(1)));
+    if (line.find_first_not_of(" \t,;\"") != std::string::npos)
+      lines.push_back({ number, line });
+    start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+  }
+  return lines;
+}
+
+Cells SplitCells(const std::string & line, char separator)
+{
+  Cells cells(1);
+  bool isQuoted = false;
+  for (const char letter : separator == ' ' ? Trim(line) : line)
+    if (letter == '"')
+      isQuoted = !isQuoted;
+    else if (isQuoted || letter != separator)
+      cells.back() += letter;
+    else if (separator != ' ' || !cells.back().empty())
+      cells.emplace_back();
+  std::transform(cells.begin(), cells.end(), cells.begin(), Trim);
+  while (cells.size() > 1 && cells.back().empty())
+    cells.pop_back();
+  return cells;
+}
+
+std::optional<Value> ParseValue(std::string cell)
+{
+  std::replace(cell.begin(), cell.end(), ',', '.');
+  itksys::SystemTools::ReplaceString(cell, "\u2212", "-");
+  const auto [number, rest] = ParseLeadingNumber(cell);
+  const auto unit = ParseAngleUnit(rest);
+  return number && (rest.empty() || unit) ? std::optional(Value{ *number, unit }) : std::nullopt;
+}
+
+bool IsComment(const Line & line)
+{
+  return Trim(line.text)[0] == '#';
+}
+
+bool HoldsANumber(const Line & line)
+{
+  std::string text = line.text;
+  std::replace_if(
+    text.begin(), text.end(), [](char letter) { return letter == ';' || letter == ',' || letter == '\t'; }, '\n');
+  const Cells cells = SplitCells(text, '\n');
+  const Cells words = SplitCells(cells[0], ' ');
+  const auto isNumber = [](const std::string & cell) { return ParseValue(cell).has_value(); };
+  // Any other text before a number is a title.
+  const bool isFileAndNumber = words.size() > 1 && words[0].find('.') != std::string::npos && isNumber(words[1]);
+  return !IsComment(line) && (std::any_of(cells.begin(), cells.end(), isNumber) ||
+                              (words.size() > 1 && isNumber(words[0])) || isFileAndNumber);
+}
+
+char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, const std::string & column)
+{
+  const auto appears = [&](char letter) {
+    return std::any_of(rows.begin(), rows.end(),
+                       [&](const Line & row) { return row.text.find(letter) != std::string::npos; });
+  };
+  for (const char separator : { ';', '\t', '|' })
+    if (appears(separator))
+      return separator;
+  const Cells words = SplitCells(rows[0].text, ' ');
+  if (words.size() > 1 && words[0].back() != ',' && words[1][0] != ',' && !ParseAngleUnit(words[1]) &&
+      (!appears(',') || ParseValue(words[0])))
+    return ' ';
+  return AreCommasSeparators(rows, heading, column) ? ',' : ';';
+}
+
+} // namespace lamino::table
