@@ -2,6 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cxx)
 add_executable(lamino ${sources})
 target_link_libraries(lamino PRIVATE LaminoCL::LaminoCL CLI11::CLI11 fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+# It only parses options, and CLI11 is slow to optimise.
+target_compile_options(lamino PRIVATE -Og)
 
 if(LAMINO_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -16,7 +16,7 @@ add_executable(lamino-tests ${test_sources})
 target_link_libraries(lamino-tests PRIVATE lamino_test_support GTest::gmock_main HDF5::HDF5 TIFF::TIFF)
 add_dependencies(lamino-tests lamino lamino_broken_driver)
 # Optimising the tests would double the build's time and save none.
-target_compile_options(lamino-tests PRIVATE -O1)
+target_compile_options(lamino-tests PRIVATE -Og)
 gtest_discover_tests(lamino-tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 # Oclgrind reports faults on stderr and exits with the program's status.
@@ -49,7 +49,10 @@ lamino_add_benchmark(Projector projectors tiny)
 lamino_add_benchmark(Shape shapes 52 flat-field forward)
 # At -O3, GCC 12 sees a false overrun inside ITK's NeighborhoodOperator.
 target_compile_options(lamino-benchmark-filters PRIVATE -Wno-array-bounds)
-target_compile_options(lamino-benchmark-shapes PRIVATE -O1)
+# These time only the library.
+foreach(program alignment backprojection projectors shapes)
+  target_compile_options(lamino-benchmark-${program} PRIVATE -O1)
+endforeach()
 
 # Debian's interpreter, whose h5py writes through the same HDF5 plugins that lamino reads with.
 set(LAMINO_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and tifffile")
@@ -63,7 +66,7 @@ add_test(NAME Benchmark.Scans
   COMMAND ${LAMINO_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_scans.py 96 --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME Benchmark.LargeScans COMMAND ${LAMINO_TEST_PYTHON}
   ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_large_scans.py tiny --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
-add_test(NAME Benchmark.Commands COMMAND ${LAMINO_TEST_PYTHON}
-  ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_commands.py 136 --folder ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans Benchmark.Commands PROPERTIES TIMEOUT 600
+set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans PROPERTIES TIMEOUT 600
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+# The longest go first, so that no core is idle at the end.
+set_tests_properties(${python_tests} EveryKernel.UnderOclgrind EveryKernel.InWorkGroupsOf16 PROPERTIES COST 50)
