@@ -43,6 +43,9 @@ foreach(folder IN LISTS library_folders)
   target_include_directories(LaminoCL PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}>)
 endforeach()
 include(CMake/EmbedKernels.cmake)
+# Parsing these is half of the time that most files take.
+set(lamino_common_headers <itkImageToImageFilter.h> <filesystem> <future> ${PROJECT_SOURCE_DIR}/Common/laminoOpenCL.h)
+target_precompile_headers(LaminoCL PRIVATE ${lamino_common_headers} <fmt/format.h>)
 # They instantiate filters for many pixel types, or many filters, and none of that code is hot.
 set_source_files_properties(Filters/Image/laminoFactories.cxx Diagnostics/laminoTrials.cxx PROPERTIES COMPILE_OPTIONS -O1)
 

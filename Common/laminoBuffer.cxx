@@ -81,14 +81,19 @@ std::size_t Buffer::GetSize() const
 void Buffer::FillWithZeros() const
 {
   const cl::CommandQueue & queue = GetDevice()->GetComputeQueue();
-  // NVIDIA's fill never ends on 2^31 words or more.
-  constexpr std::size_t maxBytes = std::size_t{ 1 } << 30U;
-  for (std::size_t start = 0; start < GetSize(); start += maxBytes)
+  // NVIDIA's fill hangs or faults once its size or offset reaches 2^31 patterns.
+  constexpr std::size_t most = std::size_t{ 1 } << 30U;
+  for (std::size_t start = 0; start < GetSize(); start += most)
     Enqueue(queue, { this }, "clear a buffer", [&](const auto * after, cl::Event * done) {
-      const std::size_t bytes = std::min(maxBytes, GetSize() - start);
-      return bytes % sizeof(cl_uint) == 0
-               ? queue.enqueueFillBuffer(GetMemory(), cl_uint{ 0 }, start, bytes, after, done)
-               : queue.enqueueFillBuffer(GetMemory(), cl_uchar{ 0 }, start, bytes, after, done);
+      const cl_buffer_region region{ start, std::min(most, GetSize() - start) };
+      const auto fill = [&](auto zero) {
+        if (start / sizeof(zero) <= most)
+          return queue.enqueueFillBuffer(GetMemory(), zero, start, region.size, after, done);
+        cl_int status = CL_SUCCESS;
+        const auto part = cl::Buffer(GetMemory()).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+        return status != CL_SUCCESS ? status : queue.enqueueFillBuffer(part, zero, 0, region.size, after, done);
+      };
+      return region.size % sizeof(cl_uint) == 0 ? fill(cl_uint{ 0 }) : fill(cl_uchar{ 0 });
     });
 }
 

@@ -22,7 +22,8 @@ public:
   /** Uninitialised memory. */
   Buffer(const Device::Pointer & device, std::size_t bytes);
 
-  /** The first `bytes` of a caller's memory, on which the caller has no work pending. */
+  /** The first `bytes` of a caller's memory, on which the caller has no work pending. Past 4 GiB it must not be a
+   * sub-buffer. */
   static Buffer Borrow(const Device::Pointer & device, const cl::Buffer & memory, std::size_t bytes);
 
   explicit operator bool() const { return m_State != nullptr; }

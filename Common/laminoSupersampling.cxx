@@ -22,4 +22,10 @@ std::vector<double> SpreadSamples(std::size_t count)
   return places;
 }
 
+itk::ImageRegion<3> EncloseSamples(itk::ImageRegion<3> voxels, std::size_t raysPerVoxel)
+{
+  voxels.PadByRadius(raysPerVoxel > 1 ? 1 : 0);
+  return voxels;
+}
+
 } // namespace lamino

@@ -114,12 +114,12 @@ Geometry::Pointer MakeScan(const TrialMaker & maker, double tilt, double roll, b
 /** A Gaussian beside the axis of a volume, and its line integrals. */
 struct Bell
 {
-  Bell(const TrialMaker & maker, const Geometry & geometry)
+  Bell(const TrialMaker & maker, const Geometry & geometry, const itk::Size<3> & stack)
   {
     const std::array size{ static_cast<double>(maker.size[0]), static_cast<double>(maker.size[1]),
                            static_cast<double>(maker.size[2]) };
-    const double sigma = *std::min_element(size.begin(), size.end()) / 10;
-    const std::array middle{ 0.6 * size[0], 0.45 * size[1], 0.5 * size[2] };
+    const double sigma = *std::min_element(size.begin(), size.end() - (stack[1] == 1 ? 1 : 0)) / 10;
+    const std::array middle{ 0.6 * size[0], 0.45 * size[1], 0.5 * (size[2] - 1) };
     // The floor keeps out denormal numbers, which are slow on CPUs.
     const auto fall = [sigma](const Index & at, const std::array<double, 3> & from) {
       double squares = 0;
@@ -128,8 +128,7 @@ struct Bell
       return std::exp(-std::min(squares / (2 * sigma * sigma), 20.0));
     };
     volume = [=](const Index & at) { return fall(at, middle); };
-    const auto matrices =
-      geometry.ComputeViewMatrices(*MakeVolumeGrid(GetStackSize(maker)), *MakeVolumeGrid(maker.size));
+    const auto matrices = geometry.ComputeViewMatrices(*MakeVolumeGrid(stack), *MakeVolumeGrid(maker.size));
     views = [=](const Index & at) {
       auto shadow = ProjectVoxel(matrices[at[2]], middle);
       shadow[2] = static_cast<double>(at[2]);
@@ -147,7 +146,7 @@ struct Bell
     };
     aroundBell = surround(middle, 3, maker.size);
     const std::size_t last = maker.views - 1;
-    aroundShadow = surround(ProjectVoxel(matrices[last], middle), 2, GetStackSize(maker));
+    aroundShadow = surround(ProjectVoxel(matrices[last], middle), 2, stack);
     aroundShadow.SetIndex(2, static_cast<long>(last));
     aroundShadow.SetSize(2, 1);
   }
@@ -158,6 +157,23 @@ struct Bell
   Formula volume;
   Formula views;
 };
+
+Trial Project(const TrialMaker & maker, const Geometry * geometry, const itk::Size<3> & stack)
+{
+  auto filter = ForwardProjectionImageFilter::New();
+  filter->SetGeometry(geometry);
+  filter->SetDetectorSize({ { stack[0], stack[1] } });
+  const Bell bell(maker, *geometry, stack);
+  Trial trial = Connect(filter, maker, bell.volume, bell.views);
+  trial.checked = bell.aroundShadow;
+  return trial;
+}
+
+/** A slice that takes about as long as the volume. */
+TrialMaker Flatten(const TrialMaker & maker)
+{
+  return { maker.device, { { 4 * maker.size[0], 4 * maker.size[1], 1 } }, 4 * maker.views };
+}
 
 /** The noise in a square around a pixel, continued by its edge values. */
 std::vector<double> GetSquare(const Index & middle, long radius, const itk::Size<3> & size)
@@ -218,19 +234,19 @@ Trial TrialMaker::Backprojection(double roll, bool isCone) const
 
 Trial TrialMaker::FanBackprojection() const
 {
-  const TrialMaker plane{ device, { { 4 * size[0], 4 * size[1], 1 } }, 4 * views };
+  const TrialMaker plane = Flatten(*this);
   return Backproject(device, { { plane.size[0], 1, plane.views } }, plane.size, MakeScan(plane, 0, 0, true));
 }
 
 Trial TrialMaker::Projection(double tilt) const
 {
-  auto filter = ForwardProjectionImageFilter::New();
-  filter->SetGeometry(MakeScan(*this, tilt, 0, false));
-  filter->SetDetectorSize({ { GetStackSize(*this)[0], GetStackSize(*this)[1] } });
-  const Bell bell(*this, *filter->GetGeometry());
-  Trial trial = Connect(filter, *this, bell.volume, bell.views);
-  trial.checked = bell.aroundShadow;
-  return trial;
+  return Project(*this, MakeScan(*this, tilt, 0, false), GetStackSize(*this));
+}
+
+Trial TrialMaker::PlaneProjection() const
+{
+  const TrialMaker plane = Flatten(*this);
+  return Project(plane, MakeScan(plane, 0, 0, false), { { plane.size[0], 1, plane.views } });
 }
 
 Trial TrialMaker::Solver(Algorithm algorithm, std::size_t iterations, double tilt, double roll, bool isCone) const
@@ -243,7 +259,7 @@ Trial TrialMaker::Solver(Algorithm algorithm, std::size_t iterations, double til
   filter->SetPadding(0);
   filter->SetGeometry(MakeScan(*this, tilt, roll, isCone));
   filter->SetVolumeGrid(MakeVolumeGrid(size));
-  const Bell bell(*this, *filter->GetGeometry());
+  const Bell bell(*this, *filter->GetGeometry(), GetStackSize(*this));
   Trial trial = Connect(filter, { device, GetStackSize(*this), views }, bell.views, bell.volume);
   trial.checked = bell.aroundBell;
   return trial;

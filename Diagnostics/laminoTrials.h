@@ -4,6 +4,7 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoGeometry.h"
 #include "laminoSolverOptions.h"
+#include "laminoStopwatch.h"
 
 namespace lamino
 {
@@ -27,12 +28,29 @@ struct Trial
 /** Relative, in the L2 norm. */
 double MeasureError(const std::vector<double> & actual, const std::vector<double> & expected);
 
+/** The least seconds of a few runs on the device. The first may compile. */
+template <typename TFilter>
+double TimeFilter(TFilter & filter, int runs)
+{
+  double best = HUGE_VAL;
+  for (int run = 0; run < runs; ++run)
+  {
+    filter.GetOutput()->ReleaseData();
+    const Stopwatch watch;
+    filter.UpdateOnDevice();
+    filter.GetDevice()->Finish();
+    best = std::min(best, watch.GetSeconds());
+  }
+  return best;
+}
+
 /** Makes trials on one device. */
 struct TrialMaker
 {
   Trial Backprojection(double roll, bool isCone) const;
   Trial FanBackprojection() const;
   Trial Projection(double tilt) const;
+  Trial PlaneProjection() const;
   Trial Solver(Algorithm algorithm, std::size_t iterations, double tilt, double roll, bool isCone) const;
   Trial FlatField() const;
   Trial Ramp() const;

@@ -1,7 +1,6 @@
 #include "laminoTuner.h"
 
 #include "laminoArithmetic.h"
-#include "laminoStopwatch.h"
 #include "laminoTrials.h"
 
 namespace lamino
@@ -21,37 +20,31 @@ std::vector<Tunable> ListTunables(const DeviceInfo & device)
   const std::vector<WorkShape> planes{ { 16, 4, 1 }, { 16, 16, 1 }, { 32, 2, 1 },  { 32, 8, 1 },
                                        { 64, 1, 1 }, { 64, 4, 1 },  { 128, 2, 1 }, { 256, 1, 1 } };
   const std::vector<WorkShape> rows{ { 64, 1, 1 }, { 128, 1, 1 }, { 512, 1, 1 } };
+  const auto project = [](const TrialMaker & maker) { return maker.Projection(Radians(30)); };
   const auto convolve = [](const TrialMaker & maker) { return maker.Convolution(4); };
-  return { { "backprojection",
-             [](const TrialMaker & maker) { return maker.Backprojection(0, false); },
-             { { 8, 8, 1 }, { 16, 8, 1 }, { 32, 8, 1 }, { 32, 16, 1 } } },
-           { "backprojection-2d", &TrialMaker::FanBackprojection, planes },
-           { "projection",
-             [](const TrialMaker & maker) { return maker.Projection(Radians(30)); },
-             { { 32, 1, 1 }, { 32, 2, 1 }, { 32, 8, 1 }, { 32, 16, 1 } } },
-           { "adjoint",
-             [](const TrialMaker & maker) { return maker.Solver(Algorithm::Cgls, 1, Radians(30), 0, false); },
-             { { 8, 2, 4 }, { 8, 4, 4 }, { 8, 8, 2 }, { 8, 8, 4 }, { 8, 8, 8 } } },
-           { "flat-field", &TrialMaker::FlatField, planes },
-           { "ramp", &TrialMaker::Ramp, rows },
-           { "median", [](const TrialMaker & maker) { return maker.Median(2); }, planes },
-           device.hasFastLocalMemory ? Tunable{ "convolution", convolve, rows }
-                                     : Tunable{ "convolution-by-axis", convolve, planes } };
-}
-
-/** The best of a few runs. The first may compile. */
-double Time(const Trial & trial, int runs)
-{
-  double best = HUGE_VAL;
-  for (int run = 0; run < runs; ++run)
-  {
-    trial.filter->GetOutput()->ReleaseData();
-    const Stopwatch watch;
-    trial.filter->UpdateOnDevice();
-    trial.filter->GetDevice()->Finish();
-    best = std::min(best, watch.GetSeconds());
-  }
-  return best;
+  const bool hasTiles = device.hasFastLocalMemory;
+  std::vector<Tunable> tunables{ { "backprojection",
+                                   [](const TrialMaker & maker) { return maker.Backprojection(0, false); },
+                                   { { 8, 8, 1 }, { 16, 8, 1 }, { 32, 8, 1 }, { 32, 16, 1 } } },
+                                 // Tiles would take a parallel beam.
+                                 { "adjoint",
+                                   [hasTiles](const TrialMaker & maker) {
+                                     return maker.Solver(Algorithm::Cgls, 1, Radians(30), 0, hasTiles);
+                                   },
+                                   { { 8, 2, 4 }, { 8, 4, 4 }, { 8, 8, 2 }, { 8, 8, 4 }, { 8, 8, 8 } } },
+                                 { "flat-field", &TrialMaker::FlatField, planes },
+                                 { "ramp", &TrialMaker::Ramp, rows },
+                                 { "median", [](const TrialMaker & maker) { return maker.Median(2); }, planes } };
+  if (hasTiles)
+    tunables.insert(tunables.end(),
+                    { { "projection-tiles", project, { { 8, 8, 1 }, { 16, 4, 1 }, { 16, 16, 1 }, { 32, 8, 1 } } },
+                      { "convolution", convolve, rows } });
+  else
+    tunables.insert(tunables.end(),
+                    { { "projection", project, { { 32, 1, 1 }, { 32, 2, 1 }, { 32, 8, 1 }, { 32, 16, 1 } } },
+                      { "backprojection-2d", &TrialMaker::FanBackprojection, planes },
+                      { "convolution-by-axis", convolve, planes } });
+  return tunables;
 }
 
 Trial MakeLargeEnough(const Tunable & tunable, const Device::Pointer & device, double leastSeconds)
@@ -63,7 +56,7 @@ Trial MakeLargeEnough(const Tunable & tunable, const Device::Pointer & device, d
   {
     Trial trial = tunable.make({ device, { { width, width, depth } }, depth });
     const std::size_t nextBytes = 4 * width * width * depth * sizeof(float);
-    if (Time(trial, 2) >= leastSeconds || width == maxWidth ||
+    if (TimeFilter(*trial.filter, 2) >= leastSeconds || width == maxWidth ||
         nextBytes > std::min(info.maxAllocation / 2, info.globalMemory / 16))
       return trial;
   }
@@ -84,9 +77,9 @@ TunedShapes TuneDevice(const Device::Pointer & device,
     // The built-in shape is timed beside each other one, so that a change of load or clock favours neither.
     const auto getSpeedUp = [&](const WorkShape & shape) {
       device->SetTunedShapes({});
-      const double seconds = Time(trial, 3);
+      const double seconds = TimeFilter(*trial.filter, 3);
       device->SetTunedShapes({ { tunable.kernel, shape } });
-      return seconds / Time(trial, 4);
+      return seconds / TimeFilter(*trial.filter, 4);
     };
     TuningResult result{ tunable.kernel, {}, 1 };
     for (const WorkShape & shape : tunable.candidates)

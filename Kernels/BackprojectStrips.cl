@@ -2,6 +2,7 @@
 // turned into strips, one per detector column, so that a voxel column reads consecutive memory, LANES voxels at once.
 // MARGIN zeros stand at both ends of each strip, and SIDE strips of zeros on both sides of a view.
 #include "Backproject.cl"
+#include "Upright.cl"
 #include "Vector.cl"
 
 #define INLINE static __attribute__((always_inline))

@@ -1,6 +1,6 @@
 // Backprojection voxel by voxel, for what the other kernels do not take: a CONE without tiles, and a FLAT volume of one
 // slice in the plane of one row. WEIGHTED divides each sample by the square of its depth.
-#include "Gather.cl"
+#include "Series.cl"
 
 // Zeros around each view. With COVERED, the columns of them reach so far that every voxel falls within.
 #define PAD_ROWS (FLAT ? 0 : 2)
@@ -30,19 +30,6 @@ typedef struct
   float4 v;
   float4 depth;
 } Matrix;
-
-// value + slope * t / (1 + bend * t). Unless the source is close, TERMS terms of its series are as exact, and all runs
-// share their coefficients.
-floatN follow(floatN value, floatN slope, floatN bend, float t)
-{
-  if (TERMS == 0)
-    return value + slope * t * invert(1.0f + bend * t);
-  float power = t;
-#  pragma unroll
-  for (int term = 0; term < TERMS; ++term, power *= -t, slope *= bend)
-    value += slope * power;
-  return value;
-}
 
 // The run at t = 0. Past the volume's edge, a close source may be behind the middle one.
 #  define MIDDLE (TERMS == 0 ? 0 : RUNS / 2)

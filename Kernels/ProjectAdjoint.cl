@@ -1,5 +1,5 @@
-// The exact adjoint of Project.cl: each voxel gathers from the COLUMNS x ROWS rays that can reach it. With UPRIGHT the
-// beam is parallel and q is the same down each detector column.
+// The exact adjoint of Project.cl: each voxel gathers from the rays that reach it, on up to COLUMNS columns and ROWS
+// rows of each. With UPRIGHT the beam is parallel and q is the same down each detector column.
 //
 // Views are laid out as strips: column by column, with SIDE strips of zeros on each side and MARGIN zeros at each
 // end.
@@ -35,10 +35,10 @@ kernel void make_strips(global const float * restrict stack,
     isInside ? weight * lengths[0] * stack[((long)view->divisor.w * detector.y + v) * detector.x + u] : 0.0f;
 }
 
-floatN hat(floatN distance)
+floatN hat(floatN distance, floatN factor)
 {
   // GPUs clamp to this range for free.
-  return clamp(1.0f - fabs(distance), 0.0f, 1.0f);
+  return clamp(1.0f - fabs(distance) * factor, 0.0f, 1.0f);
 }
 
 // `origin` is the place in the strips of the pixel that rays are counted from.
@@ -77,7 +77,7 @@ void add_view(global const float * restrict strips,
       {
         const float rowsBelow = (float)row + 1.0f - 0.5f * ROWS;
         const floatN weight =
-          ROWS != 2 ? hat((rowsBelow - fraction) * rowStep)
+          ROWS != 2 ? hat(rowsBelow - fraction, rowStep)
                     : clamp(row == 0 ? 1.0f - fraction * rowStep : (1.0f - rowStep) + fraction * rowStep, 0.0f, 1.0f);
         sum += weight * gather(strip + row, top);
       }
@@ -86,6 +86,16 @@ void add_view(global const float * restrict strips,
   }
 }
 #else
+// Many taps, or taps of many lanes, would take long to compile.
+#  if RUNS > 1
+#    define UNROLL_TAPS _Pragma("unroll")
+#  else
+#    define UNROLL_TAPS _Pragma("unroll 1")
+#  endif
+
+// How much further than to first order a ray can be, and still reach a voxel.
+#  define DOUBT (!CONE ? 1.0f : IS_CLOSE ? 2.0f : 1.006f)
+
 // 1 / (1 + excess). Its series is as exact for all rays that reach a voxel, unless the source IS_CLOSE.
 floatN shrink(floatN excess)
 {
@@ -109,25 +119,45 @@ void add_view(global const float * restrict strips,
 #  define OF_VOXEL(row) (view->row.x * p + (view->row.y * voxel.y + view->row.z * voxel.z + view->row.w))
     const floatN toPixel = CONE ? invert(OF_VOXEL(toDepth)) : 1.0f;
     const floatN u = OF_VOXEL(toU) * toPixel, v = FLAT ? 0.0f : OF_VOXEL(toV) * toPixel;
-    const floatN left = floor(limit(u + (origin.x + 1.0f - 0.5f * COLUMNS), 0.0f, (float)(size.x - COLUMNS)));
-    const floatN top = FLAT ? 0.0f : floor(limit(v + (origin.y + 1.0f - 0.5f * ROWS), 0.0f, (float)(size.y - ROWS)));
-    const uintN corner = CONVERT(uint, left) * (uint)size.y + CONVERT(uint, top);
-
     // The ray of the pixel at (du, dv) from the voxel's own misses it by a linear form of those, over the divisor.
     const floatN scale = CONE ? invert(divisor.x + divisor.y * u + divisor.z * v) : 1.0f;
-    const floatN du = (left - origin.x) - u, dv = FLAT ? 0.0f : (top - origin.y) - v;
-#  define AT_TAP(perColumn, perRow)                                                                                    \
-    (((perColumn)*scale * du + (perRow)*scale * dv) + (perColumn)*scale * (float)column + (perRow)*scale * (float)row)
-#  pragma unroll
-    for (int column = 0; column < COLUMNS; ++column)
-#  pragma unroll
-      for (int row = 0; row < ROWS; ++row)
+    const floatN perColumnP = (inPlaneP.x - (CONE ? p * divisor.y : 0.0f)) * scale,
+                 perRowP = (inPlaneP.y - (CONE ? p * divisor.z : 0.0f)) * scale;
+    // On each column, rows count from the one that misses by nothing along p.
+    const floatN rowsPerP = FLAT ? 0.0f : invert(perRowP), skew = -perColumnP * rowsPerP;
+    const floatN perColumnQ = (inPlaneQ.x + inPlaneQ.y * skew) * scale, perRowQ = inPlaneQ.y * scale;
+    const floatN perColumnExcess = (divisor.y + divisor.z * skew) * scale, perRowExcess = divisor.z * scale;
+    const floatN rowReach = CONE ? fmin(fabs(rowsPerP) * DOUBT, 0.5f * ROWS) : fabs(rowsPerP);
+#  define COLUMNS_PER(axis) fabs(view->toU.axis - (CONE ? u * view->toDepth.axis : 0.0f))
+    const floatN columnReach =
+      fmin((COLUMNS_PER(x) + (FLAT ? 0.0f : COLUMNS_PER(y))) * toPixel * DOUBT, 0.5f * COLUMNS);
+
+    floatN across;
+    const uintN left = split(limit(u - columnReach + (origin.x + 1.0f), 1.0f, (float)(size.x - COLUMNS)), &across);
+    UNROLL_TAPS for (int column = 0; column < COLUMNS; ++column)
+    {
+      if (column > 1 && ALL(columnReach < 0.5f * (float)column + 1e-6f))
+        break;
+      const floatN du = (float)(column + 1) - (across + columnReach);
+      if (FLAT)
       {
-        const floatN factor = shrink(AT_TAP(divisor.y, divisor.z));
-        const floatN missP = AT_TAP(inPlaneP.x - p * divisor.y, inPlaneP.y - p * divisor.z);
-        const floatN weight = hat(missP * factor) * (FLAT ? 1.0f : hat(AT_TAP(inPlaneQ.x, inPlaneQ.y) * factor));
-        sums[run] += weight * gather(strips + column * size.y + row, corner);
+        sums[run] += hat(du * perColumnP, shrink(du * perColumnExcess)) * gather(strips + column, left);
+        continue;
       }
+      floatN down;
+      const uintN top =
+        split(limit(du * skew + (v - rowReach + (origin.y + 1.0f)), 1.0f, (float)(size.y - ROWS)), &down);
+      const uintN offset = (left + (uint)column) * (uint)size.y + top;
+      UNROLL_TAPS for (int row = 0; row < ROWS; ++row)
+      {
+        if (row > 1 && ALL(rowReach < 0.5f * (float)row + 1e-6f))
+          break;
+        const floatN dv = ((float)(row + 1) - rowReach) - down,
+                     factor = shrink(du * perColumnExcess + dv * perRowExcess);
+        sums[run] +=
+          hat(dv, fabs(perRowP) * factor) * hat(du * perColumnQ + dv * perRowQ, factor) * gather(strips + row, offset);
+      }
+    }
   }
 }
 #endif

@@ -25,27 +25,17 @@ float add_sample(local const Texel * tile, float u, float v, float sum)
 }
 
 #if CONE
-void accumulate_in_cone(local const Texel * tile,
-                        float2 start,
-                        float2 moved,
-                        float2 alongZ,
-                        float depth,
-                        float depthStep,
-                        float weight,
-                        float * sums)
+// The column is given at its middle sum, as follow() takes it. `scale` is 1 over the depth there.
+void accumulate_in_cone(local const Texel * tile, float2 middle, float2 slope, float bend, float scale, float * sums)
 {
-  start += 1.0f;
-  float scale = 1.0f / depth;
+  middle += 1.0f;
 #  pragma unroll
   for (int k = 0; k < DEPTH; ++k)
   {
-    // The depth changes by under 0.5% per voxel, so one step of third order gives its reciprocal in full.
-    const float error = fma(-fma((float)k, depthStep, depth), scale, 1.0f);
-    scale = fma(scale, fma(error, error, error), scale);
-    const float u = fma(fma((float)k, alongZ.x, moved.x), scale, start.x),
-                v = fma(fma((float)k, alongZ.y, moved.y), scale, start.y);
+    const float steps = follow(-0.0f, 1.0f, bend, (float)(k - DEPTH / 2)), ownScale = scale - scale * bend * steps;
+    const float u = fma(steps, slope.x, middle.x), v = fma(steps, slope.y, middle.y);
     sums[k] =
-      WEIGHTED ? fma(add_sample(tile, u, v, -0.0f), scale * scale * weight, sums[k]) : add_sample(tile, u, v, sums[k]);
+      WEIGHTED ? fma(add_sample(tile, u, v, -0.0f), ownScale * ownScale, sums[k]) : add_sample(tile, u, v, sums[k]);
   }
 }
 #else

@@ -179,7 +179,7 @@ void DeviceWorker::RunFilter(std::size_t slicesPerPass, SlabWriter & writer, con
     volume->SetRequestedRegion(slab);
     filter->UpdateOnDevice();
     // Blank views show only once they are read. The first slab is then made again without them.
-    if (const auto blank = m_Views->FindBlankViews(); first == 0 && !blank.empty())
+    if (const auto blank = first == 0 ? m_Views->FindBlankViews() : std::set<std::size_t>(); !blank.empty())
     {
       filter->SetSkippedViews(blank);
       filter->UpdateOnDevice();

@@ -4,6 +4,7 @@
 #include "laminoFourierPlanes.h"
 #include "laminoHost.h"
 #include "laminoStagingPool.h"
+#include "laminoSupersampling.h"
 #include "laminoViewBatches.h"
 
 #include <fmt/core.h>
@@ -66,7 +67,7 @@ MemoryModel::MemoryModel(const ReconstructionOptions & options,
   m_SliceBytes = size[0] * size[1] * sizeof(float);
   // The picture, and a sorted copy for its grey scale.
   m_PreviewBytes = options.preview.empty() ? 0 : (size[0] + size[2]) * (size[1] + size[2]) * (2 * sizeof(float) + 1);
-  MeasureRows(views, plan);
+  MeasureRows(options, plan);
 
   // A roll that is yet to be found or swept may turn out larger.
   const bool mayRoll = options.axis.align || (options.sweep && options.sweep->parameter == SweepParameter::Roll);
@@ -78,17 +79,15 @@ MemoryModel::MemoryModel(const ReconstructionOptions & options,
     m_RowsOfSlice = static_cast<double>(m_AllRows = m_Stack[1]);
 }
 
-void MemoryModel::MeasureRows(const CorrectedScan & views, const ReconstructionPlan & plan)
+void MemoryModel::MeasureRows(const ReconstructionOptions & options, const ReconstructionPlan & plan)
 {
-  const auto matrices = plan.geometry->ComputeViewMatrices(*views.GetOutput(), *plan.grid);
-  auto volume = plan.grid->GetLargestPossibleRegion();
-  volume.PadByRadius(m_Supersamples ? 1 : 0);
-  m_AllRows = CropToNeededRows(views.GetOutput()->GetLargestPossibleRegion(), matrices, volume).GetSize(1);
-  const auto corners = GetCorners(volume);
+  const auto & volume = plan.grid->GetLargestPossibleRegion();
+  m_AllRows = plan.FindRows(options, m_Views, volume).GetSize(1);
+  const auto corners = GetCorners(EncloseSamples(volume, options.raysPerVoxel));
   for (const std::size_t first : { 0, 4 })
   {
     std::pair range(HUGE_VAL, -HUGE_VAL);
-    for (const ViewMatrix & matrix : matrices)
+    for (const ViewMatrix & matrix : plan.matrices)
       for (std::size_t corner = first; corner < first + 4; ++corner)
       {
         const auto at = ProjectVoxel(matrix, corners[corner]);

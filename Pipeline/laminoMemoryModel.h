@@ -44,7 +44,7 @@ public:
   std::optional<PartSizes> ChooseParts(const DeviceInfo & device, std::size_t slices) const;
 
 private:
-  void MeasureRows(const CorrectedScan & views, const ReconstructionPlan & plan);
+  void MeasureRows(const ReconstructionOptions & options, const ReconstructionPlan & plan);
   std::size_t CountRows(std::size_t slices) const;
   std::size_t GetFilteredBytes(std::size_t rows) const { return m_Stack[0] * rows * sizeof(float); }
 

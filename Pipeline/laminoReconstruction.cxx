@@ -38,9 +38,27 @@ std::map<std::string, std::string> StampFiles(const Scan & scan)
   return stamps;
 }
 
-/** Another thread has failed. */
-struct Stopped
-{};
+/** The first of `own`, with the counts of all ranks. */
+WorkReport SumReports(const Ranks & ranks, const std::vector<WorkReport> & own, const std::function<void()> & waiting)
+{
+  nlohmann::json counts = nlohmann::json::array();
+  for (const WorkReport & work : own)
+    counts.push_back(
+      { work.passes, work.badPixels.processedPixels, work.badPixels.replacedPixels, work.badPixels.blankViews });
+  WorkReport sum = own[0];
+  sum.passes = 0;
+  sum.badPixels = {};
+  for (const auto & rank : Exchange(ranks, counts, waiting))
+    for (const auto & work : rank)
+    {
+      sum.passes += work[0].get<std::size_t>();
+      sum.badPixels.processedPixels += work[1].get<std::size_t>();
+      sum.badPixels.replacedPixels += work[2].get<std::size_t>();
+      if (!work[3].empty())
+        work[3].get_to(sum.badPixels.blankViews);
+    }
+  return sum;
+}
 
 } // namespace
 
@@ -66,12 +84,13 @@ Reconstruction::Reconstruction(Options options)
 void Reconstruction::Prepare()
 {
   const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views);
-  Geometry::Pointer typical = plan.geometry;
-  if (m_Options.sweep && plan.sweep.parameter == SweepParameter::Center)
-    typical = m_Views.MakeGeometry(typical->GetTilt(), typical->GetRoll(), plan.sweep.GetValue(plan.sweep.count / 2),
-                                   plan.centerRow);
   const ProjectionImage & views = *m_Views.GetOutput();
-  const auto matrices = typical->ComputeViewMatrices(views, *plan.grid);
+  auto matrices = plan.matrices;
+  if (m_Options.sweep && plan.sweep.parameter == SweepParameter::Center)
+    matrices = m_Views
+                 .MakeGeometry(plan.geometry->GetTilt(), plan.geometry->GetRoll(),
+                               plan.sweep.GetValue(plan.sweep.count / 2), plan.centerRow)
+                 ->ComputeViewMatrices(views, *plan.grid);
   VerifyProjectable(matrices, plan.grid->GetLargestPossibleRegion());
   if (!m_Options.IsAxisOpen() &&
       !IsSeen(views.GetLargestPossibleRegion(), matrices, plan.grid->GetLargestPossibleRegion()))
@@ -88,14 +107,9 @@ void Reconstruction::Prepare()
 
 void Reconstruction::StartReading()
 {
-  const ProjectionImage & stack = *m_Views.GetOutput();
-  auto first = stack.GetLargestPossibleRegion();
+  auto first = m_Views.GetOutput()->GetLargestPossibleRegion();
   if (IsShared() && !m_Options.IsAxisOpen() && !m_Options.corrections.rings && m_Plan->geometry->GetRoll() == 0)
-  {
-    auto volume = m_Plan->grid->GetLargestPossibleRegion();
-    volume.PadByRadius(m_Options.raysPerVoxel > 1 ? 1 : 0);
-    first = CropToNeededRows(first, m_Plan->geometry->ComputeViewMatrices(stack, *m_Plan->grid), volume);
-  }
+    first = m_Plan->FindRows(m_Options, m_Views, m_Plan->grid->GetLargestPossibleRegion());
   // The batches are not known yet. Smaller ones come out of this one.
   const std::size_t room = std::min(m_Memory->GetHostBudget() / 32, DeviceInfo().batchMemory) /
                            m_Views.EstimateNeeds({}, first.GetSize(1), 1).readPerView;
@@ -203,57 +217,6 @@ std::vector<std::vector<std::size_t>> Reconstruction::Share(const std::vector<st
   return shares;
 }
 
-std::vector<WorkReport> Reconstruction::Work(const std::vector<std::vector<std::size_t>> & shares,
-                                             const ProgressCallback & progress)
-{
-  std::vector<std::atomic<double>> fractions(shares.size());
-  std::atomic<bool> stops{ false };
-  std::vector<std::future<WorkReport>> threads;
-  for (std::size_t index = 0; index < shares.size(); ++index)
-    threads.push_back(std::async(std::launch::async, [&, index] {
-      try
-      {
-        return m_Workers[index].Make(shares[index], *m_Writer, [&](double fraction) {
-          if (stops)
-            throw Stopped();
-          fractions[index] = std::max<double>(fractions[index], fraction);
-        });
-      }
-      catch (const Stopped &)
-      {
-        return WorkReport();
-      }
-      catch (...)
-      {
-        stops = true;
-        throw;
-      }
-    }));
-  try
-  {
-    for (auto & thread : threads)
-      while (thread.wait_for(std::chrono::milliseconds(25)) != std::future_status::ready)
-      {
-        double done = 0;
-        double total = 0;
-        for (std::size_t index = 0; index < shares.size(); ++index)
-        {
-          done += fractions[index] * static_cast<double>(shares[index].size());
-          total += static_cast<double>(shares[index].size());
-        }
-        progress(std::min(done / std::max(total, 1.0), 1.0));
-      }
-  }
-  catch (...)
-  {
-    stops = true;
-    throw;
-  }
-  std::vector<WorkReport> reports(threads.size());
-  std::transform(threads.begin(), threads.end(), reports.begin(), [](auto & thread) { return thread.get(); });
-  return reports;
-}
-
 Reconstruction::Report Reconstruction::Run(const Devices & devices, const ProgressCallback & progress)
 {
   double reached = 0;
@@ -271,28 +234,18 @@ Reconstruction::Report Reconstruction::Run(const Devices & devices, const Progre
   const auto shares = Share(missing, report, waiting);
   m_Timings.Add(Stage::Preparing, m_Watch.Restart());
 
-  const std::vector<WorkReport> own = Work(shares, tell);
+  std::vector<WorkReport> own(shares.size());
+  RunShares(
+    shares,
+    [&](std::size_t index, const ProgressCallback & ownProgress) {
+      own[index] = m_Workers[index].Make(shares[index], *m_Writer, ownProgress);
+    },
+    tell);
   m_Timings.Add(Stage::Reconstructing, m_Watch.Restart());
   for (const auto & [file, stamp] : StampFiles(m_Views.GetScan()))
     if (m_Stamps[file] != stamp)
       Fail(fmt::format("'{}' changed while it was read.", file));
-
-  nlohmann::json counts = nlohmann::json::array();
-  for (const WorkReport & work : own)
-    counts.push_back(
-      { work.passes, work.badPixels.processedPixels, work.badPixels.replacedPixels, work.badPixels.blankViews });
-  static_cast<WorkReport &>(report) = own[0];
-  report.passes = 0;
-  report.badPixels = {};
-  for (const auto & rank : Exchange(*m_Options.ranks, counts, waiting))
-    for (const auto & work : rank)
-    {
-      report.passes += work[0].get<std::size_t>();
-      report.badPixels.processedPixels += work[1].get<std::size_t>();
-      report.badPixels.replacedPixels += work[2].get<std::size_t>();
-      if (!work[3].empty())
-        work[3].get_to(report.badPixels.blankViews);
-    }
+  static_cast<WorkReport &>(report) = SumReports(*m_Options.ranks, own, waiting);
 
   // The last chance to stop.
   tell(1);

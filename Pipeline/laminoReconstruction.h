@@ -52,7 +52,6 @@ private:
   std::vector<std::vector<std::size_t>> Share(const std::vector<std::size_t> & slices,
                                               Report & report,
                                               const std::function<void()> & waiting);
-  std::vector<WorkReport> Work(const std::vector<std::vector<std::size_t>> & shares, const ProgressCallback & progress);
 
   Stopwatch m_Watch;
   Timings m_Timings;

@@ -1,5 +1,6 @@
 #include "laminoReconstructionPlan.h"
 
+#include "laminoSupersampling.h"
 #include "laminoVolumeGrid.h"
 
 #include <fmt/format.h>
@@ -94,6 +95,7 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, co
   if (options.sweep && options.sweep->height)
     middle[2] = ToVolumeUnit({ { 0, 0, *options.sweep->height }, options.sweep->heightUnit }, scan)[2];
   grid = MakeVolumeGrid(size, ToVolumeUnit(voxelSize, scan), middle);
+  matrices = geometry->ComputeViewMatrices(*views.GetOutput(), *grid);
 
   Record text;
   views.AddTo(text);
@@ -126,6 +128,14 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, co
       Add(text, "voxel-size", voxelSize);
   }
   record = text.GetText();
+}
+
+itk::ImageRegion<3> ReconstructionPlan::FindRows(const ReconstructionOptions & options,
+                                                 const CorrectedScan & views,
+                                                 const itk::ImageRegion<3> & voxels) const
+{
+  return CropToNeededRows(views.GetOutput()->GetLargestPossibleRegion(), matrices,
+                          EncloseSamples(voxels, options.raysPerVoxel));
 }
 
 ReconstructionImageFilter::Pointer ReconstructionPlan::MakeFilter(

@@ -75,12 +75,18 @@ struct ReconstructionPlan
                                                 const CorrectedScan & views,
                                                 std::vector<itk::ProcessObject::Pointer> & sources) const;
 
+  /** The rows of `views` that some of the grid's voxels need. */
+  itk::ImageRegion<3> FindRows(const ReconstructionOptions & options,
+                               const CorrectedScan & views,
+                               const itk::ImageRegion<3> & voxels) const;
+
   /** In stored pixels. */
   double center;
   double centerRow;
   Geometry::Pointer geometry;
   /** For a sweep, that of one slice. */
   VolumeImage::Pointer grid;
+  std::vector<ViewMatrix> matrices;
   /** In stored pixels or radians. Its count is 0 without a sweep. */
   SweepRange sweep;
   std::string record;

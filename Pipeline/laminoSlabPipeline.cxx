@@ -27,7 +27,6 @@ SlabPipeline::SlabPipeline(const ReconstructionOptions & options,
   , m_Clock(m_Device, timings)
   , m_Observer(
       views.GetFirstFilter().AddObserver(itk::StartEvent(), [this](const auto &) { m_Clock.Enter(Stage::Correcting); }))
-  , m_Matrices(plan.geometry->ComputeViewMatrices(*views.GetOutput(), *plan.grid))
 {}
 
 SlabPipeline::~SlabPipeline()
@@ -43,12 +42,6 @@ void SlabPipeline::RunPass(const std::vector<Region> & slabs, SlabWriter & write
     ;
 }
 
-SlabPipeline::Region SlabPipeline::FindRows(Region volume) const
-{
-  volume.PadByRadius(m_Options.raysPerVoxel > 1 ? 1 : 0);
-  return CropToNeededRows(m_Views.GetOutput()->GetLargestPossibleRegion(), m_Matrices, volume);
-}
-
 bool SlabPipeline::TryPass(const std::vector<Region> & regions, SlabWriter & writer, const ProgressCallback & progress)
 {
   const ViewFilter filter(m_Device, m_Views.GetOutput(), *m_Plan.geometry, m_Options.window, m_SkippedViews);
@@ -57,8 +50,8 @@ bool SlabPipeline::TryPass(const std::vector<Region> & regions, SlabWriter & wri
   filter.GetLast().UpdateOutputInformation();
   Region span = regions.front();
   span.SetUpperIndex(regions.back().GetUpperIndex());
-  const Region rows = FindRows(span);
-  const std::size_t batches = DivideRoundingUp(m_Matrices.size(), m_Parts.viewsPerBatch);
+  const Region rows = m_Plan.FindRows(m_Options, m_Views, span);
+  const std::size_t batches = DivideRoundingUp(m_Plan.matrices.size(), m_Parts.viewsPerBatch);
 
   m_Slabs.clear();
   m_Batches.clear();
@@ -67,7 +60,7 @@ bool SlabPipeline::TryPass(const std::vector<Region> & regions, SlabWriter & wri
   for (const Region & region : regions)
   {
     m_Slabs.push_back({ region });
-    total += region.GetSize(2) * m_Matrices.size();
+    total += region.GetSize(2) * m_Plan.matrices.size();
   }
   for (auto & earlier : m_Queued)
     earlier.second = 0;
@@ -118,7 +111,7 @@ void SlabPipeline::LoadBatch(const ViewFilter & filter, Region rows)
 {
   const std::size_t first = m_LoadedBatches++ * m_Parts.viewsPerBatch;
   rows.SetIndex(2, static_cast<long>(first));
-  rows.SetSize(2, std::min(m_Parts.viewsPerBatch, m_Matrices.size() - first));
+  rows.SetSize(2, std::min(m_Parts.viewsPerBatch, m_Plan.matrices.size() - first));
   ProjectionImage * filtered = filter.GetLast().GetOutput();
   filtered->SetRequestedRegion(rows);
   UpdateLeavingOnDevice(filtered);
@@ -134,7 +127,7 @@ void SlabPipeline::AddBatch(Slab & slab)
   const Batch & batch = m_Batches[slab.nextBatch - firstHeld];
   if (!slab.voxels)
   {
-    slab.backprojector.emplace(m_Device, m_Matrices, slab.region,
+    slab.backprojector.emplace(m_Device, m_Plan.matrices, slab.region,
                                Backprojector::Options{ batch.region, m_Options.raysPerVoxel, true });
     slab.voxels = Buffer(m_Device, slab.region.GetNumberOfPixels() * sizeof(float));
     slab.voxels.FillWithZeros();
@@ -151,7 +144,7 @@ void SlabPipeline::AddBatch(Slab & slab)
 std::set<std::size_t> SlabPipeline::FindBlankViews(const Region & rows)
 {
   // A view is blank if it is so in the rows of the whole volume, however that is cut.
-  const Region all = FindRows(m_Plan.grid->GetLargestPossibleRegion());
+  const Region all = m_Plan.FindRows(m_Options, m_Views, m_Plan.grid->GetLargestPossibleRegion());
   const std::vector<std::size_t> suspects = m_Views.GetBadPixelReport().blankViews;
   for (const std::size_t view : suspects)
     if (m_CheckedViews.insert(view).second && rows != all)

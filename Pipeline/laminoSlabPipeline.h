@@ -48,7 +48,6 @@ private:
 
   /** False if it met blank views, before any slab was finished. */
   bool TryPass(const std::vector<Region> & regions, SlabWriter & writer, const ProgressCallback & progress);
-  Region FindRows(Region volume) const;
   Slab * FindSlabToAdvance(SlabWriter & writer);
   void LoadBatch(const ViewFilter & filter, Region rows);
   void AddBatch(Slab & slab);
@@ -61,7 +60,6 @@ private:
   PartSizes m_Parts;
   DeviceClock m_Clock;
   unsigned long m_Observer;
-  std::vector<ViewMatrix> m_Matrices;
   std::set<std::size_t> m_SkippedViews;
   /** Views that looked blank in some rows, and have been read in all. */
   std::set<std::size_t> m_CheckedViews;

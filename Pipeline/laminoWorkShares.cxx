@@ -4,6 +4,8 @@
 #include "laminoBackprojector.h"
 #include "laminoStopwatch.h"
 
+#include <atomic>
+#include <future>
 #include <numeric>
 
 namespace lamino
@@ -12,6 +14,10 @@ namespace
 {
 
 constexpr std::size_t Depth = 64;
+
+/** Another thread has failed. */
+struct Stopped
+{};
 
 /** The best seconds for as many views as slices. */
 double TimeBackprojection(const Device::Pointer & device, std::size_t width)
@@ -71,6 +77,55 @@ std::vector<std::size_t> ShareSlices(std::size_t slices, std::vector<double> spe
     counts.push_back(std::lround(static_cast<double>(slices) * sum / speeds.back()));
   std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
   return counts;
+}
+
+void RunShares(const std::vector<std::vector<std::size_t>> & shares,
+               const std::function<void(std::size_t, const ProgressCallback &)> & work,
+               const ProgressCallback & progress)
+{
+  std::vector<std::atomic<double>> fractions(shares.size());
+  std::atomic<bool> stops{ false };
+  std::vector<std::future<void>> threads;
+  for (std::size_t index = 0; index < shares.size(); ++index)
+    threads.push_back(std::async(std::launch::async, [&, index] {
+      try
+      {
+        work(index, [&](double fraction) {
+          if (stops)
+            throw Stopped();
+          fractions[index] = std::max<double>(fractions[index], fraction);
+        });
+      }
+      catch (const Stopped &)
+      {}
+      catch (...)
+      {
+        stops = true;
+        throw;
+      }
+    }));
+  try
+  {
+    for (auto & thread : threads)
+      while (thread.wait_for(std::chrono::milliseconds(25)) != std::future_status::ready)
+      {
+        double done = 0;
+        double total = 0;
+        for (std::size_t index = 0; index < shares.size(); ++index)
+        {
+          done += fractions[index] * static_cast<double>(shares[index].size());
+          total += static_cast<double>(shares[index].size());
+        }
+        progress(std::min(done / std::max(total, 1.0), 1.0));
+      }
+  }
+  catch (...)
+  {
+    stops = true;
+    throw;
+  }
+  for (auto & thread : threads)
+    thread.get();
 }
 
 } // namespace lamino

@@ -17,20 +17,26 @@ target_link_libraries(lamino-tests PRIVATE lamino_test_support GTest::gmock_main
 add_dependencies(lamino-tests lamino lamino_broken_driver)
 # Optimising the tests would double the build's time and save none.
 target_compile_options(lamino-tests PRIVATE -Og)
-gtest_discover_tests(lamino-tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+target_precompile_headers(lamino-tests PRIVATE ${lamino_common_headers} <gmock/gmock.h>)
 
-# Oclgrind reports faults on stderr and exits with the program's status.
+# PoCL compiles each kernel once for all work-group shapes, and again for each shape. Only users' own case needs that.
+set(compiles_once POCL_WORK_GROUP_SPECIALIZATION=0)
+set(discovery DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(lamino-tests TEST_FILTER -*Gpu:Tuning.* ${discovery})
+gtest_discover_tests(lamino-tests TEST_FILTER *Gpu:Tuning.* ${discovery} ENVIRONMENT ${compiles_once})
+
+# Oclgrind reports faults and compiler warnings on stderr and exits with the program's status.
 set(under_oclgrind ${OCLGRIND} --data-races --check-api --max-errors 5)
 set(every_kernel $<TARGET_FILE:lamino-tests> --gtest_filter=*EveryKernel*)
 add_test(NAME EveryKernel.UnderOclgrind COMMAND ${under_oclgrind} ${every_kernel})
 add_test(NAME EveryKernel.OnAWeakDevice COMMAND ${OCLGRIND} --max-errors 5
-  --max-wgsize 64 --local-mem-size 16384 --global-mem-size 8388608 ${every_kernel}/Gpu)
+  --max-wgsize 64 --local-mem-size 16384 --global-mem-size 8388608 ${every_kernel}Gpu)
 set_tests_properties(EveryKernel.UnderOclgrind EveryKernel.OnAWeakDevice PROPERTIES TIMEOUT 600
   ENVIRONMENT "LAMINO_DEVICE=Oclgrind;LAMINO_BUILD_OPTIONS=-Werror"
-  FAIL_REGULAR_EXPRESSION "Invalid |Unaligned |data race|divergence|OCLGRIND FATAL|runtime error")
+  FAIL_REGULAR_EXPRESSION "Invalid |Unaligned |data race|divergence|OCLGRIND FATAL|runtime error|warnings? generated")
 add_test(NAME EveryKernel.InWorkGroupsOf16 COMMAND ${every_kernel})
 set_tests_properties(EveryKernel.InWorkGroupsOf16 PROPERTIES TIMEOUT 600
-  ENVIRONMENT "POCL_MAX_WORK_GROUP_SIZE=16;LAMINO_DEVICE=Portable")
+  ENVIRONMENT "POCL_MAX_WORK_GROUP_SIZE=16;LAMINO_DEVICE=Portable;${compiles_once}")
 
 if(LAMINO_INSTALL)
   add_test(NAME Package.Installs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/Package/check install ${PROJECT_BINARY_DIR})

@@ -3,6 +3,7 @@
 #include "laminoBackprojector.h"
 #include "laminoScale.h"
 #include "laminoSettingsTime.h"
+#include "laminoSupersampling.h"
 #include "laminoViewBatches.h"
 #include "laminoViewFilter.h"
 
@@ -103,9 +104,9 @@ void SweepImageFilter::GenerateData()
   }
 
   // With a ramp for each roll, all ask for the same views, so that those are read once.
-  auto batch = m_Range.parameter == SweepParameter::Roll || GetRaysPerVoxelDimension() > 1
+  auto batch = m_Range.parameter == SweepParameter::Roll
                  ? stack
-                 : CropToNeededRows(stack, allMatrices, voxels);
+                 : CropToNeededRows(stack, allMatrices, EncloseSamples(voxels, GetRaysPerVoxelDimension()));
   const std::size_t perBatch = ChooseViewsPerBatch(device->GetInfo(), stack.GetSize());
   for (std::size_t first = 0; first < stack.GetSize(2); first += perBatch)
   {

@@ -1,6 +1,7 @@
 #include "laminoBackprojectionImageFilter.h"
 
 #include "laminoBackprojector.h"
+#include "laminoSupersampling.h"
 
 #include <fmt/core.h>
 
@@ -36,11 +37,11 @@ std::vector<ViewMatrix> BackprojectionImageFilter::ComputeViewMatrices() const
 
 void BackprojectionImageFilter::GenerateInputRequestedRegion()
 {
-  auto volume = GetOutput()->GetRequestedRegion();
+  const auto & volume = GetOutput()->GetRequestedRegion();
   const_cast<VolumeImage *>(GetInput())->SetRequestedRegion(volume);
 
-  volume.PadByRadius(m_RaysPerVoxelDimension > 1 ? 1 : 0);
-  auto views = CropToNeededRows(GetProjections()->GetLargestPossibleRegion(), ComputeViewMatrices(), volume);
+  auto views = CropToNeededRows(GetProjections()->GetLargestPossibleRegion(), ComputeViewMatrices(),
+                                EncloseSamples(volume, m_RaysPerVoxelDimension));
   views.SetIndex(2, views.GetIndex(2) + static_cast<itk::IndexValueType>(m_FirstView));
   views.SetSize(2, m_ViewCount != 0 ? m_ViewCount : views.GetSize(2) - m_FirstView);
   const_cast<ProjectionImage *>(GetProjections())->SetRequestedRegion(views);

@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoKernel.h"
+#include "laminoTile.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,75 +29,56 @@ std::optional<float> FindRowStep(const VoxelSteps & steps, double maxLean = Negl
   return static_cast<float>(rowStep);
 }
 
-/** The rows that an upright column reads, as ROW_OF in Backproject.cl counts them. */
-std::size_t CountRows(float rowStep, std::size_t depth)
+/** How far apart the voxels of `block` can fall. */
+Tile::Extent MeasureExtent(const VoxelSteps & steps, const WorkShape & block)
 {
-  return static_cast<std::size_t>(static_cast<float>(depth - 1) * rowStep) + 3;
-}
-
-/** How many pixels along a detector axis can be the upper left one of a voxel in `block`. */
-std::size_t CountCells(const VoxelSteps & steps, std::size_t axis, const WorkShape & block)
-{
-  constexpr double roundingMargins = 1.0 / 128;
-  constexpr double tooMany = 1e6;
-  double reach = 0;
+  Tile::Extent most{};
   for (const auto & view : steps)
-  {
-    double extent = 0;
-    for (std::size_t along = 0; along < 3; ++along)
-      extent += std::abs(view[axis][along]) * static_cast<double>(block[along] - 1);
-    reach = std::max(reach, extent);
-  }
-  return static_cast<std::size_t>(std::min(reach + roundingMargins, tooMany)) + 2;
+    for (std::size_t axis = 0; axis < 2; ++axis)
+    {
+      double extent = 0;
+      for (std::size_t along = 0; along < 3; ++along)
+        extent += std::abs(view[axis][along]) * static_cast<double>(block[along] - 1);
+      most[axis] = std::max(most[axis], extent);
+    }
+  return most;
 }
 
-/** The texels that a block needs in local memory. */
-struct Tile
+Tile ChooseUprightTile(const VoxelSteps & steps, float rowStep, const WorkShape & block)
 {
-  /** Pixels in a texel: below one another in TileOfStacks.cl, side by side in TileOfPairs.cl. */
-  std::size_t texelSize;
-  std::size_t width;
-  std::size_t height;
-  std::size_t pitch;
-  std::size_t texels;
-};
-
-/** The first pitch from `length` on that is `residue` away from a multiple of the texels in 32 banks. */
-std::size_t SpreadOverBanks(std::size_t length, std::size_t texelSize, std::size_t residue)
-{
-  const std::size_t slots = 32 / texelSize;
-  while (length % slots != residue && length % slots != slots - residue)
-    ++length;
-  return length;
+  const auto extent = MeasureExtent(steps, { block[0], block[1], 1 });
+  return Tile::OfStacks(block, extent, rowStep, extent[0] > static_cast<double>(2 * block[0] + 1));
 }
 
-// The layouts and residues are those with the fewest bank conflicts for squares of 4 x 4 work-items over a turn.
-Tile ChooseTile(const VoxelSteps & steps, std::optional<float> rowStep, const WorkShape & block)
+WorkShape ChooseBlock(const DeviceInfo & device, std::size_t maxItems)
 {
-  const std::size_t columns = CountCells(steps, 0, block);
-  if (!rowStep)
-  {
-    const std::size_t height = CountCells(steps, 1, block) + 1;
-    const std::size_t pitch = SpreadOverBanks(columns, 2, 5);
-    return { 2, columns, height, pitch, height * pitch };
-  }
-  const bool hasLargeVoxels = columns > 2 * block[0] + 2;
-  const std::size_t stacked = hasLargeVoxels ? 4 : 2;
-  const std::size_t firstRows = CountCells(steps, 1, { block[0], block[1], 1 });
-  const std::size_t height =
-    (firstRows - 1) / stacked + DivideRoundingUp(CountRows(*rowStep, block[2]) + stacked - 1, stacked);
-  const std::size_t pitch = SpreadOverBanks(height, stacked, 3);
-  return { stacked, columns + 1, height, pitch, (columns + 1) * pitch };
+  return ReduceWorkGroupShape(device.GetShape("backprojection", GetDefaultWorkGroupShape(2)),
+                              std::min(maxItems, device.maxWorkGroupShape[0]), { maxItems, maxItems, 1 });
 }
 
-/** How many terms of the series in BackprojectVoxels.cl leave an error below float's, or 0 if that takes too many. */
-int CountTerms(double bend)
+/** Each view of a launch has a Placement and a bit. */
+std::size_t CountOtherBytes(const WorkShape & block, std::size_t placementBytes)
 {
-  const double ratio = bend * static_cast<double>(VoxelRuns) / 2;
+  return block[0] * block[1] * (placementBytes + 1) + 64;
+}
+
+/** How many terms of Series.cl leave an error below float's over `voxels`, or 0 if that takes too many. */
+int CountTerms(double bend, std::size_t voxels)
+{
+  const double reach = static_cast<double>(voxels) / 2;
   for (int terms = 2; terms <= 4; ++terms)
-    if (std::pow(ratio, terms) < 4e-6)
+    if (reach * std::pow(bend * reach, terms) < 1.6e-5)
       return terms;
   return 0;
+}
+
+ProgramSource Specialise(const Tile & tile, const Beam & beam, int terms)
+{
+  return tile.Specialise("BackprojectTiles.cl")
+    .Define("CONE", beam.isCone)
+    .Define("WEIGHTED", beam.weighsByDepth)
+    .Define("TERMS", terms)
+    .LimitRegisters(128);
 }
 
 } // namespace
@@ -104,38 +86,97 @@ int CountTerms(double bend)
 std::optional<BackprojectionPlan> PlanTiles(
   const DeviceInfo & device, const VoxelSteps & steps, const Beam & beam, std::size_t slices, std::size_t maxItems)
 {
-  WorkShape block = ReduceWorkGroupShape(device.GetShape("backprojection", GetDefaultWorkGroupShape(2)),
-                                         std::min(maxItems, device.maxWorkGroupShape[0]), { maxItems, maxItems, 1 });
+  WorkShape block = ChooseBlock(device, maxItems);
   const std::size_t items = block[0] * block[1];
-  if (items < 16)
-    return std::nullopt;
-
-  // Each view of a launch has a Placement and a bit.
-  const std::size_t otherBytes = items * (beam.isCone ? 65 : 49) + 64;
-  // 64 sums and a work-item's share of the next tile leave room for two work-groups in 64 Ki registers.
-  constexpr std::size_t maxShare = 36;
-  const auto rowStep = beam.isCone ? std::nullopt : FindRowStep(steps);
-  for (std::size_t maxDepth = 64; maxDepth >= 8; maxDepth /= 2)
+  const float rowStep = beam.isCone ? NAN : FindRowStep(steps).value_or(NAN);
+  for (std::size_t maxDepth = 64; maxDepth >= 8 && items >= 16; maxDepth /= 2)
   {
     block[2] = EvenPartSize(slices, maxDepth);
-    const Tile tile = ChooseTile(steps, rowStep, block);
-    if (tile.width > items || 2 * tile.texels * tile.texelSize * sizeof(float) + otherBytes > device.localMemory ||
-        DivideRoundingUp(tile.height, items / tile.width) * tile.texelSize > maxShare)
-      continue;
-    auto source = ProgramSource::Library("BackprojectTiles.cl");
-    source.Define("DEPTH", block[2])
-      .Define("CONE", beam.isCone)
-      .Define("WEIGHTED", beam.weighsByDepth)
-      .Define("UPRIGHT", rowStep.has_value())
-      .DefineFloat("ROW_STEP", rowStep.value_or(0))
-      .Define("BLOCK_X", block[0])
-      .Define("BLOCK_Y", block[1])
-      .Define("STACKED", tile.texelSize)
-      .Define("TILE_WIDTH", tile.width)
-      .Define("TILE_HEIGHT", tile.height)
-      .Define("PITCH", tile.pitch)
-      .LimitRegisters(128);
-    return BackprojectionPlan{ BackprojectionMethod::Tiles, source, block, items };
+    const Tile tile = std::isnan(rowStep) ? Tile::OfPairs(block, MeasureExtent(steps, block))
+                                          : ChooseUprightTile(steps, rowStep, block);
+    if (tile.Fits(device, CountOtherBytes(block, beam.isCone ? 64 : 48)))
+      return BackprojectionPlan{ BackprojectionMethod::Tiles,
+                                 Specialise(tile, beam, CountTerms(beam.bends[2], block[2])), block, items };
+  }
+  return std::nullopt;
+}
+
+double RayFootprint::GetReach() const
+{
+  return (std::abs(perRow[0]) + std::abs(perRow[1])) / std::abs(perColumn[0] * perRow[1] - perColumn[1] * perRow[0]);
+}
+
+std::optional<BackprojectionPlan> PlanRayTiles(const DeviceInfo & device,
+                                               const VoxelSteps & steps,
+                                               const std::vector<RayFootprint> & footprints,
+                                               std::size_t slices,
+                                               std::size_t maxItems)
+{
+  constexpr double maxLean = 0.125;
+  const float rowStep = FindRowStep(steps, maxLean).value_or(0);
+  if (!(rowStep > 0))
+    return std::nullopt;
+  double lean = 0;
+  double skew = 0;
+  double columnReach = 0;
+  double rowReach = 0;
+  bool isAlongP = true;
+  for (std::size_t view = 0; view < steps.size(); ++view)
+    if (const auto & [perColumn, perRow, weight] = footprints[view]; weight != 0)
+    {
+      lean = std::max(lean, std::abs(steps[view][0][2]));
+      skew = std::max(skew, std::abs(perColumn[0] / perRow[0]));
+      columnReach = std::max(columnReach, footprints[view].GetReach());
+      rowReach = std::max(rowReach, 1 / perRow[0]);
+      const auto getMiss = [&](std::size_t axis) {
+        return footprints[view].perColumn[axis] * steps[view][0][2] + footprints[view].perRow[axis] * steps[view][1][2];
+      };
+      isAlongP = isAlongP && std::abs(getMiss(0) - 1) + std::abs(getMiss(1)) < Negligible;
+    }
+
+  WorkShape block = ChooseBlock(device, maxItems);
+  const std::size_t items = block[0] * block[1];
+  for (std::size_t maxDepth = 64; maxDepth >= 8 && items >= 16; maxDepth /= 2)
+  {
+    block[2] = EvenPartSize(slices, maxDepth);
+    const double drift = lean * static_cast<double>(block[2] - 1);
+    // Rounded, so that the parts of a scan share a few programs.
+    const auto round = [](double rows) { return std::ceil(rows * 32) / 32; };
+    const double slack = lean < Negligible ? 0 : round(std::max(skew, 0.01) * drift / 2);
+    const double rows = isAlongP && slack == 0 ? rowStep : round(rowReach + slack);
+    const Tile tile = Tile::OfRays(block, MeasureExtent(steps, block), rowStep,
+                                   { columnReach, rows + skew * (columnReach + drift / 2) });
+    // Each column of drift is one more for all voxels to read.
+    if ((drift < 0.7 || maxDepth <= 16) && rows < 4 && tile.Fits(device, CountOtherBytes(block, 80)))
+      return BackprojectionPlan{
+        BackprojectionMethod::Tiles,
+        Specialise(tile, {}, 0).Define("P_IS_Z", isAlongP).DefineFloat("SLACK", slack).DefineFloat("ROW_REACH", rows),
+        block, items
+      };
+  }
+  return std::nullopt;
+}
+
+std::optional<BackprojectionPlan> PlanLine(const DeviceInfo & device,
+                                           const VoxelSteps & steps,
+                                           const Beam & beam,
+                                           const itk::Size<3> & size,
+                                           std::size_t maxItems)
+{
+  const std::size_t items =
+    std::min({ maxItems, device.maxWorkGroupShape[0], 2 * MaxLineBlock }) / MaxLineBlock * MaxLineBlock;
+  if (items < MaxLineBlock)
+    return std::nullopt;
+  for (std::size_t depth = MaxLineBlock / 2; depth >= 16; depth /= 2)
+  {
+    const WorkShape block{ MaxLineBlock, items / MaxLineBlock, depth };
+    const Tile tile = Tile::OfLine(block, MeasureExtent(steps, { block[0], block[1] * depth, 1 })[0]);
+    // A work-group waits for each view, so there must be enough to take turns.
+    const bool fills = size[0] * size[1] >= device.computeUnits * items * depth * 3 / 2;
+    if (fills && tile.Fits(device, CountOtherBytes(block, 64)))
+      return BackprojectionPlan{
+        BackprojectionMethod::Tiles, Specialise(tile, beam, CountTerms(beam.bends[1], depth)), block, items, 0, 1, true
+      };
   }
   return std::nullopt;
 }
@@ -148,11 +189,12 @@ BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & step
   const auto rowStep = lanes > 1 ? FindRowStep(steps, 1.0 / static_cast<double>(lanes)) : std::nullopt;
   const bool isUpright = rowStep && FindRowStep(steps);
   const std::size_t depth = RoundUp(EvenPartSize(slices, device.vectorWidth * (rowStep ? 8 : 4)), lanes);
-  const std::size_t rows = CountRows(rowStep.value_or(0), lanes);
+  const std::size_t rows = CountUprightRows(rowStep.value_or(0), lanes);
   const std::size_t margin = RoundUp(rows, lanes);
   auto source = ProgramSource::Library("BackprojectStrips.cl");
   source.Define("DEPTH", depth)
     .Define("CONE", false)
+    .Define("ADJOINT", false)
     .Define("UPRIGHT", isUpright)
     .Define("LEANING", rowStep && !isUpright)
     .DefineFloat("ROW_STEP", rowStep.value_or(0))
@@ -177,7 +219,7 @@ BackprojectionPlan PlanVoxels(const DeviceInfo & device,
     .Define("WEIGHTED", beam.weighsByDepth)
     .Define("FLAT", isFlat)
     .Define("COVERED", overhang.has_value())
-    .Define("TERMS", CountTerms(beam.bend))
+    .Define("TERMS", CountTerms(beam.bends[1], VoxelRuns))
     .Define("RUNS", ToInt(VoxelRuns))
     .DefineLanes(device.vectorWidth);
   WorkShape block = isFlat ? device.GetShape("backprojection-2d", { 32, 4, 1 }) : WorkShape{ 16, 2, 8 };

@@ -3,6 +3,8 @@
 #include "laminoDeviceInfo.h"
 #include "laminoProgramSource.h"
 
+#include <itkSize.h>
+
 #include <optional>
 
 namespace lamino
@@ -17,6 +19,8 @@ constexpr std::size_t ZeroStrips = 2;
 /** Rows of voxels per work-item in BackprojectVoxels.cl. */
 constexpr std::size_t VoxelRuns = 8;
 
+constexpr std::size_t MaxLineBlock = 128;
+
 enum class BackprojectionMethod
 {
   Tiles,
@@ -24,12 +28,25 @@ enum class BackprojectionMethod
   Voxels
 };
 
+/** How the adjoint of RayProjector spreads the rays of a parallel view. */
+struct RayFootprint
+{
+  /** How many columns away a ray can be and still reach a voxel. */
+  double GetReach() const;
+
+  /** How far a ray moves along the p and q of Rays.cl. Down the rows p grows. */
+  std::array<double, 2> perColumn{ 0, 1 };
+  std::array<double, 2> perRow{ 1, 0 };
+  /** 0 leaves the view out. */
+  double weight = 0;
+};
+
 struct Beam
 {
   bool isCone = false;
   bool weighsByDepth = false;
-  /** The most that the depth changes per voxel along y, as a share of itself. */
-  double bend = 0;
+  /** The most that the depth changes per voxel along each axis, as a share of itself. */
+  std::array<double, 3> bends{};
 };
 
 /** A specialisation of one of the backprojection kernels. */
@@ -51,6 +68,21 @@ struct BackprojectionPlan
  * The steps of v along z must not be negative. */
 std::optional<BackprojectionPlan> PlanTiles(
   const DeviceInfo & device, const VoxelSteps & steps, const Beam & beam, std::size_t slices, std::size_t maxItems);
+
+/** The same with one of `footprints` per view in place of bilinear samples, if columns of voxels stay nearly upright.
+ */
+std::optional<BackprojectionPlan> PlanRayTiles(const DeviceInfo & device,
+                                               const VoxelSteps & steps,
+                                               const std::vector<RayFootprint> & footprints,
+                                               std::size_t slices,
+                                               std::size_t maxItems);
+
+/** The same for a volume that IsFlat(). No block is more than `MaxLineBlock` voxels long. */
+std::optional<BackprojectionPlan> PlanLine(const DeviceInfo & device,
+                                           const VoxelSteps & steps,
+                                           const Beam & beam,
+                                           const itk::Size<3> & size,
+                                           std::size_t maxItems);
 
 /** A plan for BackprojectStrips.cl, which takes every parallel beam on every device. */
 BackprojectionPlan PlanStrips(const DeviceInfo & device, const VoxelSteps & steps, std::size_t slices);

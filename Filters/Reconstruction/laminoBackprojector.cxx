@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace lamino
@@ -39,25 +40,31 @@ std::optional<std::size_t> FindOverhang(const std::vector<ViewMatrix> & matrices
   return overhang < width ? std::optional(static_cast<std::size_t>(overhang) + 1) : std::nullopt;
 }
 
-/** Beam::bend, with a voxel to spare for supersampling. */
-double MeasureBend(const std::vector<ViewMatrix> & matrices, const cl_int4 & size)
+/** Beam::bends, with a voxel to spare for supersampling. */
+std::array<double, 3> MeasureBends(const std::vector<ViewMatrix> & matrices, const cl_int4 & size)
 {
   const itk::ImageRegion<3> region({ { -1, -1, -1 } }, { { size.s[0] + 2UL, size.s[1] + 2UL, size.s[2] + 2UL } });
-  double bend = 0;
+  std::array<double, 3> bends{};
   for (const ViewMatrix & matrix : matrices)
-    bend = std::max(bend, std::abs(matrix[2][1]) / GetRange(matrix, 2, region).first);
-  return bend;
+  {
+    const double scale = IsCone(matrix) ? 1 / GetRange(matrix, 2, region).first : 0;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      bends[axis] = std::max(bends[axis], std::abs(matrix[2][axis]) * scale);
+  }
+  return bends;
 }
 
 /** How positions move per voxel at the corners of a region in a cone, or nothing if the depth changes so fast there
  * that tiles cannot follow it. */
-std::optional<VoxelSteps> MeasureCone(const std::vector<ViewMatrix> & matrices, const cl_int4 & size)
+std::optional<VoxelSteps> MeasureCone(const std::vector<ViewMatrix> & matrices, const cl_int4 & size, bool isFlat)
 {
   // With the voxels that fill up the last blocks.
-  const itk::ImageRegion<3> region(
-    itk::Size<3>{ { size.s[0] + 16UL, size.s[1] + 16UL, size.s[2] + std::min(size.s[2] / 8UL, 64UL) } });
-  const auto corners = GetCorners(region);
+  const std::size_t rim = isFlat ? MaxLineBlock : 32;
+  const auto all =
+    GetCorners(itk::Size<3>{ { size.s[0] + rim, size.s[1] + rim, size.s[2] + std::min(size.s[2] / 8UL, 64UL) } });
+  const std::vector corners(all.begin(), all.begin() + (isFlat ? 4 : 8));
   VoxelSteps steps;
+  steps.reserve(matrices.size() * corners.size());
   for (const ViewMatrix & matrix : matrices)
     for (const auto & corner : corners)
     {
@@ -81,8 +88,29 @@ Backprojector::Backprojector(Device::Pointer device,
                              std::vector<ViewMatrix> matrices,
                              const Region & volume,
                              const Options & options)
+  : Backprojector(std::move(device), std::move(matrices), volume, options, {})
+{}
+
+std::optional<Backprojector> Backprojector::ForRays(Device::Pointer device,
+                                                    std::vector<ViewMatrix> matrices,
+                                                    const Region & volume,
+                                                    const Region & detector,
+                                                    std::vector<RayFootprint> footprints)
+{
+  Backprojector backprojector(std::move(device), std::move(matrices), volume, { detector, 1, false },
+                              std::move(footprints));
+  return backprojector.m_Plan->method == BackprojectionMethod::Tiles ? std::optional(std::move(backprojector))
+                                                                     : std::nullopt;
+}
+
+Backprojector::Backprojector(Device::Pointer device,
+                             std::vector<ViewMatrix> matrices,
+                             const Region & volume,
+                             const Options & options,
+                             std::vector<RayFootprint> footprints)
   : m_Device(std::move(device))
   , m_Matrices(std::move(matrices))
+  , m_Footprints(std::move(footprints))
   , m_Size{ { ToInt(volume.GetSize(0)), ToInt(volume.GetSize(1)), ToInt(volume.GetSize(2)), 0 } }
   , m_SliceStride(cl_long{ m_Size.s[0] } * m_Size.s[1])
 {
@@ -113,15 +141,19 @@ Backprojector::Backprojector(Device::Pointer device,
       { { { matrix[0][0], matrix[0][1], matrix[0][2] }, { matrix[1][0], matrix[1][1], matrix[1][2] } } });
   }
   const DeviceInfo & info = m_Device->GetInfo();
-  const bool mayTile = info.hasFastLocalMemory && !isFlat;
+  const bool mayTile = info.hasFastLocalMemory;
   if (isCone && mayTile)
-    steps = MeasureCone(m_Matrices, m_Size);
-  const Beam beam{ isCone, isCone && options.weighsByDepth, isCone ? MeasureBend(m_Matrices, m_Size) : 0 };
+    steps = MeasureCone(m_Matrices, m_Size, isFlat);
+  const Beam beam{ isCone, isCone && options.weighsByDepth, MeasureBends(m_Matrices, m_Size) };
 
   // A built kernel may allow smaller work-groups than its device does.
   for (std::size_t maxItems = info.maxWorkGroupSize; mayTile && steps && !m_Plan;)
   {
-    m_Plan = PlanTiles(info, *steps, beam, volume.GetSize(2), maxItems);
+    if (!m_Footprints.empty())
+      m_Plan = PlanRayTiles(info, *steps, m_Footprints, volume.GetSize(2), maxItems);
+    else
+      m_Plan = isFlat ? PlanLine(info, *steps, beam, volume.GetSize(), maxItems)
+                      : PlanTiles(info, *steps, beam, volume.GetSize(2), maxItems);
     if (!m_Plan)
       break;
     const std::size_t items = m_Plan->block[0] * m_Plan->block[1];
@@ -149,6 +181,13 @@ Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<doubl
   for (auto view = viewRegion.GetIndex(2); view <= viewRegion.GetUpperIndex()[2]; ++view)
   {
     ViewMatrix matrix = Rebase(m_Matrices.at(view), shift, pixel);
+    if (!areFloats && m_Plan->isFlat)
+    {
+      for (auto & row : matrix)
+        row = { row[0], row[1] * static_cast<double>(m_Plan->block[2]), row[1], row[3] };
+      // With v at 0.5 throughout, the tile is row 0.
+      std::transform(matrix[2].begin(), matrix[2].end(), matrix[1].begin(), [](double depth) { return depth / 2; });
+    }
     if (areFloats && !IsCone(m_Matrices[0]))
       for (std::size_t entry = 0; entry < 4; ++entry)
       {
@@ -162,6 +201,20 @@ Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<doubl
           floats.push_back(static_cast<float>(entry));
         else
           fixedPoint.push_back(std::llround(std::ldexp(entry, row < 2 ? 32 : DepthBits)));
+    if (!m_Footprints.empty())
+    {
+      const RayFootprint & footprint = m_Footprints.at(view);
+      const std::array entries{ footprint.perColumn[0],
+                                footprint.perColumn[1],
+                                footprint.perRow[0],
+                                footprint.perRow[1],
+                                footprint.weight != 0 ? footprint.GetReach() : 0,
+                                footprint.weight };
+      cl_float8 packed{};
+      std::copy(entries.begin(), entries.end(), packed.s);
+      fixedPoint.resize(fixedPoint.size() + 4);
+      std::memcpy(&fixedPoint.back() - 3, &packed, sizeof(packed));
+    }
   }
   return areFloats ? UploadTable(m_Device, floats) : UploadTable(m_Device, fixedPoint);
 }
@@ -244,7 +297,8 @@ void Backprojector::AddByTiles(const Launch & launch, const Buffer & volume)
   const auto & [views, detector, matrices, first, count] = launch;
   const WorkShape & block = m_Plan->block;
   const std::size_t items = block[0] * block[1];
-  const cl::NDRange range(items * DivideRoundingUp(m_Size.s[0], block[0]), DivideRoundingUp(m_Size.s[1], block[1]),
+  const cl::NDRange range(items * DivideRoundingUp(m_Size.s[0], block[0]),
+                          DivideRoundingUp(m_Size.s[1], block[1] * (m_Plan->isFlat ? block[2] : 1)),
                           DivideRoundingUp(m_Size.s[2], block[2]));
   Kernel(m_Device, m_Plan->source, "backproject")
     .RunShaped(range, { items, 1, 1 }, views, detector, matrices, ToInt(first), ToInt(count), volume, m_Size,

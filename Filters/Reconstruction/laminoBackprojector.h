@@ -30,6 +30,13 @@ public:
                 const Region & volume,
                 const Options & options);
 
+  /** One that spreads rays as `footprints` say, with one for each view. Nothing if no tiles can do so. */
+  static std::optional<Backprojector> ForRays(Device::Pointer device,
+                                              std::vector<ViewMatrix> matrices,
+                                              const Region & volume,
+                                              const Region & detector,
+                                              std::vector<RayFootprint> footprints);
+
   /** The most bytes of rearranged views at a time, unless one is larger. Tiles need none. */
   static std::size_t GetScratchLimit(const DeviceInfo & device);
 
@@ -41,6 +48,12 @@ public:
            const std::function<void(double)> & queued);
 
 private:
+  Backprojector(Device::Pointer device,
+                std::vector<ViewMatrix> matrices,
+                const Region & volume,
+                const Options & options,
+                std::vector<RayFootprint> footprints);
+
   /** `count` of the views, from `first` on. */
   struct Launch
   {
@@ -62,6 +75,7 @@ private:
   Device::Pointer m_Device;
   /** From indices within the region, with z reversed if that makes v grow along it. */
   std::vector<ViewMatrix> m_Matrices;
+  std::vector<RayFootprint> m_Footprints;
   cl_int4 m_Size{};
   cl_long m_FirstSlice = 0;
   cl_long m_SliceStride = 0;

@@ -60,20 +60,39 @@ RayProjector::RayProjector(Device::Pointer device,
     for (const double u : SpreadSamples(raysPerDetector))
       m_Shifts.push_back({ { static_cast<float>(u), static_cast<float>(v) } });
 
-  const auto getMiddle = [&](unsigned int axis) {
-    return static_cast<double>(stack.GetIndex(axis)) + std::floor(m_Detector.s[axis] / 2.0);
-  };
   const auto firstVoxel = GetCorners(volume)[0];
-  std::map<std::array<unsigned int, 3>, std::pair<std::vector<RayView>, std::vector<RayView::KernelArgument>>> sorted;
-  for (std::size_t index = 0; index < matrices.size(); ++index)
+  const auto firstPixel = GetCorners(stack)[0];
+  std::map<std::array<unsigned int, 3>, std::vector<std::pair<RayView, std::size_t>>> sorted;
+  for (const ViewMatrix & matrix : matrices)
   {
-    const RayView view(Rebase(matrices[index], firstVoxel, { getMiddle(0), getMiddle(1) }), m_Size, m_IsFlat);
-    auto & [views, table] = sorted[view.GetAxes()];
-    views.push_back(view);
-    table.push_back(view.ToKernelArgument(index));
+    m_Matrices.push_back(Rebase(matrix, firstVoxel, { firstPixel[0], firstPixel[1] }));
+    const RayView view(
+      Rebase(m_Matrices.back(), {}, { std::floor(m_Detector.s[0] / 2.0), std::floor(m_Detector.s[1] / 2.0) }), m_Size,
+      m_IsFlat);
+    sorted[view.GetAxes()].emplace_back(view, m_Matrices.size() - 1);
   }
-  for (auto & [axes, group] : sorted)
-    m_Groups.push_back({ axes, std::move(group.first), UploadTable(m_Device, group.second) });
+  for (auto & [axes, views] : sorted)
+  {
+    if (!m_IsFlat)
+      std::stable_sort(views.begin(), views.end(), [](const auto & one, const auto & other) {
+        return PrecedesInDirection(one.first, other.first);
+      });
+    Group & group = m_Groups.emplace_back();
+    group.axes = axes;
+    std::vector<RayView::KernelArgument> table;
+    for (const auto & [view, index] : views)
+    {
+      group.views.push_back(view);
+      group.indices.push_back(index);
+      table.push_back(view.ToKernelArgument(index));
+    }
+    group.table = UploadTable(m_Device, table);
+    const std::array size{ m_Size[axes[0]], m_Size[axes[1]], m_Size[axes[2]] };
+    if (m_IsFlat)
+      group.lines = PlanLines(m_Device, group.views, size);
+    else
+      group.bundles = BundleRays(m_Device, group.views, size, { stack.GetSize(0), stack.GetSize(1) });
+  }
 }
 
 double RayProjector::CountScratchBytes(const itk::Size<3> & volume)
@@ -87,17 +106,17 @@ ProgramSource RayProjector::Specialise(const char * fileName) const
   return ProgramSource::Library(fileName).Define("FLAT", m_IsFlat).DefineLanes(m_Device->GetInfo().vectorWidth);
 }
 
-RayProjector::Planes RayProjector::MakePlanes(const Group & group) const
+RayProjector::Planes RayProjector::MakePlanes(const std::array<unsigned int, 3> & axes) const
 {
   const std::array<std::size_t, 3> strides{ 1, m_Size[0], m_Size[0] * m_Size[1] };
   const std::array<std::size_t, 3> pads{ RayView::Pad, m_IsFlat ? 0 : RayView::Pad, 0 };
   Planes planes{};
   for (unsigned int axis = 0; axis < 3; ++axis)
   {
-    planes.size.s[axis] = ToInt(m_Size[group.axes[axis]]);
-    planes.strides.s[axis] = static_cast<cl_long>(strides[group.axes[axis]]);
-    planes.spacing.s[axis] = static_cast<float>(m_Spacing[group.axes[axis]]);
-    planes.padded[axis] = m_Size[group.axes[axis]] + 2 * pads[axis];
+    planes.size.s[axis] = ToInt(m_Size[axes[axis]]);
+    planes.strides.s[axis] = static_cast<cl_long>(strides[axes[axis]]);
+    planes.spacing.s[axis] = static_cast<float>(m_Spacing[axes[axis]]);
+    planes.padded[axis] = m_Size[axes[axis]] + 2 * pads[axis];
   }
   planes.voxels = Buffer(m_Device, ToInt(planes.padded[0] * planes.padded[1]) * planes.padded[2] * sizeof(float));
   return planes;
@@ -109,7 +128,7 @@ void RayProjector::Reorder(const ProgramSource & source,
                            bool isBack) const
 {
   // Eight neighbours along the volume's own x share a read.
-  const WorkShape shape{ 32, planes.strides.s[1] == 1 ? 8U : 1U, planes.strides.s[1] == 1 ? 1U : 8U };
+  const WorkShape shape{ 32, planes.strides.s[2] == 1 ? 1U : 8U, planes.strides.s[2] == 1 ? 8U : 1U };
   Kernel(m_Device, source, "reorder")
     .RunShaped({ planes.padded[0], planes.padded[1], planes.padded[2] }, shape, volume, planes.size, planes.strides,
                planes.voxels, cl_int{ isBack });
@@ -119,95 +138,98 @@ void RayProjector::Project(const Buffer & volume,
                            const Buffer & stack,
                            const std::function<void(double)> & queued) const
 {
+  stack.FillWithZeros();
+  std::size_t done = 0;
+  for (const Group & group : m_Groups)
+  {
+    const Queued report = [&](std::size_t views) {
+      if (queued)
+        queued(static_cast<double>(done + views) / static_cast<double>(m_Matrices.size()));
+    };
+    if (group.bundles)
+      ProjectByTiles(group, volume, stack, report);
+    else if (group.lines)
+      ProjectByLines(group, volume, stack, report);
+    else
+      ProjectRayByRay(group, volume, stack, report);
+    done += group.views.size();
+  }
+}
+
+void RayProjector::ProjectByTiles(const Group & group,
+                                  const Buffer & volume,
+                                  const Buffer & stack,
+                                  const Queued & queued) const
+{
+  const auto & [source, items, runs, bundles] = group.bundles.value();
+  Planes planes = MakePlanes({ group.axes[1], group.axes[0], group.axes[2] });
+  Reorder(source, volume, planes, false);
+  // The kernel counts along (p, q, s) all the same.
+  std::swap(planes.size.s[0], planes.size.s[1]);
+  std::swap(planes.spacing.s[0], planes.spacing.s[1]);
+  const Buffer table = UploadTable(m_Device, bundles);
+  Kernel kernel(m_Device, source, "project");
+  const std::size_t total = bundles.size() / runs.size();
+  const std::size_t perLaunch = EvenPartSize(total, 32);
+  for (std::size_t first = 0; first < total; first += perLaunch)
+  {
+    const std::size_t end = std::min(first + perLaunch, total);
+    for (std::size_t run = 0; run < runs.size(); ++run)
+    {
+      std::array<std::size_t, 2> cells{};
+      for (std::size_t bundle = first; bundle < end; ++bundle)
+        for (std::size_t axis = 0; axis < 2; ++axis)
+          cells[axis] = std::max(cells[axis], runs[run].cellCounts[bundle][axis]);
+      for (const cl_float2 & shift : m_Shifts)
+        kernel.RunShaped({ (end - first) * items, cells[0], cells[1] }, { items, 1, 1 }, planes.voxels, planes.size,
+                         planes.spacing, group.table, table, ToInt(run * total + first), runs[run].planes, stack,
+                         m_Detector, shift, 1 / static_cast<float>(m_Shifts.size()));
+    }
+    queued(end < total ? bundles[end].firstView : group.views.size());
+  }
+}
+
+void RayProjector::ProjectByLines(const Group & group,
+                                  const Buffer & volume,
+                                  const Buffer & stack,
+                                  const Queued & queued) const
+{
+  const auto & [source, shape, perRun, cells, origin] = group.lines.value();
+  const Planes planes = MakePlanes(group.axes);
+  Reorder(source, volume, planes, false);
+  Kernel kernel(m_Device, source, "project");
+  for (std::size_t first = 0; first < planes.padded[2]; first += perRun)
+    for (const cl_float2 & shift : m_Shifts)
+      kernel.RunShaped({ cells * shape[0], group.views.size() }, shape, planes.voxels, planes.size, planes.spacing,
+                       group.table, ToInt(group.views.size()), origin, ToInt(first), stack, m_Detector, shift,
+                       1 / static_cast<float>(m_Shifts.size()));
+  queued(group.views.size());
+}
+
+void RayProjector::ProjectRayByRay(const Group & group,
+                                   const Buffer & volume,
+                                   const Buffer & stack,
+                                   const Queued & queued) const
+{
   const std::size_t lanes = m_Device->GetInfo().vectorWidth;
   const auto source = Specialise("Project.cl").Define("SPAN", ToInt(lanes > 1 ? lanes : 32));
   Kernel kernel(m_Device, source, "project");
   const WorkShape shape =
     kernel.Fit({ 32 / lanes, m_IsFlat ? 8 : m_Device->GetInfo().GetShape("projection", { 32, 4, 1 })[1], 1 });
   const auto width = static_cast<std::size_t>(m_Detector.s[0]);
-  const std::size_t total = stack.GetSize() / sizeof(float) / width / m_Detector.s[1];
   const std::size_t perLaunch = m_IsFlat ? 1U << 15U : 32;
-  std::size_t done = 0;
-  for (const Group & group : m_Groups)
+  const Planes planes = MakePlanes(group.axes);
+  Reorder(source, volume, planes, false);
+  for (std::size_t first = 0; first < group.views.size(); first += perLaunch)
   {
-    const Planes planes = MakePlanes(group);
-    Reorder(source, volume, planes, false);
-    for (std::size_t first = 0; first < group.views.size(); first += perLaunch)
-    {
-      const std::size_t count = std::min(perLaunch, group.views.size() - first);
-      const cl::NDRange items =
-        m_IsFlat ? cl::NDRange(DivideRoundingUp(width, lanes), count)
-                 : cl::NDRange(count * shape[0], width, DivideRoundingUp(m_Detector.s[1], shape[0] * lanes));
-      for (std::size_t ray = 0; ray < m_Shifts.size(); ++ray)
-        kernel.RunShaped(items, shape, planes.voxels, planes.size, planes.spacing, group.table, ToInt(first),
-                         ToInt(count), stack, m_Detector, m_Shifts[ray], 1 / static_cast<float>(m_Shifts.size()),
-                         cl_int{ ray > 0 });
-      if (queued)
-        queued(static_cast<double>(done += count) / static_cast<double>(total));
-    }
-  }
-}
-
-void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
-{
-  const DeviceInfo & info = m_Device->GetInfo();
-  const std::size_t stride = info.vectorWidth > 1 ? info.vectorWidth : 8;
-  for (const Group & group : m_Groups)
-  {
-    const Planes planes = MakePlanes(group);
-    planes.voxels.FillWithZeros();
-    const bool isUpright = std::all_of(group.views.begin(), group.views.end(), std::mem_fn(&RayView::IsUpright));
-    std::array<double, 2> reach{};
-    double bend = 0;
-    for (const RayView & view : group.views)
-    {
-      const auto own = view.GetReach(isUpright);
-      reach = { std::max(reach[0], own[0]), std::max(reach[1], own[1]) };
-      bend = std::max(bend, view.GetBend());
-    }
-    const auto countTaps = [](double pixels) {
-      return std::max<std::size_t>(1, static_cast<std::size_t>(std::ceil(2 * pixels - 1e-6)));
-    };
-    const std::size_t columns = countTaps(reach[0]);
-    const std::size_t rows = m_IsFlat ? 1 : std::max<std::size_t>(2, countTaps(reach[1]));
-    // A run unrolls all its taps.
-    const std::size_t maxRuns = isUpright ? 8 : (columns * rows <= 16 && info.vectorWidth == 1 ? 4 : 1);
-    const std::size_t runs = EvenPartSize(DivideRoundingUp(planes.size.s[0], stride), maxRuns);
-    const std::size_t runRows = static_cast<std::size_t>(static_cast<double>(runs * stride) * reach[1]);
-    const std::size_t margin = isUpright ? 2 * RoundUp(runRows + rows + 2, 8) : (m_IsFlat ? 0 : rows);
-    const auto source = Specialise("ProjectAdjoint.cl")
-                          .Define("UPRIGHT", isUpright)
-                          .Define("CONE", group.views.front().IsCone())
-                          .Define("IS_CLOSE", bend > 0.005)
-                          .Define("COLUMNS", ToInt(columns))
-                          .Define("ROWS", ToInt(rows))
-                          .Define("MARGIN", ToInt(margin))
-                          .Define("RUNS", ToInt(runs))
-                          .Define("STRIDE", ToInt(stride));
-    const std::array<std::size_t, 2> stripsSize{ m_Detector.s[0] + 2 * (columns + 1), m_Detector.s[1] + 2 * margin };
-    const std::size_t viewBytes = ToInt(stripsSize[0] * stripsSize[1]) * sizeof(float);
-    const std::size_t perLaunch = EvenPartSize(
-      group.views.size(), std::clamp<std::size_t>(std::min(info.maxAllocation, info.globalMemory / 32) / viewBytes, 1,
-                                                  m_IsFlat ? 4096 : 128));
-    const Buffer strips(m_Device, perLaunch * viewBytes);
-    const cl::NDRange voxels(DivideRoundingUp(planes.size.s[0], runs * stride) * stride / info.vectorWidth,
-                             planes.size.s[1], planes.size.s[2]);
-    const WorkShape tuned = info.GetShape("adjoint", { 8, 4, 8 });
-    const WorkShape shape =
-      m_IsFlat ? WorkShape{ 16, 1, 16 } : WorkShape{ stride / info.vectorWidth, tuned[1], tuned[2] };
-    for (std::size_t first = 0; first < group.views.size(); first += perLaunch)
-      for (const cl_float2 & shift : m_Shifts)
-      {
-        const std::size_t count = std::min(perLaunch, group.views.size() - first);
-        Kernel(m_Device, source, "make_strips")
-          .RunShaped({ stripsSize[1], stripsSize[0], count }, m_IsFlat ? WorkShape{ 1, 128, 1 } : WorkShape{ 32, 8, 1 },
-                     stack, m_Detector, group.table, ToInt(first), planes.spacing, shift,
-                     1 / static_cast<float>(m_Shifts.size()), strips);
-        Kernel(m_Device, source, "gather_rays")
-          .RunShaped(voxels, shape, strips, m_Detector, group.table, ToInt(first), ToInt(count), shift, planes.voxels,
-                     planes.size);
-      }
-    Reorder(source, volume, planes, true);
+    const std::size_t count = std::min(perLaunch, group.views.size() - first);
+    const cl::NDRange items =
+      m_IsFlat ? cl::NDRange(DivideRoundingUp(width, lanes), count)
+               : cl::NDRange(count * shape[0], width, DivideRoundingUp(m_Detector.s[1], shape[0] * lanes));
+    for (const cl_float2 & shift : m_Shifts)
+      kernel.RunShaped(items, shape, planes.voxels, planes.size, planes.spacing, group.table, ToInt(first),
+                       ToInt(count), stack, m_Detector, shift, 1 / static_cast<float>(m_Shifts.size()));
+    queued(first + count);
   }
 }
 

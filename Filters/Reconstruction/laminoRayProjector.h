@@ -1,8 +1,8 @@
 #pragma once
 
-#include "laminoGeometry.h"
-#include "laminoKernel.h"
-#include "laminoRayView.h"
+#include "laminoBackprojector.h"
+#include "laminoRayBundles.h"
+#include "laminoRayLines.h"
 
 namespace lamino
 {
@@ -28,7 +28,8 @@ public:
   /** Adds to `volume`. */
   void AddAdjoint(const Buffer & stack, const Buffer & volume) const;
 
-  /** A bound on the device memory that either takes for itself. */
+  /** The device memory that either takes for its copy of the volume. Tables and rearranged views add up to 1/32 of the
+   * device's. */
   static double CountScratchBytes(const itk::Size<3> & volume);
 
 private:
@@ -37,7 +38,11 @@ private:
   {
     std::array<unsigned int, 3> axes;
     std::vector<RayView> views;
+    /** Of the views in the stack. */
+    std::vector<std::size_t> indices;
     Buffer table;
+    std::optional<RayBundles> bundles;
+    std::optional<RayLines> lines;
   };
 
   /** The volume in a group's order. */
@@ -50,11 +55,24 @@ private:
     Buffer voxels;
   };
 
-  Planes MakePlanes(const Group & group) const;
+  /** Is told how many views of a group are queued. */
+  using Queued = std::function<void(std::size_t)>;
+
+  void ProjectByTiles(const Group & group, const Buffer & volume, const Buffer & stack, const Queued & queued) const;
+  void ProjectByLines(const Group & group, const Buffer & volume, const Buffer & stack, const Queued & queued) const;
+  void ProjectRayByRay(const Group & group, const Buffer & volume, const Buffer & stack, const Queued & queued) const;
+  /** False if no tiles can take the groups. */
+  bool AddAdjointByTiles(const std::vector<const Group *> & groups, const Buffer & stack, const Buffer & volume) const;
+  void AddAdjointByStrips(const Group & group, const Buffer & stack, const Buffer & volume) const;
+
+  /** `axes` are those of the volume, from the fastest to the slowest. */
+  Planes MakePlanes(const std::array<unsigned int, 3> & axes) const;
   void Reorder(const ProgramSource & source, const Buffer & volume, const Planes & planes, bool isBack) const;
   ProgramSource Specialise(const char * fileName) const;
 
   Device::Pointer m_Device;
+  /** From the first voxel to the first pixel. */
+  std::vector<ViewMatrix> m_Matrices;
   itk::Size<3> m_Size;
   VolumeImage::SpacingType m_Spacing;
   cl_int2 m_Detector;

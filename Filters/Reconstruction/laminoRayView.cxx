@@ -1,6 +1,8 @@
 #include "laminoRayView.h"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace lamino
 {
@@ -54,22 +56,23 @@ bool RayView::IsUpright() const
   return !m_IsFlat && !IsCone() && std::abs(m_Matrix[0][0]) < 1e-9;
 }
 
-std::array<double, 2> RayView::GetReach(bool isUpright) const
+std::array<double, 2> RayView::GetReach() const
 {
-  if (isUpright)
-    return { std::abs(m_Matrix[0][1]), std::abs(m_Matrix[1][0]) };
   const bool isCone = IsCone();
   std::array<double, 2> reach{};
-  for (const auto & corner : GetCorners(m_Planes))
+  const auto corners = GetCorners(m_Planes);
+  for (std::size_t corner = 0; corner < (isCone ? corners.size() : 1); ++corner)
   {
-    const auto own = ProjectVoxel(m_Matrix, corner);
-    for (const double p : { -1, 1 })
-      for (const double q : { -1, 1 })
+    const auto [p0, q0, s] = corners[corner];
+    const double own = ProjectVoxel(m_Matrix, corners[corner])[0];
+    for (const double p : { p0 - 1, p0 + 1 })
+      for (const double q : { q0 - 1, q0 + 1 })
       {
-        const auto other = ProjectVoxel(m_Matrix, { corner[0] + p, corner[1] + (m_IsFlat ? 0 : q), corner[2] });
+        const std::array point{ p, m_IsFlat ? q0 : q, s };
         // In a cone, the corners are only close to the worst place.
-        for (unsigned int axis = 0; axis < 2; ++axis)
-          reach[axis] = std::max(reach[axis], (isCone ? 1.02 : 1) * std::abs(other[axis] - own[axis]));
+        const double doubt = isCone ? 1.02 : 1;
+        reach = { std::max(reach[0], doubt * std::abs(ProjectVoxel(m_Matrix, point)[0] - own)),
+                  m_IsFlat ? 0 : std::max(reach[1], doubt / std::abs(GetLocal(point).perRow[0])) };
       }
   }
   return reach;
@@ -89,9 +92,37 @@ double RayView::GetBend() const
     least = std::min(least, value);
     most = std::max(most, value);
   }
-  const auto reach = GetReach(false);
-  const double change = std::abs(divisor[1]) * reach[0] + std::abs(divisor[2]) * reach[1];
+  // The rows that reach it shift by about one per column at most.
+  const auto reach = GetReach();
+  const double change = std::abs(divisor[1]) * reach[0] + std::abs(divisor[2]) * (reach[1] + reach[0]);
   return least * most > 0 ? change / std::min(std::abs(least), std::abs(most)) : HUGE_VAL;
+}
+
+std::array<double, 3> RayView::GetMiddle() const
+{
+  const auto along = [&](unsigned int axis) {
+    return static_cast<double>(m_Planes.GetIndex(axis)) + static_cast<double>(m_Planes.GetSize(axis) - 1) / 2;
+  };
+  return { along(0), along(1), along(2) };
+}
+
+RayView::Local RayView::GetLocal(const std::array<double, 3> & point) const
+{
+  const auto pixel = ProjectVoxel(m_Matrix, point);
+  const double scale = pixel[2] > 0 ? 1 / pixel[2] : NAN;
+  const auto getGradient = [&](unsigned int row) {
+    const auto along = [&](unsigned int axis) {
+      return (m_Matrix[row][axis] - pixel[row] * m_Matrix[2][axis]) * scale;
+    };
+    return std::array{ along(0), along(1), along(2) };
+  };
+  const auto u = getGradient(0);
+  const auto v = getGradient(1);
+  const double inverse = 1 / (u[0] * v[1] - u[1] * v[0]);
+  return { { (u[1] * v[2] - u[2] * v[1]) * inverse, (u[2] * v[0] - u[0] * v[2]) * inverse },
+           { v[1] * inverse, -v[0] * inverse },
+           { -u[1] * inverse, u[0] * inverse },
+           u[1] };
 }
 
 RayView::KernelArgument RayView::ToKernelArgument(std::size_t index) const
@@ -107,6 +138,11 @@ RayView::KernelArgument RayView::ToKernelArgument(std::size_t index) const
   for (std::size_t row = 0; row < 3; ++row)
     std::copy(m_Matrix[row].begin(), m_Matrix[row].end(), argument[5 + row].begin());
   return argument;
+}
+
+bool AreUpright(const std::vector<RayView> & views)
+{
+  return std::all_of(views.begin(), views.end(), std::mem_fn(&RayView::IsUpright));
 }
 
 } // namespace lamino

@@ -12,6 +12,17 @@ public:
   /** The View of Rays.cl. */
   using KernelArgument = std::array<std::array<float, 4>, 8>;
 
+  /** The rays about a point. Pairs are (p, q). */
+  struct Local
+  {
+    /** Per plane. */
+    std::array<double, 2> slope;
+    std::array<double, 2> perColumn;
+    std::array<double, 2> perRow;
+    /** Where p stays the same. */
+    double columnsPerQ;
+  };
+
   /** PAD in Rays.cl. */
   static constexpr std::size_t Pad = 2;
 
@@ -26,12 +37,18 @@ public:
   /** Whether the beam is parallel, and q is the same down each detector column. */
   bool IsUpright() const;
 
-  /** How many columns and rows away from a voxel's own a ray can be and still reach it. With `isUpright`, the rows are
-   * counted for each column by itself. */
-  std::array<double, 2> GetReach(bool isUpright) const;
+  /** How many columns and rows away from a voxel's own a ray can be and still reach it. The rows are counted for each
+   * column by itself. */
+  std::array<double, 2> GetReach() const;
 
   /** The most that the divisor changes, as a share of itself, between the rays that reach a voxel. */
   double GetBend() const;
+
+  /** Of the volume, in the padded planes. */
+  std::array<double, 3> GetMiddle() const;
+
+  /** `point` is (p, q, s) in the padded planes. All is NaN behind the source. */
+  Local GetLocal(const std::array<double, 3> & point) const;
 
   KernelArgument ToKernelArgument(std::size_t index) const;
 
@@ -45,5 +62,7 @@ private:
   itk::ImageRegion<3> m_Planes;
   bool m_IsFlat;
 };
+
+bool AreUpright(const std::vector<RayView> & views);
 
 } // namespace lamino

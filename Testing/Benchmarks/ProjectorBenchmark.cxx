@@ -32,6 +32,7 @@ struct Workload
   /** The source is four widths from the axis, and the detector passes through that. */
   bool isCone;
   bool solves;
+  double roll = 0;
 };
 
 std::vector<Workload> ListWorkloads()
@@ -44,6 +45,7 @@ std::vector<Workload> ListWorkloads()
            { "2D", { { 2048, 1, 2048 } }, { { 2048, 2048, 1 } }, 0, false, false },
            { "2D-fan", { { 2048, 1, 2048 } }, { { 2048, 2048, 1 } }, 0, true, false },
            { "M", stackM, volumeM, 30, false, true },
+           { "M-roll", stackM, volumeM, 30, false, true, 0.5 },
            { "M-cone", stackM, volumeM, 30, true, true },
            { "W", { { 2048, 1024, 2048 } }, { { 2048, 2048, 64 } }, 30, false, false },
            { "odd-tilt55", { { 900, 700, 600 } }, { { 900, 900, 150 } }, 55, false, true } };
@@ -54,7 +56,7 @@ class Benchmark
 public:
   explicit Benchmark(const Workload & workload)
     : m_Workload(workload)
-    , m_Setup(MakeSetup(workload.stack, workload.tilt))
+    , m_Setup(MakeSetup(workload.stack, workload.tilt, workload.roll))
     , m_Volume(MakeVolumeGrid(workload.volume))
     , m_Sigma(static_cast<double>(workload.volume[workload.volume[2] > 1 ? 2 : 0]) / 10)
   {

@@ -3,7 +3,6 @@
 #include "laminoArithmetic.h"
 #include "laminoMedianImageFilter.h"
 #include "laminoSeparableConvolutionImageFilter.h"
-#include "laminoTiming.h"
 #include "laminoTrials.h"
 
 #include <CLI/CLI.hpp>
@@ -13,7 +12,6 @@ namespace
 {
 
 using namespace lamino;
-using namespace lamino::testing;
 
 struct Feature
 {
@@ -56,15 +54,6 @@ std::vector<Feature> ListFeatures()
            { "cgls-cone", solve(30, 0, true), 0.9, forBell, true } };
 }
 
-template <typename TFilter>
-double Time(TFilter & filter)
-{
-  return TimeBestOf(2, [&] {
-    filter.GetOutput()->ReleaseData();
-    filter.UpdateOnDevice();
-  });
-}
-
 void TimeShapes(const Feature & feature, std::size_t side)
 {
   const std::size_t pixels = side * side * side;
@@ -90,7 +79,7 @@ void TimeShapes(const Feature & feature, std::size_t side)
     const TrialMaker maker{ Device::GetDefault(), size, 64 };
     const Trial trial = feature.make(maker);
     const auto work = static_cast<double>(size[0] * size[1] * size[2] * (feature.countsViews ? maker.views : 1));
-    fmt::print("{:>9.3g}", work / Time(*trial.filter) * 1e-9);
+    fmt::print("{:>9.3g}", work / TimeFilter(*trial.filter, 3) * 1e-9);
     if (const double error = std::apply(MeasureError, trial.Sample()); !(error <= feature.tolerance))
       throw std::runtime_error(fmt::format("\nThe error is {} at {}.", error, fmt::join(size, " x ")));
   }
@@ -112,7 +101,7 @@ void TimeType(std::size_t side)
   upload->SetInput(image);
   const auto time = [&](DeviceImageFilter<Image> & filter) {
     filter.SetInput(upload->GetOutput());
-    const double seconds = Time(filter);
+    const double seconds = TimeFilter(filter, 3);
     filter.Update();
     if (std::abs(static_cast<double>(filter.GetOutput()->GetPixel({ { 20, 7 } })) - 20) > 1e-4)
       throw std::runtime_error("A result is wrong.");

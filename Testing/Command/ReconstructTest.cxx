@@ -182,6 +182,22 @@ TEST_F(ReconstructCommand, MakesAVolumeLargerThanTheDeviceInSlabs)
   EXPECT_LT(Compare(*ReadVolume("slabs.h5"), *expected), 1e-5);
 }
 
+TEST_F(ReconstructCommand, SharesTheSlicesAmongDevicesThatACallerOpens)
+{
+  const auto expected = Reconstruct("--size 64,64,21");
+  Reconstruction::Options options;
+  options.scan.path = "s.h5";
+  options.output = "shared.h5";
+  options.axis.tilt = Radians(30);
+  options.size = { { 64, 64, 21 } };
+  const auto report =
+    Reconstruction(options).Run({ OpenVariant([](DeviceInfo &) {}), OpenVariant([](DeviceInfo &) {}) });
+  using ::testing::Pair;
+  EXPECT_THAT(report.shares, ::testing::ElementsAre(Pair(::testing::_, 11), Pair(::testing::_, 10)));
+  EXPECT_EQ(report.passes, 2U);
+  EXPECT_LT(Compare(*ReadVolume("shared.h5"), *expected), 1e-5);
+}
+
 TEST(WorkShares, FollowTheSpeedsAndLeaveOutAFarSlowerDevice)
 {
   using ::testing::ElementsAre;

@@ -10,7 +10,7 @@ KERNELS = Path(__file__).parents[2] / "Kernels"
 
 
 def test_the_self_test_passes():
-    assert len(re.findall(r" ok +error", succeed("devices --check"))) == 17
+    assert len(re.findall(r" ok +error", succeed("devices --check"))) in (17, 21)
 
 
 def test_the_self_test_finds_a_wrong_kernel_and_one_that_does_not_build():

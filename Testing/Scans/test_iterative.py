@@ -133,7 +133,7 @@ def test_a_wide_sample_does_not_pile_up_at_the_rim(tilt, algorithm):
         ("--algorithm tv --min 1 --max 0", "below the maximum"),
         ("--algorithm sirt --filter hann", "filtered backprojection only"),
         ("--algorithm sirt --initial simulated.h5", "start volume has 48 x 36 x 40"),
-        ("--algorithm sirt --center 23.5 --size 3000,3000,200", "on the device"),
+        ("--algorithm sirt --center 23.5 --size 1000,1000,200 --device-memory 1G", "on the device"),
         ("--source-to-axis 100", "needs both"),
         ("--source-to-axis 300 --source-to-detector 200", "no less than"),
         ("--source-to-axis 20 --source-to-detector 20", "reaches the source"),

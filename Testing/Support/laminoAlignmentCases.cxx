@@ -65,6 +65,30 @@ Phantom MakeTissue(double width, const Draw & draw)
   return tissue;
 }
 
+/** Normal noise as from `photons` in the open beam, and an error of `stripes` in every pixel and in every column. */
+void AddNoiseAndStripes(ProjectionImage & views, double photons, double stripes, unsigned int seed)
+{
+  const auto size = views.GetBufferedRegion().GetSize();
+  std::mt19937 random(seed);
+  std::normal_distribution<float> normal;
+  const auto drawMany = [&](std::size_t count, double sigma) {
+    std::vector<float> values(count);
+    std::generate(values.begin(), values.end(), [&] { return static_cast<float>(sigma) * normal(random); });
+    return values;
+  };
+  const auto ofColumns = drawMany(size[0], stripes);
+  const auto ofPixels = drawMany(size[0] * size[1], stripes);
+  // Drawing each pixel's noise afresh would take longer than all the rest, so each row takes a random run of these.
+  const auto noise = drawMany((1U << 22U) + size[0], 1 / std::sqrt(photons));
+  ParallelFor(size[2], [&](std::size_t view) {
+    std::mt19937 own(seed * 100000 + view);
+    float * pixel = views.GetBufferPointer() + view * ofPixels.size();
+    for (std::size_t row = 0; row < size[1]; ++row)
+      for (std::size_t column = 0, start = own() >> 10U; column < size[0]; ++column, ++pixel)
+        *pixel += std::exp(*pixel / 2) * noise[start + column] + ofColumns[column] + ofPixels[row * size[0] + column];
+  });
+}
+
 } // namespace
 
 AlignmentCase::AlignmentCase(unsigned int seed, std::size_t width)
@@ -113,29 +137,6 @@ std::array<double, 3> AlignmentCase::GetErrors(const Alignment & found) const
 bool AlignmentCase::AreSmall(const std::array<double, 3> & errors)
 {
   return std::abs(errors[0]) <= 0.25 && std::abs(errors[1]) <= 0.2 && std::abs(errors[2]) <= 0.1;
-}
-
-void AddNoiseAndStripes(ProjectionImage & views, double photons, double stripes, unsigned int seed)
-{
-  const auto size = views.GetBufferedRegion().GetSize();
-  std::mt19937 random(seed);
-  std::normal_distribution<float> normal;
-  const auto drawMany = [&](std::size_t count, double sigma) {
-    std::vector<float> values(count);
-    std::generate(values.begin(), values.end(), [&] { return static_cast<float>(sigma) * normal(random); });
-    return values;
-  };
-  const auto ofColumns = drawMany(size[0], stripes);
-  const auto ofPixels = drawMany(size[0] * size[1], stripes);
-  // Drawing each pixel's noise afresh would take longer than all the rest, so each row takes a random run of these.
-  const auto noise = drawMany((1U << 22U) + size[0], 1 / std::sqrt(photons));
-  ParallelFor(size[2], [&](std::size_t view) {
-    std::mt19937 own(seed * 100000 + view);
-    float * pixel = views.GetBufferPointer() + view * ofPixels.size();
-    for (std::size_t row = 0; row < size[1]; ++row)
-      for (std::size_t column = 0, start = own() >> 10U; column < size[0]; ++column, ++pixel)
-        *pixel += std::exp(*pixel / 2) * noise[start + column] + ofColumns[column] + ofPixels[row * size[0] + column];
-  });
 }
 
 } // namespace lamino::testing

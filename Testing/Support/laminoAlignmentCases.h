@@ -28,7 +28,4 @@ struct AlignmentCase
   ProjectionImage::Pointer views;
 };
 
-/** Normal noise as from `photons` in the open beam, and an error of `stripes` in every pixel and in every column. */
-void AddNoiseAndStripes(ProjectionImage & views, double photons, double stripes, unsigned int seed);
-
 } // namespace lamino::testing

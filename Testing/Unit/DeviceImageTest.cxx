@@ -1,5 +1,6 @@
 #include "laminoTestHarness.h"
 #include "laminoTestImages.h"
+#include "laminoTransfer.h"
 #include "laminoVolumeNormalizeImageFilter.h"
 
 #include <itkAddImageFilter.h>
@@ -209,6 +210,27 @@ TEST_F(Residency, RefusesImagesWithoutPixelsOrPastTheDevicesLimit)
   EXPECT_THAT(GetError([&] { MakeScale(empty, 1)->Update(); }), HasSubstr("has no pixels"));
   m_First->SetDevice(OpenVariant([](DeviceInfo & info) { info.maxAllocation = 1024; }));
   EXPECT_THAT(GetError([&] { m_First->Update(); }), HasSubstr("has room for 1 KiB"));
+}
+
+TEST(HugeBuffer, IsCopiedAndClearedToItsEnd)
+{
+  const auto device = Device::GetDefault();
+  const std::size_t slice = 1U << 20U;
+  const std::size_t slices = 13000;
+  if (device->GetInfo().sharesHostMemory || device->GetInfo().maxAllocation < slice * slices)
+    GTEST_SKIP() << "It takes a GPU that allocates 13 GiB at once.";
+  const Buffer huge(device, slice * slices);
+  const std::vector<char> ones(16, 1);
+  const ByteBox corner{ { 1024, 1024, slices }, { 1020, 1022, slices - 2 }, { 4, 2, 2 } };
+  const auto readEnd = [&] {
+    const Buffer end(device, 4);
+    CopyBytes(huge, huge.GetSize() - 4, end, 0, 4);
+    return DownloadTable<char>(end);
+  };
+  CopyBox(UploadTable(device, ones), corner.Packed(), huge, corner);
+  EXPECT_THAT(readEnd(), ::testing::Each(1));
+  huge.FillWithZeros();
+  EXPECT_THAT(readEnd(), ::testing::Each(0));
 }
 
 } // namespace

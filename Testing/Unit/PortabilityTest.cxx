@@ -48,6 +48,7 @@ TEST_P(TunedShapesOnDevice, GiveTheSameResults)
   device->SetTunedShapes({ { "backprojection", { 32, 8, 1 } },
                            { "backprojection-2d", { 16, 16, 1 } },
                            { "projection", { 32, 1, 1 } },
+                           { "projection-tiles", { 32, 4, 1 } },
                            { "median", { 256, 1, 1 } },
                            { "convolution", { 64, 1, 1 } },
                            { "convolution-by-axis", { 16, 4, 1 } } });
@@ -55,7 +56,8 @@ TEST_P(TunedShapesOnDevice, GiveTheSameResults)
   for (const Trial & trial : { maker.Backprojection(0, false), maker.Backprojection(0.1, true),
                                maker.FanBackprojection(), maker.Median(1), maker.Convolution(3) })
     EXPECT_LT(std::apply(MeasureError, trial.Sample()), 1e-5) << trial.filter->GetNameOfClass();
-  EXPECT_LT(std::apply(MeasureError, maker.Projection(0.5).Sample()), 0.02);
+  for (const Trial & trial : { maker.Projection(0.5), maker.PlaneProjection() })
+    EXPECT_LT(std::apply(MeasureError, trial.Sample()), 0.02);
 }
 
 INSTANTIATE_TEST_SUITE_P(As, TunedShapesOnDevice, ::testing::Bool(), OnBothDevices::Name);
@@ -72,7 +74,7 @@ TEST_F(Tuning, KeepsOnlyShapesThatItFoundFaster)
       reported[result.kernel] = *result.shape;
   };
   const TunedShapes tuned = TuneDevice(device, take, 0);
-  EXPECT_EQ(kernels, 8U);
+  EXPECT_EQ(kernels, device->GetInfo().hasFastLocalMemory ? 7U : 8U);
   EXPECT_EQ(tuned, reported);
   EXPECT_EQ(device->GetInfo().tunedShapes, tuned);
 }

@@ -27,11 +27,15 @@ struct Trial
   double source = 0;
   Point voxelSize{ 1, 1, 1 };
   bool isFlat = false;
+  /** Of the angles. */
+  double span = 360;
 
   Setup MakeSetup(Image::SizeType size) const
   {
     size[1] = isFlat ? 1 : size[1];
     auto setup = testing::MakeSetup(size, tilt, roll);
+    for (double & angle : setup.angles)
+      angle *= span / 360;
     setup.center += 1.3;
     setup.sourceToAxis = source * static_cast<double>(size[0]);
     setup.sourceToDetector = 1.5 * setup.sourceToAxis;
@@ -80,29 +84,50 @@ ForwardProjectionImageFilter::Pointer MakeForward(const Image * volume,
   return project;
 }
 
-double GetAdjointError(const Trial & trial,
-                       const Device::Pointer & device,
-                       const Image::SizeType & stackSize,
-                       const Image::SizeType & volumeSize,
-                       std::size_t rays)
+/** A x for noise x, and the adjoint of that. With y = A x, no chance cancellation makes their products small. */
+struct RoundTrip
 {
-  const auto grid = trial.MakeGrid(volumeSize);
-  const auto volume = MakeNoise(grid->GetLargestPossibleRegion());
-  const auto views = MakeNoise(trial.GetStack(stackSize), 2);
-  const RayProjector projector(device, MakeGeometry(trial.MakeSetup(stackSize))->ComputeViewMatrices(*views, *grid),
-                               volume->GetBufferedRegion(), grid->GetSpacing(), views->GetBufferedRegion(), rays);
-  const Buffer x = GetPixelsOnDevice(device, volume.GetPointer(), volume->GetBufferedRegion());
-  const Buffer projected(device, views->GetBufferedRegion().GetNumberOfPixels() * sizeof(float));
-  projector.Project(x, projected);
-  // With y = A x, no chance cancellation makes the product small.
-  const Buffer gathered(device, x.GetSize());
-  gathered.FillWithZeros();
-  projector.AddAdjoint(projected, gathered);
-  const auto y = DownloadTable<float>(projected);
-  const auto back = DownloadTable<float>(gathered);
-  return std::abs(std::inner_product(back.begin(), back.end(), volume->GetBufferPointer(), 0.0) /
-                    std::inner_product(y.begin(), y.end(), y.begin(), 0.0) -
-                  1);
+  RoundTrip(const Trial & trial,
+            const Device::Pointer & device,
+            const Image::SizeType & stackSize,
+            const Image::SizeType & volumeSize,
+            std::size_t rays)
+  {
+    const auto grid = trial.MakeGrid(volumeSize);
+    volume = MakeNoise(grid->GetLargestPossibleRegion());
+    const auto views = MakeImage(trial.GetStack(stackSize));
+    const RayProjector projector(device, MakeGeometry(trial.MakeSetup(stackSize))->ComputeViewMatrices(*views, *grid),
+                                 volume->GetBufferedRegion(), grid->GetSpacing(), views->GetBufferedRegion(), rays);
+    const Buffer x = GetPixelsOnDevice(device, volume.GetPointer(), volume->GetBufferedRegion());
+    const Buffer y(device, views->GetBufferedRegion().GetNumberOfPixels() * sizeof(float));
+    projector.Project(x, y);
+    const Buffer gathered(device, x.GetSize());
+    gathered.FillWithZeros();
+    projector.AddAdjoint(y, gathered);
+    projected = DownloadTable<float>(y);
+    back = DownloadTable<float>(gathered);
+  }
+
+  double GetAdjointError() const
+  {
+    return std::abs(std::inner_product(back.begin(), back.end(), volume->GetBufferPointer(), 0.0) /
+                      std::inner_product(projected.begin(), projected.end(), projected.begin(), 0.0) -
+                    1);
+  }
+
+  Image::Pointer volume;
+  std::vector<float> projected;
+  std::vector<float> back;
+};
+
+/** Over the largest expected value, so that one lost ray shows. */
+double GetWorstError(const std::vector<float> & actual, const std::vector<float> & expected)
+{
+  const auto getMost = [](double one, double other) { return other <= one ? one : other; };
+  return std::inner_product(
+           actual.begin(), actual.end(), expected.begin(), 0.0, getMost,
+           [](double one, double other) { return std::isfinite(one) ? std::abs(one - other) : HUGE_VAL; }) /
+         *std::max_element(expected.begin(), expected.end());
 }
 
 double GetConeError(const Trial & trial,
@@ -122,8 +147,31 @@ using EveryKernelOfProjectors = OnBothDevices;
 TEST_P(EveryKernelOfProjectors, HasAnExactAdjoint)
 {
   for (const std::size_t index : { 0, 4, 9 })
-    EXPECT_LT(GetAdjointError(Trials[index], m_Device, { { 13, 9, 3 } }, { { 7, 6, 5 } }, 1), 1e-5)
+    EXPECT_LT(RoundTrip(Trials[index], m_Device, { { 13, 9, 3 } }, { { 7, 6, 5 } }, 1).GetAdjointError(), 1e-5)
       << Trials[index].name;
+}
+
+TEST(EveryKernelOfTiles, HasAnExactAdjointOnAGpu)
+{
+  // Views this close together share tiles.
+  for (const Trial & trial :
+       { Trial{ "upright", 30, 0, 0, { 1, 1, 1 }, false, 12 }, Trial{ "steep", 60, 2, 0, { 1, 1, 1 }, false, 12 },
+         Trial{ "cone", 30, 2, 60, { 1, 1, 1 }, false, 12 } })
+    EXPECT_LT(RoundTrip(trial, GetDeviceAs(true), { { 13, 9, 6 } }, { { 7, 6, 5 } }, 1).GetAdjointError(), 1e-5)
+      << trial.name;
+  EXPECT_LT(
+    RoundTrip({ "2D", 0, 0, 0, { 1, 1, 1 }, true, 12 }, GetDeviceAs(true), { { 20, 1, 35 } }, { { 90, 9, 1 } }, 1)
+      .GetAdjointError(),
+    1e-5);
+}
+
+TEST(EveryKernelOfTiles, BackprojectsSlicesOnAGpu)
+{
+  for (const double source : { 0, 20 })
+    EXPECT_LT(GetConeError({ "", 0, 0, source, { 0.9, 0.9, 1 }, true }, GetDeviceAs(true), { { 160, 1, 3 } },
+                           { { 140, 45, 1 } }),
+              2e-5)
+      << source;
 }
 
 TEST_P(EveryKernelOfProjectors, BackprojectsConesAndFans)
@@ -164,9 +212,9 @@ TEST_P(Projectors, MatchTheIntegralsOfAGaussian)
 TEST_P(Projectors, PassTheDotProductTest)
 {
   for (const Trial & trial : Trials)
-    EXPECT_LT(
-      GetAdjointError(trial, m_Device, { { 61, 47, 11 } }, { { 45, 38, 37 } }, trial.name == "fine voxels" ? 2 : 1),
-      1e-5)
+    EXPECT_LT(RoundTrip(trial, m_Device, { { 61, 47, 11 } }, { { 45, 38, 37 } }, trial.name == "fine voxels" ? 2 : 1)
+                .GetAdjointError(),
+              1e-5)
       << trial.name;
 }
 
@@ -177,6 +225,34 @@ TEST_P(Projectors, BackprojectConesLikeFloat64)
     {
       EXPECT_LT(GetConeError(trial, m_Device, { { 90, 70, 9 } }, { { 70, 50, 45 } }), 2e-5) << trial.name;
     }
+}
+
+TEST_P(Projectors, WeighConesAndFansByDepthLikeFloat64)
+{
+  for (const Trial & trial : { Trial{ "cone", 30, 0, 5 }, Trial{ "fan", 0, 0, 5, { 0.6, 0.6, 1 }, true } })
+  {
+    const Image::SizeType size{ { 90, 50, 5 } };
+    const auto views = MakeNoise(trial.GetStack(size));
+    const auto setup = trial.MakeSetup(size);
+    auto backproject = BackprojectionImageFilter::New();
+    backproject->SetDevice(m_Device);
+    backproject->SetInput(Fill(trial.MakeGrid({ { 90, 81, 12 } }), [](const Point &) { return 0; }));
+    backproject->SetProjections(views);
+    backproject->SetGeometry(MakeGeometry(setup));
+    backproject->SetWeighsByDepth(true);
+    const Stack stack(*views);
+    const auto getSum = [&](const Point & at) {
+      const auto weigh = [&](long u, long v, std::size_t view) {
+        const double angle = Radians(setup.angles[view]);
+        const double towardsSource =
+          (at[0] * std::sin(angle) + at[1] * std::cos(angle)) * std::cos(Radians(trial.tilt)) +
+          at[2] * std::sin(Radians(trial.tilt));
+        return stack.At(u, v, view) / std::pow(1 - towardsSource / setup.sourceToAxis, 2);
+      };
+      return Backproject(setup, weigh, at);
+    };
+    EXPECT_LT(CompareByPosition(*testing::Run(backproject), getSum), 2e-5) << trial.name;
+  }
 }
 
 // Each distance takes another number of terms of the kernel's series.
@@ -198,6 +274,45 @@ TEST_P(Projectors, ReconstructABallInAConeToItsAttenuationTimesTheCosine)
 }
 
 INSTANTIATE_TEST_SUITE_P(As, Projectors, ::testing::Bool(), OnBothDevices::Name);
+
+// Under --gtest_shuffle, each repeat draws other cases.
+TEST(RayTiles, GiveWhatRaysGiveOneByOneOnAGpu)
+{
+  std::mt19937 random(GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1);
+  const auto draw = [&](double least, double most) { return std::uniform_real_distribution(least, most)(random); };
+  const auto drawSize = [&](std::size_t least, std::size_t most) {
+    return std::uniform_int_distribution(least, most)(random);
+  };
+  const auto withoutTiles = OpenVariant([](DeviceInfo & info) {
+    info.hasFastLocalMemory = false;
+    info.vectorWidth = 1;
+  });
+  const double fine = draw(0.45, 0.9);
+  const double coarse = draw(1.1, 2);
+  for (Trial trial : { Trial{ "upright and steep", draw(-44, -37), 0, 0, { coarse, coarse, draw(1, 2) } },
+                       Trial{ "fine voxels", draw(0, 30), 0, 0, { fine, draw(0.6, 0.9), fine }, false, -50 },
+                       Trial{ "rolled",
+                              draw(-44, -37),
+                              draw(-4, 4) + 180 * static_cast<double>(drawSize(0, 1)),
+                              0,
+                              { 1, 1, 1 },
+                              false,
+                              60 },
+                       Trial{ "turned", draw(-70, 70), draw(-180, 180), 0, { 1, 1, 1 }, false, 40 },
+                       Trial{ "cone", draw(-40, 40), draw(-5, 5), draw(12, 30), { 0.7, 0.7, 0.7 }, false, 40 },
+                       Trial{ "fan", 0, 0, draw(6, 12), { 0.6, draw(0.6, 0.9), 1 }, true, 30 } })
+  {
+    const Image::SizeType stack{ { drawSize(60, 90), drawSize(40, 70), drawSize(90, 130) } };
+    const Image::SizeType volume{ { drawSize(40, 80), drawSize(40, 80), drawSize(3, 70) } };
+    const std::size_t rays = trial.name == "fine voxels" ? 2 : 1;
+    const RoundTrip tiled(trial, GetDeviceAs(true), stack, volume, rays);
+    const RoundTrip plain(trial, withoutTiles, stack, volume, rays);
+    EXPECT_NE(tiled.projected, plain.projected) << trial.name << " takes no tiles";
+    EXPECT_LT(GetWorstError(tiled.projected, plain.projected), 1e-4) << trial.name;
+    EXPECT_LT(GetWorstError(tiled.back, plain.back), 1e-4) << trial.name;
+    EXPECT_LT(tiled.GetAdjointError(), 1e-5) << trial.name;
+  }
+}
 
 TEST(FanBeam, ReconstructsA2DImageFromAFullOrShortScanInEitherDirection)
 {
