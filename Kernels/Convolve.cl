@@ -1,5 +1,5 @@
-// What the two convolution kernels share. They filter each plane of a stack along x, y or both, and sum in SUM.
-// Taps come reversed, so that tap j meets the pixel j - (count - 1) / 2 from the output's.
+// What the two convolution kernels share. They filter each plane of a stack along x, y or both, or with tiles along z
+// too, and sum in SUM. Taps come reversed, so that tap j meets the pixel j - (count - 1) / 2 from the output's.
 #include "Vector.cl"
 #include "Window.cl"
 
@@ -12,7 +12,7 @@
 // The index within [0, size) that stands for `index`.
 int fold(int index, int size)
 {
-  if (BORDER == REPLICATE || BORDER == CONSTANT || (uint)index < (uint)size)
+  if (BORDER < MIRROR || (uint)index < (uint)size)
     return clamp(index, 0, size - 1);
   const int period = BORDER == MIRROR ? 2 * size : size;
   const int phase = (index % period + period) % period;

@@ -35,7 +35,6 @@ kernel void convolve(global const IN * restrict input,
   if (first.x >= 0 && first.y >= 0 && last.x + LANES <= window.input.x && last.y < window.input.y)
   {
     global const IN * pixel = input + (long)first.y * window.input.x + first.x;
-#pragma unroll 4
     for (int j = 0; j < count; ++j, pixel += ALONG_X ? 1 : window.input.x)
       sum += taps[j] * CONVERT(SUM, LOAD(pixel));
   }

@@ -28,6 +28,8 @@ struct Pass
   Taps alongX;
   Taps alongY;
   Window window;
+  /** Only tiles take more than one. */
+  Taps alongZ{ 1 };
 };
 
 /** Runs the passes of one convolution, with sums and intermediate images of type TSum. */
@@ -48,7 +50,13 @@ public:
     const auto & [in, out, start] = window;
     const auto & taps = m_Kernel.taps;
     const bool filtersZ = !IsIdentity(taps[2]);
-    if (!filtersZ || !IsIdentity(taps[0]) || !IsIdentity(taps[1]))
+    const bool filtersSlices = !IsIdentity(taps[0]) || !IsIdentity(taps[1]);
+    // The sums of a few taps along z wait in registers, which saves the second pass over memory.
+    if (filtersSlices && taps[2].size() > 1 &&
+        std::max(taps[1].size(), taps[2].size()) * sizeof(TSum) <= 9 * sizeof(float))
+      if (Buffer result = RunTiles({ taps[0], taps[1], window, taps[2] }, output))
+        return result;
+    if (!filtersZ || filtersSlices)
       Apply({ taps[0], taps[1], { in, { out[0], out[1], in[2] }, { start[0], start[1], 0 } } },
             filtersZ ? PixelType::Of<TSum>() : output);
     // Along z, a whole slice is a row.
@@ -107,7 +115,7 @@ private:
     if (!info.hasFastLocalMemory || items < 32 || pass.alongX.size() > std::min(maxTaps, items / 2) ||
         pass.alongY.size() > maxTaps)
       return 0;
-    std::size_t rows = 16;
+    std::size_t rows = pass.alongZ.size() > 1 ? 8 : 16;
     while (rows > 1 && (rows >= 2 * pass.window.output[1] || rows * items * sizeof(TSum) >= info.localMemory))
       rows /= 2;
     return rows;
@@ -130,6 +138,7 @@ private:
     auto source = Specialise("ConvolveTiles.cl", output, 1);
     source.Define("TAPS_X", pass.alongX.size())
       .Define("TAPS_Y", pass.alongY.size())
+      .Define("TAPS_Z", pass.alongZ.size())
       .Define("ITEMS", shape[0])
       .Define("ROWS", rows)
       .Define("COLUMNS", CountTileColumns(pass, shape[0]));
@@ -140,10 +149,16 @@ private:
     Buffer result(m_Device, pass.window.CountOutputPixels() * output.bytes);
     std::vector<TSum> taps(pass.alongX.rbegin(), pass.alongX.rend());
     taps.insert(taps.end(), pass.alongY.rbegin(), pass.alongY.rend());
+    taps.insert(taps.end(), pass.alongZ.rbegin(), pass.alongZ.rend());
     const Extent & size = pass.window.output;
-    kernel.RunShaped({ DivideRoundingUp(size[0], CountTileColumns(pass, shape[0])) * shape[0],
-                       DivideRoundingUp(size[1], rows), size[2] },
-                     shape, m_Pixels, result, pass.window.ToKernelArgument(), taps, static_cast<TSum>(m_Outside));
+    const std::array tiles{ DivideRoundingUp(size[0], CountTileColumns(pass, shape[0])),
+                            DivideRoundingUp(size[1], rows) };
+    // Each run of slices reads some of the one before again, but there must be enough runs to fill the device.
+    const std::size_t runs = DivideRoundingUp(16 * m_Device->GetInfo().computeUnits, tiles[0] * tiles[1]);
+    const std::size_t slices =
+      pass.alongZ.size() > 1 ? std::max(DivideRoundingUp(size[2], runs), pass.alongZ.size()) : 1;
+    kernel.RunShaped({ tiles[0] * shape[0], tiles[1], DivideRoundingUp(size[2], slices) }, shape, m_Pixels, result,
+                     pass.window.ToKernelArgument(), taps, static_cast<TSum>(m_Outside), ToInt(slices));
     return result;
   }
 

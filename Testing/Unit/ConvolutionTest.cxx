@@ -93,6 +93,7 @@ TEST_P(Convolution, MatchesTheDirectSumAcrossTiles)
 {
   ExpectDirectSum<float, 2>({ { 516, 70 } }, { { 5, 16 } }, Border::Replicate, 1e-4);
   ExpectDirectSum<float, 3>({ { 21, 19, 40 } }, { { 1, 1, 5 } }, Border::Replicate, 1e-4);
+  ExpectDirectSum<float, 3>({ { 270, 19, 40 } }, { { 5, 1, 9 } }, Border::Constant, 1e-4);
   ExpectDirectSum<float, 1, std::int8_t>({ { 1001 } }, { { 6 } }, Border::Mirror, 0.5001);
 }
 

@@ -158,7 +158,7 @@ TEST_P(EveryKernelForImages, FindsMedians)
 TEST_P(EveryKernelForImages, Convolves)
 {
   const auto image = MakeRandomImage<float, 3>({ { 37, 3, 2 } }, m_Random);
-  for (const long taps : { 3, 103 })
+  for (const long taps : { 3, 11, 103 })
   {
     // Moves the image by one pixel on each axis.
     std::vector<double> shift(taps);
