@@ -29,6 +29,7 @@ DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
   info.hasFastLocalMemory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL;
   info.hasFp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
   info.computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  info.workPerLaunch = info.computeUnits * 180000;
   // A GPU's lanes are its work-items. CPU compilers split a 16-wide vector into whatever registers they have.
   info.vectorWidth = info.isGpu ? 1 : 16;
   info.globalMemory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();

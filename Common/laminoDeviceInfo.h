@@ -34,6 +34,9 @@ struct DeviceInfo
   bool hasFastLocalMemory = false;
   bool hasFp64 = false;
   std::size_t computeUnits = 1;
+  /** About how many voxels it samples while the host queues two kernels. Methods with many launches need more in each.
+   */
+  std::size_t workPerLaunch = 0;
   /** How many floats a work-item should take at once: 1, 2, 4, 8 or 16. */
   std::size_t vectorWidth = 1;
   std::size_t globalMemory = 0;

@@ -67,15 +67,15 @@ bool CheckDevice(const Device::Pointer & device, const std::function<void(const 
   check("small median", 0, &TrialMaker::Median, 1);
   check("large median", 0, &TrialMaker::Median, 12);
   check("convolution", 1e-5, &TrialMaker::Convolution, 3);
-  if (const DeviceInfo & info = device->GetInfo(); info.hasFastLocalMemory)
+  if (DeviceInfo info = device->GetInfo(); info.hasFastLocalMemory)
   {
-    // Some kernels are only chosen for views that lie close together, or for slices that fill the device.
-    maker.views = 150;
+    // Some kernels are only chosen for views that lie close together, and for problems that fill the device.
+    info.computeUnits = 1;
+    info.workPerLaunch = 0;
+    maker = { std::make_shared<Device>(info), maker.size, 150 };
     check("forward projection by tiles", 0.02, &TrialMaker::Projection, Radians(40));
     check("CGLS by tiles", 0.05, &TrialMaker::Solver, Algorithm::Cgls, 12, Radians(1), Radians(2), false);
-    maker.views = 21 * static_cast<std::size_t>(std::ceil(std::sqrt(info.computeUnits)));
-    maker.size.Fill(maker.views);
-    check("2D backprojection by tiles", 2e-4, &TrialMaker::FanBackprojection);
+    check("2D backprojection by tiles", 1e-5, &TrialMaker::FanBackprojection);
     check("2D projection by tiles", 0.02, &TrialMaker::PlaneProjection);
   }
   return allPassed;

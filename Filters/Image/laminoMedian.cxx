@@ -143,8 +143,8 @@ Buffer RunMedian(
   }
   auto source =
     Specialise(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl", lanes, input, output, radius, block);
-  // So few keys fit in half of the most registers, which lets twice the work-groups run.
-  if (!network.code.empty() && input.bytes <= sizeof(cl_int) && CountPixels(block, radius) <= 100)
+  // Floats take more registers than need be to become keys. Half of the most lets twice the work-groups run.
+  if (!network.code.empty() && input.isFloat && input.bytes == sizeof(cl_float) && CountPixels(block, radius) <= 100)
     source.LimitRegisters(128);
   const cl::NDRange items(DivideRoundingUp(size[0], block[0] * lanes), DivideRoundingUp(size[1], block[1]),
                           DivideRoundingUp(size[2], block[2]));

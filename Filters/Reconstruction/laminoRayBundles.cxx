@@ -230,8 +230,10 @@ std::optional<RayBundles> BundleRays(const Device::Pointer & device,
   const Point middle = views.front().GetMiddle();
   const std::size_t length = ChooseRunLength(views, middle, block[1], size[2]);
   const auto starts = Cut(views, middle, block[1], length);
-  // Below a third of full bundles, Project.cl is faster.
-  if (3 * views.size() < (starts.size() - 1) * block[1])
+  // Project.cl is faster below a third of full bundles, and where it would do little in a run. Its rays overhang p
+  // by 37.
+  if (3 * views.size() < (starts.size() - 1) * block[1] ||
+      (size[0] + 37) * size[1] * length * views.size() < info.workPerLaunch)
     return std::nullopt;
   for (std::size_t maxDepth = isUpright ? 32 : (isCone ? 20 : 24); maxDepth >= 8; maxDepth /= 2)
   {

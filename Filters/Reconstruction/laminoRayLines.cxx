@@ -44,8 +44,7 @@ std::optional<RayLines> PlanLines(const Device::Pointer & device,
   const DeviceInfo & info = device->GetInfo();
   const WorkShape shape{ 8, std::min<std::size_t>(32, info.maxWorkGroupSize / 8), 1 };
   const std::size_t items = shape[0] * shape[1];
-  // Each run is a launch, which has to take longer than queueing it does.
-  if (!info.hasFastLocalMemory || size[0] * views.size() < info.computeUnits * Cell * 48)
+  if (!info.hasFastLocalMemory || size[0] * views.size() * MaxPlanes < info.workPerLaunch)
     return std::nullopt;
   const double slope = FindSteepest(views, size);
   for (std::size_t planes = MaxPlanes; planes >= 16 && slope <= MaxSlope; planes -= 8)

@@ -32,7 +32,9 @@ def require(is_right: object, what: str) -> None:
 
 
 def time_scan_commands(side: int) -> Iterator[tuple[str, float]]:
-    yield "simulate", run(f"simulate s.h5 --overwrite --width {side} --views {side}", 1)[0]
+    simulate = f"simulate s.h5 --overwrite --width {side} --views {side}"
+    yield "simulate, noise", run(f"{simulate} --photons 20000", 1)[0]
+    yield "simulate", run(simulate, 1)[0]
     seconds, text = run("info s.h5 --json")
     require(json.loads(text)["views"] == side, "info")
     yield "info", seconds
