@@ -143,8 +143,8 @@ Buffer RunMedian(
   }
   auto source =
     Specialise(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl", lanes, input, output, radius, block);
-  // Floats take more registers than need be to become keys. Half of the most lets twice the work-groups run.
-  if (!network.code.empty() && input.isFloat && input.bytes == sizeof(cl_float) && CountPixels(block, radius) <= 100)
+  // Up to 7 x 7 floats fit in half of the most registers, which lets twice the work-groups run.
+  if (input == PixelType::Of<float>() && radius[0] <= 3 && radius[1] <= 3 && radius[2] == 0)
     source.LimitRegisters(128);
   const cl::NDRange items(DivideRoundingUp(size[0], block[0] * lanes), DivideRoundingUp(size[1], block[1]),
                           DivideRoundingUp(size[2], block[2]));

@@ -289,18 +289,18 @@ TEST(RayTiles, GiveWhatRaysGiveOneByOneOnAGpu)
   });
   const double fine = draw(0.45, 0.9);
   const double coarse = draw(1.1, 2);
-  for (Trial trial : { Trial{ "upright and steep", draw(-44, -37), 0, 0, { coarse, coarse, draw(1, 2) } },
-                       Trial{ "fine voxels", draw(0, 30), 0, 0, { fine, draw(0.6, 0.9), fine }, false, -50 },
-                       Trial{ "rolled",
-                              draw(-44, -37),
-                              draw(-4, 4) + 180 * static_cast<double>(drawSize(0, 1)),
-                              0,
-                              { 1, 1, 1 },
-                              false,
-                              60 },
-                       Trial{ "turned", draw(-70, 70), draw(-180, 180), 0, { 1, 1, 1 }, false, 40 },
-                       Trial{ "cone", draw(-40, 40), draw(-5, 5), draw(12, 30), { 0.7, 0.7, 0.7 }, false, 40 },
-                       Trial{ "fan", 0, 0, draw(6, 12), { 0.6, draw(0.6, 0.9), 1 }, true, 30 } })
+  for (const Trial & trial : { Trial{ "upright and steep", draw(-44, -37), 0, 0, { coarse, coarse, draw(1, 2) } },
+                               Trial{ "fine voxels", draw(0, 30), 0, 0, { fine, draw(0.6, 0.9), fine }, false, -50 },
+                               Trial{ "rolled",
+                                      draw(-44, -37),
+                                      draw(-4, 4) + 180 * static_cast<double>(drawSize(0, 1)),
+                                      0,
+                                      { 1, 1, 1 },
+                                      false,
+                                      60 },
+                               Trial{ "turned", draw(-70, 70), draw(-180, 180), 0, { 1, 1, 1 }, false, 40 },
+                               Trial{ "cone", draw(-40, 40), draw(-5, 5), draw(12, 30), { 0.7, 0.7, 0.7 }, false, 40 },
+                               Trial{ "fan", 0, 0, draw(6, 12), { 0.6, draw(0.6, 0.9), 1 }, true, 30 } })
   {
     const Image::SizeType stack{ { drawSize(60, 90), drawSize(40, 70), drawSize(90, 130) } };
     const Image::SizeType volume{ { drawSize(40, 80), drawSize(40, 80), drawSize(3, 70) } };
