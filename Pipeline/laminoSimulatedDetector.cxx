@@ -1,6 +1,7 @@
 #include "laminoSimulatedDetector.h"
 
 #include "laminoError.h"
+#include "laminoPoisson.h"
 
 #include <fmt/core.h>
 
@@ -72,8 +73,7 @@ void SimulatedDetector::Expose(const Exposure & exposure, std::size_t index, std
     const Pixel & pixel = m_Pixels[at];
     const double gain = (1 + pixel.drift * exposure.time) * (exposure.isView ? 1 + pixel.gainError : 1);
     const double mean = pixel.beam * gain * std::exp(-exposure.lineIntegrals[at]);
-    counts[at] = pixel.dark + (m_Photons > 0 && mean > 0 ? std::poisson_distribution<std::uint32_t>(mean)(random)
-                                                         : std::lround(mean));
+    counts[at] = pixel.dark + (m_Photons > 0 ? DrawPoisson(mean, random) : std::lround(mean));
   }
   if (!exposure.isView || m_Faults.zingers == 0)
     return;
