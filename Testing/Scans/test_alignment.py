@@ -125,7 +125,9 @@ def test_what_else_cannot_decide():
     Scan.simulate(ASKEW)
     refuse("align simulated.h5 --tilt -38 --angle-range 0,180", "from a full turn")
     refuse("align simulated.h5 --tilt 0 --angle-range 0,120", "a half turn or more")
-    refuse("align simulated.h5 --tilt 38", "a tilt of -38.0 degrees")
+    named = re.search(r"a tilt of (\S+) degrees", refuse("align simulated.h5 --tilt 38", "Change the sign"))[1]
+    # It is the tilt that the right sign gives, to one decimal.
+    assert round(abs(float(named) - align("simulated.h5 --tilt -38")["tilt"]), 6) <= 0.05
 
 
 def test_measured_scans(outside):
