@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <utility>
 
 namespace lamino
 {
@@ -37,7 +38,13 @@ public:
 
   /** DataObject::UpdateOutputData() without the download. */
   virtual void UpdateOutputDataOnDevice() = 0;
+
+  /** Downloads this image's pixels, if they are on the device, and frees them there. */
+  virtual void MoveToHost() = 0;
 };
+
+/** MoveToHost() for an image and all that lie upstream of it. */
+void MoveChainToHost(itk::DataObject * last);
 
 /** Update() of the requested region, without the download. */
 inline void UpdateLeavingOnDevice(itk::DataObject * data)
@@ -51,8 +58,9 @@ inline void UpdateLeavingOnDevice(itk::DataObject * data)
 
 /** The output of LaminoCL's filters: an itk::Image whose pixels may still be on the device.
  *
- * The pixels are in one place at a time. Update(), any stock filter or writer, an iterator or GetBufferPointer() moves
- * them to the host and frees the device's copy, so host writes can never be missed. */
+ * The pixels are in one place at a time, so host writes can never be missed. Update(), or any stock filter or writer,
+ * moves them to the host with those of all images upstream, once the whole chain is queued. An iterator or
+ * GetBufferPointer() moves this image's alone. */
 template <typename TPixel, unsigned int VDimension>
 class DeviceImage
   : public itk::Image<TPixel, VDimension>
@@ -85,7 +93,7 @@ public:
   void UpdateOutputData() override
   {
     Superclass::UpdateOutputData();
-    MoveToHost();
+    MoveChainToHost(this);
   }
 
   void UpdateOutputDataOnDevice() override
@@ -93,7 +101,25 @@ public:
     Superclass::UpdateOutputData();
     // GetPixel() cannot be intercepted, so it must not find the pixels of an earlier update.
     if (m_IsOnDevice && this->GetPixelContainer()->Size() != 0)
-      this->SetPixelContainer(Superclass::PixelContainer::New());
+    {
+      m_IdleContainer = this->GetPixelContainer();
+      ReplaceContainer(Superclass::PixelContainer::New());
+    }
+  }
+
+  void MoveToHost() override
+  {
+    if (!m_IsOnDevice)
+      return;
+    const std::lock_guard lock(m_Mutex);
+    if (!m_DeviceBuffer)
+      return;
+    if (m_IdleContainer)
+      ReplaceContainer(std::exchange(m_IdleContainer, nullptr));
+    Superclass::Allocate(false);
+    Download(m_DeviceBuffer, Superclass::GetBufferPointer(), ByteBox::Whole(m_DeviceBuffer.GetSize()));
+    m_DeviceBuffer = {};
+    m_IsOnDevice = false;
   }
 
   TPixel * GetBufferPointer() override
@@ -106,22 +132,24 @@ public:
 
   void Allocate(bool initializePixels = false) override
   {
-    SetDeviceBuffer({});
+    Forget();
     Superclass::Allocate(initializePixels);
   }
 
   void Initialize() override
   {
-    SetDeviceBuffer({});
+    Forget();
     Superclass::Initialize();
   }
 
   void Graft(const Superclass * image) override
   {
     Superclass::Graft(image);
-    const auto * resident = dynamic_cast<const Self *>(image);
-    if (image != nullptr)
-      SetDeviceBuffer(resident != nullptr ? resident->GetDeviceBuffer() : Buffer());
+    if (image == nullptr || image == this)
+      return;
+    Forget();
+    if (const auto * resident = dynamic_cast<const Self *>(image))
+      SetDeviceBuffer(resident->GetDeviceBuffer());
   }
 
 protected:
@@ -130,22 +158,25 @@ protected:
   using Superclass::Graft;
 
 private:
-  void MoveToHost()
+  void Forget()
   {
-    if (!m_IsOnDevice)
-      return;
-    const std::lock_guard lock(m_Mutex);
-    if (!m_DeviceBuffer)
-      return;
-    Superclass::Allocate(false);
-    Download(m_DeviceBuffer, Superclass::GetBufferPointer(), ByteBox::Whole(m_DeviceBuffer.GetSize()));
-    m_DeviceBuffer = {};
-    m_IsOnDevice = false;
+    SetDeviceBuffer({});
+    m_IdleContainer = nullptr;
+  }
+
+  /** The pixels stay the same, so the filters downstream must not run again. */
+  void ReplaceContainer(typename Superclass::PixelContainer * container)
+  {
+    const itk::TimeStamp time = this->GetTimeStamp();
+    this->SetPixelContainer(container);
+    this->SetTimeStamp(time);
   }
 
   mutable std::mutex m_Mutex;
   std::atomic<bool> m_IsOnDevice{ false };
   Buffer m_DeviceBuffer;
+  /** The host memory of an earlier update or of a graft, which the next download fills. */
+  typename Superclass::PixelContainerPointer m_IdleContainer;
 };
 
 /** The pixels of `region`, packed on `device`. This is the image's own buffer when that is already just so. */

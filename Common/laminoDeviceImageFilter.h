@@ -19,7 +19,7 @@ void RequestWholeAxis(itk::ImageBase<VDimension> & image, unsigned int axis)
   image.SetRequestedRegion(region);
 }
 
-/** The base of filters that run on an OpenCL device. Between two of them, images stay there.
+/** The base of filters that run on an OpenCL device. Each takes the results of others from there.
  *
  * A subclass's GenerateData() takes pixels with GetInputPixels() and gives its result to SetOutputPixels(). */
 template <typename TInputImage, typename TOutputImage = TInputImage>
@@ -45,12 +45,15 @@ public:
 
   Device::Pointer GetDevice() const { return m_Device ? m_Device : Device::GetDefault(); }
 
-  /** Update() without the download. It returns once the work is queued. */
+  /** Update() without any download. It returns once the work is queued. */
   void UpdateOnDevice()
   {
     this->GetOutput()->UpdateOutputInformation();
     UpdateLeavingOnDevice(this->GetOutput());
   }
+
+  /** After UpdateOnDevice(), brings this filter's output to the host and leaves the images upstream where they are. */
+  void DownloadOutput() { static_cast<ResidentImage *>(this->GetOutput())->MoveToHost(); }
 
   itk::DataObject::Pointer MakeOutput(const itk::ProcessObject::DataObjectIdentifierType & /*name*/) override
   {

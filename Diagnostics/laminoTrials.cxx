@@ -197,7 +197,8 @@ double Slope(const Index & at)
 
 std::pair<std::vector<double>, std::vector<double>> Trial::Sample() const
 {
-  filter->Update();
+  filter->UpdateOnDevice();
+  filter->DownloadOutput();
   const auto region = checked.value_or(filter->GetOutput()->GetBufferedRegion());
   std::mt19937 random(1);
   std::pair<std::vector<double>, std::vector<double>> values;

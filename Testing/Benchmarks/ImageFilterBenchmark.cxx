@@ -43,13 +43,15 @@ typename TImage::Pointer MakeRandom(const typename TImage::SizeType & size)
 /** Compares the last pixel and 100 others with `reduce` of their windows, in double. */
 template <typename TImage>
 void Check(const TImage & input,
-           TImage & output,
+           DeviceImageFilter<TImage> & filter,
            long radius,
            double tolerance,
            const std::function<double(std::vector<double> &)> & reduce)
 {
   constexpr unsigned int dimension = TImage::ImageDimension;
-  output.Update();
+  filter.UpdateOnDevice();
+  filter.DownloadOutput();
+  const TImage & output = *filter.GetOutput();
   const auto last = input.GetBufferedRegion().GetUpperIndex();
   std::mt19937_64 random(1);
   for (int sample = 0; sample <= 100; ++sample)
@@ -91,7 +93,7 @@ void TimeOnDevice(std::size_t side, const std::vector<long> & medianRadii)
   using ImageType = itk::Image<TPixel, VDimension>;
   using Filter = DeviceImageFilter<ImageType>;
   const auto input = MakeRandom<ImageType>(ImageType::SizeType::Filled(side));
-  // Any filter's output stays on the device.
+  // UpdateOnDevice() leaves any filter's output there.
   auto upload = SeparableConvolutionImageFilter<ImageType>::New();
   upload->SetInput(input);
   fmt::print("{}D {:<7} median", VDimension, GetTypename(typeid(TPixel)));
@@ -103,7 +105,7 @@ void TimeOnDevice(std::size_t side, const std::vector<long> & medianRadii)
     const double first = TimeBestOf(0, [&] { median->UpdateOnDevice(); });
     fmt::print("  {}: {:.4g} ({:.1f} s)", 2 * radius + 1,
                MeasureRate<Filter>(*median, radius < 7 ? 5 : 1, &Filter::UpdateOnDevice), first);
-    Check(*input, *median->GetOutput(), radius, 0, GetMedian);
+    Check(*input, *median, radius, 0, GetMedian);
   }
   fmt::print("\n{}D {:<7} convolution", VDimension, GetTypename(typeid(TPixel)));
   for (const long radius : { 2, 6, 15 })
@@ -112,7 +114,7 @@ void TimeOnDevice(std::size_t side, const std::vector<long> & medianRadii)
     convolve->SetInput(upload->GetOutput());
     convolve->SetTaps(std::vector(2 * radius + 1, 1 / static_cast<double>(2 * radius + 1)));
     fmt::print("  radius {}: {:.4g}", radius, MeasureRate<Filter>(*convolve, 5, &Filter::UpdateOnDevice));
-    Check(*input, *convolve->GetOutput(), radius, std::is_integral_v<TPixel> ? 0.52 : 1e-5, [](const auto & window) {
+    Check(*input, *convolve, radius, std::is_integral_v<TPixel> ? 0.52 : 1e-5, [](const auto & window) {
       return std::accumulate(window.begin(), window.end(), 0.0) / static_cast<double>(window.size());
     });
   }
@@ -160,11 +162,11 @@ void CheckPast32Bits()
   const auto input = MakeRandom<ImageType>({ { 2051, 2049, 1031 } });
   auto median = MedianImageFilter<ImageType>::New();
   median->SetInput(input);
-  Check(*input, *median->GetOutput(), 1, 0, GetMedian);
+  Check(*input, *median, 1, 0, GetMedian);
   auto convolve = SeparableConvolutionImageFilter<ImageType>::New();
   convolve->SetInput(input);
   convolve->SetTaps({ 0, 0, 1 });
-  Check(*input, *convolve->GetOutput(), 1, 0, [](const auto & window) { return window.front(); });
+  Check(*input, *convolve, 1, 0, [](const auto & window) { return window.front(); });
   fmt::print("The median and the convolution are right on {} pixels\n", input->GetBufferedRegion().GetNumberOfPixels());
 }
 

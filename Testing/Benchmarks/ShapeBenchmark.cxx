@@ -102,7 +102,7 @@ void TimeType(std::size_t side)
   const auto time = [&](DeviceImageFilter<Image> & filter) {
     filter.SetInput(upload->GetOutput());
     const double seconds = TimeFilter(filter, 3);
-    filter.Update();
+    filter.DownloadOutput();
     if (std::abs(static_cast<double>(filter.GetOutput()->GetPixel({ { 20, 7 } })) - 20) > 1e-4)
       throw std::runtime_error("A result is wrong.");
     fmt::print("{:>11.3g}", static_cast<double>(side * side) / seconds * 1e-9);

@@ -6,6 +6,7 @@
 #include <itkAddImageFilter.h>
 #include <itkMedianImageFilter.h>
 #include <itkShrinkImageFilter.h>
+#include <itkStreamingImageFilter.h>
 
 #include <future>
 
@@ -47,16 +48,37 @@ protected:
   Image::IndexType m_Index{ { 5, 1, 4 } };
 };
 
-TEST_F(Residency, CostsAChainOneUploadAndOneDownload)
+TEST_F(Residency, GivesEveryOutputOfAChainItsPixelsForOneUpload)
 {
-  m_Second->Update();
+  const auto third = MakeScale(m_Second->GetOutput(), 5);
+  third->Update();
+  const Image * middle = m_First->GetOutput();
+  ASSERT_EQ(middle->GetPixelContainer()->Size(), 9U * 8 * 7);
+  EXPECT_EQ(middle->GetPixel(m_Index), 2 * m_Input->GetPixel(m_Index));
   EXPECT_FLOAT_EQ(m_Second->GetOutput()->GetPixel(m_Index), 6 * m_Input->GetPixel(m_Index));
-  m_Second->Update();
-  ExpectTransfers(1, 1);
-  m_Second->SetFactor(4);
-  m_Second->Update();
-  ExpectFactor(m_Second->GetOutput(), 8);
+  EXPECT_FLOAT_EQ(third->GetOutput()->GetPixel(m_Index), 30 * m_Input->GetPixel(m_Index));
+  ExpectTransfers(1, 3);
+
+  const float * memory = middle->GetBufferPointer();
+  m_First->SetFactor(4);
+  third->Update();
+  EXPECT_EQ(middle->GetPixel(m_Index), 4 * m_Input->GetPixel(m_Index));
+  EXPECT_EQ(middle->GetBufferPointer(), memory);
+  third->Update();
+  ExpectTransfers(2, 6);
+}
+
+TEST_F(Residency, DownloadsNoOutputThatIsReleasedOrTakenInPlace)
+{
+  const auto third = MakeScale(m_Second->GetOutput(), 5);
+  m_Second->ReleaseDataFlagOn();
+  third->Update();
+  EXPECT_EQ(m_First->GetOutput()->GetPixel(m_Index), 2 * m_Input->GetPixel(m_Index));
   ExpectTransfers(1, 2);
+  m_First->Modified();
+  m_Second->InPlaceOn();
+  ExpectFactor(testing::Run(third), 30);
+  ExpectTransfers(2, 3);
 }
 
 TEST_F(Residency, DownloadsNothingUntilAnIteratorOrUpdateAsks)
@@ -64,9 +86,29 @@ TEST_F(Residency, DownloadsNothingUntilAnIteratorOrUpdateAsks)
   m_Second->UpdateOnDevice();
   ExpectTransfers(1, 0);
   ExpectFactor(m_Second->GetOutput(), 6);
-  m_First->Update();
-  EXPECT_EQ(m_First->GetOutput()->GetPixel(m_Index), 2 * m_Input->GetPixel(m_Index));
+  m_Second->SetFactor(4);
+  m_Second->UpdateOnDevice();
+  m_Second->DownloadOutput();
+  EXPECT_EQ(m_Second->GetOutput()->GetPixel(m_Index), 8 * m_Input->GetPixel(m_Index));
   ExpectTransfers(1, 2);
+  m_Second->Update();
+  EXPECT_EQ(m_First->GetOutput()->GetPixel(m_Index), 2 * m_Input->GetPixel(m_Index));
+  ExpectTransfers(1, 3);
+}
+
+TEST_F(Residency, LeavesTheLastPieceOfAStreamInEveryOutput)
+{
+  auto streamer = itk::StreamingImageFilter<Image, Image>::New();
+  streamer->SetInput(m_Second->GetOutput());
+  streamer->SetNumberOfStreamDivisions(7);
+  ExpectFactor(testing::Run(streamer), 6);
+  const auto last = m_Input->GetBufferedRegion().GetUpperIndex();
+  EXPECT_EQ(m_First->GetOutput()->GetPixel(last), 2 * m_Input->GetPixel(last));
+  ExpectTransfers(7, 14);
+  m_First->ReleaseDataFlagOn();
+  m_First->Modified();
+  streamer->Update();
+  ExpectTransfers(14, 21);
 }
 
 template <typename TFilter>
@@ -107,8 +149,9 @@ TEST_F(Residency, ServesAForkIntoOursAndAStockFilterInEitherOrder)
 TEST_F(Residency, SeesHostWritesWithOrWithoutModified)
 {
   m_Second->Update();
-  m_First->Update();
   m_First->GetOutput()->SetPixel(m_Index, 100);
+  m_Second->Modified();
+  EXPECT_EQ(testing::Run(m_Second)->GetPixel(m_Index), 300);
   EXPECT_EQ(testing::Run(MakeScale(m_First->GetOutput(), 5))->GetPixel(m_Index), 500);
   m_Input->SetPixel(m_Index, 7);
   m_Input->Modified();
@@ -128,10 +171,13 @@ TEST_F(Residency, WritesIntoAGraftedBuffer)
 {
   auto outer = MakeImage(m_Input->GetBufferedRegion());
   const float * buffer = outer->GetBufferPointer();
+  auto middle = MakeImage(m_Input->GetBufferedRegion());
+  m_First->GraftOutput(middle);
   m_Second->GraftOutput(outer);
   m_Second->Update();
   EXPECT_EQ(m_Second->GetOutput()->GetBufferPointer(), buffer);
   ExpectFactor(outer, 6);
+  ExpectFactor(middle, 2);
 }
 
 TEST_F(Residency, OutlivesItsPipeline)

@@ -37,7 +37,8 @@ TEST(DefaultDevice, CanBeReplacedForAllFiltersThatHaveNone)
   Device::SetDefault(other);
   TrialMaker{ nullptr, { { 9, 9, 2 } }, 1 }.Binning().filter->Update();
   Device::SetDefault(usual);
-  EXPECT_EQ(other->GetStatistics().downloads, 1U);
+  EXPECT_EQ(other->GetStatistics().uploads, 1U);
+  EXPECT_EQ(other->GetStatistics().downloads, 2U);
 }
 
 using TunedShapesOnDevice = OnBothDevices;
