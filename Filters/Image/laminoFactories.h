@@ -13,7 +13,8 @@ namespace lamino
 /** Makes New() of itk::MedianImageFilter and itk::DiscreteGaussianImageFilter give filters that run on OpenCL.
  *
  * It covers 2D and 3D images of 8-, 16- and 32-bit integers, float and double, with equal input and output types, and
- * from unsigned char, short and unsigned short to float. RegisterFactoriesFor() adds any other pair. */
+ * from unsigned char, short and unsigned short to float. RegisterFactoriesFor() adds any other pair. Whatever no device
+ * can run is left to ITK. */
 void RegisterFactories();
 
 namespace detail
@@ -38,7 +39,28 @@ protected:
   using Input = typename TStock::InputImageType;
   using Output = typename TStock::OutputImageType;
 
-  void GenerateData() override { Delegate(this); }
+  void GenerateData() override
+  {
+    auto * input = const_cast<Input *>(this->GetInput());
+    const auto requested = input->GetRequestedRegion();
+    try
+    {
+      return Delegate(this);
+    }
+    catch (const itk::ProcessAborted &)
+    {
+      throw;
+    }
+    catch (const itk::ExceptionObject &)
+    {
+      // No device, no fp64, no room, or a parameter past our limits. A fault of the program's own shows again below.
+    }
+    // Our filter has made a request of its own.
+    input->SetRequestedRegion(requested);
+    input->PropagateRequestedRegion();
+    input->UpdateOutputData();
+    TStock::GenerateData();
+  }
 
 private:
   void Delegate(itk::MedianImageFilter<Input, Output> * stock)

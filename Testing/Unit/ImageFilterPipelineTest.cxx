@@ -41,12 +41,12 @@ protected:
   std::size_t m_Downloads = m_Statistics.downloads;
 };
 
-TEST_F(ImageFilterPipeline, CostsOneUploadAndOneDownloadAndCanFork)
+TEST_F(ImageFilterPipeline, CostsOneUploadAndCanFork)
 {
   const Chain chain(MakeInput());
   chain.gaussian->Update();
   EXPECT_EQ(m_Statistics.uploads - m_Uploads, 1U);
-  EXPECT_EQ(m_Statistics.downloads - m_Downloads, 1U);
+  EXPECT_EQ(m_Statistics.downloads - m_Downloads, 2U);
   EXPECT_LT(Compare(*chain.gaussian->GetOutput(), *m_Expected), 1e-6);
 
   auto stock = StockGaussian::New();
@@ -104,6 +104,80 @@ TEST_F(ImageFilterPipeline, OfStockFiltersRunsOnTheDeviceOnceTheFactoriesAreRegi
   const std::size_t uploads = m_Statistics.uploads;
   Chain<StockMedian, StockGaussian>(MakeInput()).gaussian->Update();
   EXPECT_EQ(m_Statistics.uploads, uploads);
+}
+
+/** Registers the factories while it lives, for a default device that `change` has made weaker. */
+class WeakDropIn
+{
+public:
+  explicit WeakDropIn(const std::function<void(DeviceInfo &)> & change)
+  {
+    Device::SetDefault(OpenVariant(change));
+    RegisterFactories();
+  }
+  WeakDropIn(const WeakDropIn &) = delete;
+  WeakDropIn & operator=(const WeakDropIn &) = delete;
+  ~WeakDropIn()
+  {
+    itk::ObjectFactoryBase::UnRegisterFactory(itk::ObjectFactoryBase::GetRegisteredFactories().back());
+    Device::SetDefault(m_Usual);
+  }
+
+private:
+  Device::Pointer m_Usual = Device::GetDefault();
+};
+
+template <typename TPixel>
+std::vector<TPixel> RunStockChain()
+{
+  using Plane = itk::Image<TPixel, 2>;
+  std::mt19937_64 random(1);
+  auto median = itk::MedianImageFilter<Plane, Plane>::New();
+  median->SetInput(MakeRandomImage<TPixel, 2>({ { 19, 18 } }, random));
+  auto gaussian = itk::DiscreteGaussianImageFilter<Plane, Plane>::New();
+  gaussian->SetInput(median->GetOutput());
+  gaussian->SetVariance(2.0);
+  auto streamer = itk::StreamingImageFilter<Plane, Plane>::New();
+  streamer->SetInput(gaussian->GetOutput());
+  streamer->SetNumberOfStreamDivisions(3);
+  const auto output = Run(streamer);
+  return { output->GetBufferPointer(), output->GetBufferPointer() + 19 * 18 };
+}
+
+TEST(Factories, LeaveToItkWhatTheDeviceCannotRun)
+{
+  const auto doubles = RunStockChain<double>();
+  const auto integers = RunStockChain<int>();
+  {
+    const WeakDropIn withoutFp64([](DeviceInfo & info) { info.hasFp64 = false; });
+    EXPECT_EQ(RunStockChain<double>(), doubles);
+    EXPECT_EQ(RunStockChain<int>(), integers);
+    EXPECT_EQ(Device::GetDefault()->GetStatistics().downloads, 3U) << "the median of integers needs no fp64";
+  }
+  const WeakDropIn withoutRoom([](DeviceInfo & info) { info.maxAllocation = 8; });
+  EXPECT_EQ(RunStockChain<double>(), doubles);
+  const ScopedVariable choice("LAMINO_DEVICE", "no such device");
+  Device::SetDefault(nullptr);
+  EXPECT_EQ(RunStockChain<double>(), doubles);
+}
+
+TEST(Factories, LeaveToItkAWindowPastTheLimitButStopWhenAborted)
+{
+  const WeakDropIn dropIn([](DeviceInfo &) {});
+  auto median = StockMedian::New();
+  const auto pixel = MakeNoise(Image::SizeType::Filled(1));
+  median->SetInput(pixel);
+  median->SetRadius({ { 2048, 2048, 0 } });
+  EXPECT_EQ(Compare(*testing::Run(median), *pixel), 0);
+
+  median->SetRadius(1);
+  std::size_t aborts = 0;
+  median->AddObserver(itk::ProgressEvent(), [&](const auto &) {
+    ++aborts;
+    throw itk::ProcessAborted();
+  });
+  EXPECT_THROW(median->Update(), itk::ProcessAborted);
+  EXPECT_EQ(aborts, 1U);
 }
 
 class ForwardDifference : public KernelImageFilter<itk::Image<std::uint8_t, 2>, itk::Image<float, 2>>
