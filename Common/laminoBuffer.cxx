@@ -4,6 +4,7 @@
 #include "laminoError.h"
 
 #include <mutex>
+#include <set>
 
 namespace lamino
 {
@@ -25,18 +26,6 @@ struct Buffer::State
   {
     if (isPooled)
       device->GetBufferPool().Return(std::move(block));
-  }
-
-  cl::Event GetLastUse()
-  {
-    const std::lock_guard lock(mutex);
-    return block.lastUse;
-  }
-
-  void SetLastUse(const cl::Event & event)
-  {
-    const std::lock_guard lock(mutex);
-    block.lastUse = event;
   }
 
   Device::Pointer device;
@@ -99,7 +88,8 @@ void Buffer::FillWithZeros() const
 
 cl::Event Buffer::GetLastUse() const
 {
-  return m_State->GetLastUse();
+  const std::lock_guard lock(m_State->mutex);
+  return m_State->block.lastUse;
 }
 
 void Buffer::Wait() const
@@ -112,17 +102,26 @@ cl::Event Buffer::Enqueue(const cl::CommandQueue & queue,
                           std::string_view action,
                           const Command & command)
 {
-  std::vector<cl::Event> after;
+  // A command that slipped in before this one is stored would be forgotten, and its memory recycled while it runs.
+  // The set gives all threads one order of locking.
+  std::set<State *> states;
   for (const Buffer * buffer : buffers)
-    if (cl::Event event = buffer->m_State->GetLastUse(); event() != nullptr)
-      after.push_back(std::move(event));
+    states.insert(buffer->m_State.get());
+  std::vector<std::unique_lock<std::mutex>> locks;
+  std::vector<cl::Event> after;
+  for (State * state : states)
+  {
+    locks.emplace_back(state->mutex);
+    if (state->block.lastUse() != nullptr)
+      after.push_back(state->block.lastUse);
+  }
   const auto turn = buffers.empty() ? std::unique_lock<std::mutex>() : buffers[0]->GetDevice()->TakeTurn();
   cl::Event done;
   CheckOpenCL(command(&after, &done), action);
   // Another queue may wait for an event only once its own queue is flushed.
   CheckOpenCL(queue.flush(), action);
-  for (const Buffer * buffer : buffers)
-    buffer->m_State->SetLastUse(done);
+  for (State * state : states)
+    state->block.lastUse = done;
   return done;
 }
 

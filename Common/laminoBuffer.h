@@ -42,7 +42,8 @@ public:
   /** Waits for the commands on this buffer that are queued so far. */
   void Wait() const;
 
-  /** Queues `command` behind the earlier commands on `buffers`. `action` describes it, as for CheckOpenCL(). */
+  /** Queues `command` behind the earlier commands on `buffers`. `action` describes it, as for CheckOpenCL().
+   * The buffers are locked meanwhile, so `command` must not wait for them or queue through them. */
   static cl::Event Enqueue(const cl::CommandQueue & queue,
                            const std::vector<const Buffer *> & buffers,
                            std::string_view action,

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 
 namespace lamino
 {
@@ -63,13 +62,10 @@ Buffer UploadBox(const Device::Pointer & device, const void * array, const ByteB
     WaitFor(write(static_cast<const char *>(array) + box.start[2] * box.size[0] * box.size[1], 0, box.GetBytes()));
     return buffer;
   }
-  std::mutex order;
   ForEachChunk(*device, box.GetBytes(), TransferThreads, [&](char * pinned, std::size_t start, std::size_t bytes) {
     ForEachRun(box, start, bytes, [&](std::size_t inArray, std::size_t inChunk, std::size_t length) {
       std::memcpy(pinned + inChunk, static_cast<const char *>(array) + inArray, length);
     });
-    // The buffer must remember the write that was queued last.
-    const std::lock_guard lock(order);
     return write(pinned, start, bytes);
   });
   return buffer;
