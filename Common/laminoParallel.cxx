@@ -1,15 +1,26 @@
 #include "laminoParallel.h"
 
+#include "laminoError.h"
+
 #include <sched.h>
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <mutex>
 #include <vector>
 
 namespace lamino
 {
+
+std::future<void> StartThread(const std::function<void()> & work)
+try
+{
+  return std::async(std::launch::async, work);
+}
+catch (const std::system_error &)
+{
+  Fail("A thread could not start. Raise the limit on threads (ulimit -u) or on memory (ulimit -v).");
+}
 
 std::size_t CountCores()
 {
@@ -45,7 +56,7 @@ void ParallelFor(std::size_t count, const std::function<void(std::size_t)> & wor
     std::vector<std::future<void>> helpers;
     const std::size_t threads = count > 1 ? std::min({ count, maxThreads, CountCores() }) : 1;
     for (std::size_t thread = 1; thread < threads; ++thread)
-      helpers.push_back(std::async(std::launch::async, run));
+      helpers.push_back(std::async(OnThreadIfPossible, run));
     run();
   }
   if (failure)

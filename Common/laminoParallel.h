@@ -2,9 +2,16 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
 
 namespace lamino
 {
+
+/** For std::async(). Where a limit allows no more threads, the work is left to whoever waits for it. */
+constexpr std::launch OnThreadIfPossible = std::launch::async | std::launch::deferred;
+
+/** For work that must run beside the caller. Throws with advice if no thread can start. */
+std::future<void> StartThread(const std::function<void()> & work);
 
 /** The cores that this process may run on. */
 std::size_t CountCores();

@@ -13,9 +13,19 @@ SlabWriter::SlabWriter(VolumeWriter & output, std::size_t sliceBytes, std::size_
   , m_Timings(timings)
   , m_FreeSlices(hostSlices)
 {
-  m_Threads.resize(std::min({ hostSlices, CountCores(), StagingPool::MaxSlots }));
-  for (std::thread & thread : m_Threads)
-    thread = std::thread(&SlabWriter::Work, this);
+  const std::size_t threads = std::min({ hostSlices, CountCores(), StagingPool::MaxSlots });
+  m_Threads.reserve(threads);
+  try
+  {
+    while (m_Threads.size() < threads)
+      m_Threads.push_back(StartThread([this] { Work(); }));
+  }
+  catch (...)
+  {
+    // One thread is enough, and only slower.
+    if (m_Threads.empty())
+      throw;
+  }
 }
 
 SlabWriter::~SlabWriter()
@@ -25,8 +35,8 @@ SlabWriter::~SlabWriter()
     m_Stops = true;
   }
   m_HasWork.notify_all();
-  for (std::thread & thread : m_Threads)
-    thread.join();
+  for (const auto & thread : m_Threads)
+    thread.wait();
 }
 
 void SlabWriter::ThrowFailure() const

@@ -5,6 +5,7 @@
 #include "laminoVolumeWriter.h"
 
 #include <condition_variable>
+#include <future>
 #include <list>
 
 namespace lamino
@@ -63,7 +64,7 @@ private:
   bool m_AwaitsDevice = false;
   bool m_Stops = false;
   std::exception_ptr m_Failure;
-  std::vector<std::thread> m_Threads;
+  std::vector<std::future<void>> m_Threads;
 };
 
 } // namespace lamino

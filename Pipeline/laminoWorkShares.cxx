@@ -2,10 +2,10 @@
 
 #include "laminoArithmetic.h"
 #include "laminoBackprojector.h"
+#include "laminoParallel.h"
 #include "laminoStopwatch.h"
 
 #include <atomic>
-#include <future>
 #include <numeric>
 
 namespace lamino
@@ -85,27 +85,29 @@ void RunShares(const std::vector<std::vector<std::size_t>> & shares,
 {
   std::vector<std::atomic<double>> fractions(shares.size());
   std::atomic<bool> stops{ false };
+  const auto run = [&](std::size_t index) {
+    try
+    {
+      work(index, [&](double fraction) {
+        if (stops)
+          throw Stopped();
+        fractions[index] = std::max<double>(fractions[index], fraction);
+      });
+    }
+    catch (const Stopped &)
+    {}
+    catch (...)
+    {
+      stops = true;
+      throw;
+    }
+  };
   std::vector<std::future<void>> threads;
-  for (std::size_t index = 0; index < shares.size(); ++index)
-    threads.push_back(std::async(std::launch::async, [&, index] {
-      try
-      {
-        work(index, [&](double fraction) {
-          if (stops)
-            throw Stopped();
-          fractions[index] = std::max<double>(fractions[index], fraction);
-        });
-      }
-      catch (const Stopped &)
-      {}
-      catch (...)
-      {
-        stops = true;
-        throw;
-      }
-    }));
+  threads.reserve(shares.size());
   try
   {
+    for (std::size_t index = 0; index < shares.size(); ++index)
+      threads.push_back(StartThread([&run, index] { run(index); }));
     for (auto & thread : threads)
       while (thread.wait_for(std::chrono::milliseconds(25)) != std::future_status::ready)
       {

@@ -3,17 +3,22 @@
 //   SHIM_PEAK_FILE     Gets the largest sum.
 //   SHIM_STOP_AFTER    The process stops, until SIGCONT, when so many slices are finished.
 //   SHIM_FULL_AFTER    The disk is full from then on.
+//   SHIM_THREADS       Only so many threads can start, besides those of ITK's pool and of drivers.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <execinfo.h>
+#include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdint>
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <string_view>
 
 namespace
 {
@@ -56,6 +61,19 @@ template <typename TFunction>
 TFunction * FindReal(TFunction * /*own*/, const char * name)
 {
   return reinterpret_cast<TFunction *>(dlsym(RTLD_NEXT, name));
+}
+
+/** Whether the nearest caller outside this file and the C++ library is LaminoCL. */
+bool IsCalledByLamino()
+{
+  std::array<void *, 8> callers{};
+  backtrace(callers.data(), callers.size());
+  for (void * caller : callers)
+    if (Dl_info place{}; dladdr(caller, &place) != 0)
+      if (const std::string_view file = place.dli_fname;
+          file.find("fault_shim") == std::string_view::npos && file.find("libstdc++") == std::string_view::npos)
+        return file.find("libLaminoCL") != std::string_view::npos;
+  return false;
 }
 
 } // namespace
@@ -106,5 +124,13 @@ extern "C" ssize_t pwrite(int file, const void * bytes, size_t count, off_t offs
   if (count == sizeof(std::uint64_t) && ++slices == GetSetting("SHIM_STOP_AFTER"))
     raise(SIGSTOP);
   return written;
+}
+
+extern "C" int pthread_create(pthread_t * thread, const pthread_attr_t * attributes, void * (*run)(void *), void * data)
+{
+  static std::atomic<std::size_t> threads{ 0 };
+  if (const std::size_t most = GetSetting("SHIM_THREADS"); most != SIZE_MAX && IsCalledByLamino() && threads++ >= most)
+    return EAGAIN;
+  return FindReal(pthread_create, "pthread_create")(thread, attributes, run, data);
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
