@@ -17,8 +17,8 @@ struct Arguments
 
 void List(const std::string & choice)
 {
-  const auto devices = ListDevices();
-  const cl::Device chosen = MatchDevices(devices, choice.empty() ? GetDeviceChoice() : choice).front().handle;
+  const auto [devices, skipped] = SurveyDevices();
+  const cl::Device chosen = ChooseDevices(choice).front().handle;
   for (std::size_t index = 0; index < devices.size(); ++index)
   {
     const DeviceInfo & device = devices[index];
@@ -27,6 +27,8 @@ void List(const std::string & choice)
                FormatBytes(static_cast<double>(device.globalMemory)), device.hasFp64 ? "" : ", no fp64",
                device.tunedShapes.empty() ? "" : ", tuned");
   }
+  for (const std::string & sentence : skipped)
+    fmt::print("{}\n", sentence);
 }
 
 void Print(const CheckResult & result)

@@ -1,5 +1,6 @@
 #include "laminoBufferPool.h"
 
+#include "laminoAddressSpace.h"
 #include "laminoDevice.h"
 #include "laminoError.h"
 
@@ -9,6 +10,26 @@
 
 namespace lamino
 {
+namespace
+{
+
+cl::Buffer Allocate(const Device & device, std::size_t bytes)
+{
+  const std::string size = FormatBytes(static_cast<double>(bytes));
+  cl_mem_flags flags = CL_MEM_READ_WRITE;
+  if (device.GetInfo().sharesHostMemory && GetAddressLimit())
+  {
+    RequireAddressRoom(bytes, "a buffer of " + size);
+    // PoCL otherwise allocates on first use, and does not survive a failure there.
+    flags |= CL_MEM_ALLOC_HOST_PTR;
+  }
+  cl_int status = CL_SUCCESS;
+  cl::Buffer memory(device.GetContext(), flags, bytes, nullptr, &status);
+  CheckOpenCL(status, "allocate " + size);
+  return memory;
+}
+
+} // namespace
 
 BufferPool::Block BufferPool::Take(std::size_t bytes)
 {
@@ -38,9 +59,7 @@ BufferPool::Block BufferPool::Take(std::size_t bytes)
     const std::size_t room = m_Room.value_or(info.globalMemory / 2);
     ShrinkIdleTo(room - std::min(room, m_TakenBytes + bytes));
     m_Peak = std::max(m_Peak, m_TakenBytes + m_IdleBytes + bytes);
-    cl_int status = CL_SUCCESS;
-    block = { cl::Buffer(m_Device.GetContext(), CL_MEM_READ_WRITE, bytes, nullptr, &status), bytes, {} };
-    CheckOpenCL(status, "allocate " + FormatBytes(static_cast<double>(bytes)));
+    block = { Allocate(m_Device, bytes), bytes, {} };
   }
   m_TakenBytes += bytes;
   return block;

@@ -2,6 +2,7 @@
 
 #include "laminoBufferPool.h"
 #include "laminoFFT.h"
+#include "laminoParallel.h"
 #include "laminoProgramCache.h"
 #include "laminoStagingPool.h"
 #include "laminoVendorQuirks.h"
@@ -53,13 +54,13 @@ Device::Pointer OpenFirstWorking(const std::vector<DeviceInfo> & candidates)
 
 Device::Pointer Device::Open(const std::string & choice)
 {
-  return OpenFirstWorking(MatchDevices(ListDevices(), choice.empty() ? GetDeviceChoice() : choice));
+  return OpenFirstWorking(ChooseDevices(choice));
 }
 
 std::vector<Device::Pointer> Device::OpenAll(const std::string & choice, std::size_t own, std::size_t sharers)
 {
   const std::string text = choice.empty() ? GetDeviceChoice() : choice;
-  auto candidates = MatchDevices(ListDevices(), text);
+  auto candidates = ChooseDevices(text);
   const bool takesAll = text == AllDevices;
   if (!takesAll && text.find(',') == std::string::npos)
   {
@@ -71,7 +72,7 @@ std::vector<Device::Pointer> Device::OpenAll(const std::string & choice, std::si
   }
   std::vector<std::future<Pointer>> opening;
   for (std::size_t index = own % candidates.size(); index < candidates.size(); index += sharers)
-    opening.push_back(std::async(std::launch::async, [&, index] {
+    opening.push_back(std::async(OnThreadIfPossible, [&, index] {
       return takesAll ? TryToOpen(candidates[index]) : std::make_shared<Device>(candidates[index]);
     }));
   std::vector<Pointer> devices;

@@ -1,5 +1,6 @@
 #include "laminoDeviceInfo.h"
 
+#include "laminoAddressSpace.h"
 #include "laminoError.h"
 #include "laminoHost.h"
 #include "laminoVendorQuirks.h"
@@ -8,6 +9,7 @@
 #include <itksys/SystemTools.hxx>
 
 #include <algorithm>
+#include <cstdio>
 #include <mutex>
 #include <set>
 
@@ -26,7 +28,7 @@ DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
   info.vendorId = device.getInfo<CL_DEVICE_VENDOR_ID>();
   info.isGpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
   info.sharesHostMemory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0;
-  info.hasFastLocalMemory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL;
+  info.hasFastLocalMemory = HasFastLocalMemory(info, device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>());
   info.hasFp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
   info.computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info.workPerLaunch = info.computeUnits * 180000;
@@ -34,6 +36,12 @@ DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
   info.vectorWidth = info.isGpu ? 1 : 16;
   info.globalMemory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.maxAllocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  if (info.sharesHostMemory)
+  {
+    // The other half is for the host's copies.
+    info.globalMemory = std::min(info.globalMemory, GetAddressRoomForImages() / 2);
+    info.maxAllocation = std::min(info.maxAllocation, info.globalMemory);
+  }
   info.localMemory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   info.maxWorkGroupSize = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   const auto shape = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
@@ -42,13 +50,58 @@ DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
   return info;
 }
 
-bool IsUsable(const cl::Device & device)
+// These take plain handles, because a cl::Device calls clRetainDevice(), which drivers older than 1.2 lack.
+std::string GetText(cl_device_id device, cl_device_info name)
 {
-  cl_bool available = CL_FALSE;
-  cl_bool compiles = CL_FALSE;
-  device.getInfo(CL_DEVICE_AVAILABLE, &available);
-  device.getInfo(CL_DEVICE_COMPILER_AVAILABLE, &compiles);
-  return available != CL_FALSE && compiles != CL_FALSE;
+  std::size_t size = 0;
+  clGetDeviceInfo(device, name, 0, nullptr, &size);
+  std::vector<char> text(size + 1);
+  clGetDeviceInfo(device, name, size, text.data(), nullptr);
+  return text.data();
+}
+
+bool IsTrue(cl_device_id device, cl_device_info name)
+{
+  cl_bool value = CL_FALSE;
+  clGetDeviceInfo(device, name, sizeof(value), &value, nullptr);
+  return value != CL_FALSE;
+}
+
+/** Why a device is of no use, or empty. */
+std::string FindObstacle(cl_device_id device)
+{
+  for (const auto & [name, format] :
+       { std::pair(CL_DEVICE_VERSION, "OpenCL %d.%d"), std::pair(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C %d.%d") })
+  {
+    const std::string text = GetText(device, name);
+    if (std::pair<int, int> version;
+        std::sscanf(text.c_str(), format, &version.first, &version.second) == 2 && version < std::pair(1, 2))
+      return fmt::format("it has {}, and LaminoCL needs 1.2", text.substr(0, text.find_last_not_of(' ') + 1));
+  }
+  if (!IsTrue(device, CL_DEVICE_AVAILABLE))
+    return "it is not available";
+  return IsTrue(device, CL_DEVICE_COMPILER_AVAILABLE) ? "" : "it has no compiler";
+}
+
+void AddDevicesOf(const cl::Platform & platform, DeviceSurvey & survey)
+{
+  const std::string name = platform.getInfo<CL_PLATFORM_NAME>();
+  cl_uint count = 0;
+  cl_int status = clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  std::vector<cl_device_id> devices(status == CL_SUCCESS ? count : 0);
+  if (!devices.empty())
+    status = clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
+  if (status != CL_SUCCESS)
+  {
+    if (status != CL_DEVICE_NOT_FOUND)
+      survey.skipped.push_back(fmt::format("Skipped {}: it cannot list its devices (error {}).", name, status));
+    return;
+  }
+  for (cl_device_id device : devices)
+    if (const std::string obstacle = FindObstacle(device); obstacle.empty())
+      survey.usable.push_back(Describe(platform, cl::Device(device, true)));
+    else
+      survey.skipped.push_back(fmt::format("Skipped {} ({}): {}.", GetText(device, CL_DEVICE_NAME), name, obstacle));
 }
 
 // Memory ranks GPUs better than compute units do, which mean something else for each vendor.
@@ -58,7 +111,9 @@ auto Rank(const DeviceInfo & info)
 }
 
 /** The indices of the devices that one index or part of a name stands for. */
-std::vector<std::size_t> FindDevices(const std::vector<DeviceInfo> & devices, const std::string & item)
+std::vector<std::size_t> FindDevices(const std::vector<DeviceInfo> & devices,
+                                     const std::string & item,
+                                     const std::string & notes)
 {
   // One or two digits are an index. Longer numbers are part of a name, as in "4090".
   const bool isIndex = !item.empty() && item.size() <= 2 && item.find_first_not_of("0123456789") == std::string::npos;
@@ -73,29 +128,22 @@ std::vector<std::size_t> FindDevices(const std::vector<DeviceInfo> & devices, co
     listing += fmt::format("{}{}: {}", index == 0 ? "" : "; ", index, label);
   }
   if (found.empty())
-    Fail(fmt::format("No OpenCL device matches '{}'. The devices are {}.", item, listing));
+    Fail(fmt::format("No OpenCL device matches '{}'. The devices are {}.{}", item, listing, notes));
   return found;
 }
 
 } // namespace
 
-std::vector<DeviceInfo> ListDevices()
+DeviceSurvey SurveyDevices()
 {
   // Drivers initialise themselves in these calls, and not all do so safely on several threads.
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
 
-  // A failed query leaves its list empty, which skips a broken platform.
-  std::vector<DeviceInfo> found;
+  DeviceSurvey survey;
   for (const auto & platform : StartDrivers())
-  {
-    std::vector<cl::Device> devices;
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    for (const auto & device : devices)
-      if (IsUsable(device))
-        found.push_back(Describe(platform, device));
-  }
-  return found;
+    AddDevicesOf(platform, survey);
+  return survey;
 }
 
 std::string GetDeviceChoice()
@@ -103,11 +151,19 @@ std::string GetDeviceChoice()
   return GetEnvironment("LAMINO_DEVICE");
 }
 
-std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, const std::string & choice)
+std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices,
+                                     const std::string & choice,
+                                     const std::vector<std::string> & skipped)
 {
+  std::string notes;
+  for (const std::string & sentence : skipped)
+    notes += " " + sentence;
+  if (GetAddressLimit())
+    notes += " A GPU's driver may not start under this process's memory limit (ulimit).";
   if (devices.empty())
     Fail("No OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU "
-         "(on Debian and Ubuntu: apt install pocl-opencl-icd).");
+         "(on Debian and Ubuntu: apt install pocl-opencl-icd)." +
+         notes);
 
   const bool takesAll = choice.empty() || choice == AllDevices;
   std::set<std::size_t> chosen;
@@ -117,7 +173,7 @@ std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, co
     const std::string item = choice.substr(start, end - start);
     if (item.empty() && !takesAll)
       Fail(fmt::format("The choice of devices '{}' has an empty item.", choice));
-    for (const std::size_t index : FindDevices(devices, takesAll ? "" : item))
+    for (const std::size_t index : FindDevices(devices, takesAll ? "" : item, notes))
       chosen.insert(index);
   }
   std::vector<DeviceInfo> matches;
@@ -126,6 +182,12 @@ std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, co
     matches.push_back(devices[index]);
   std::stable_sort(matches.begin(), matches.end(), [](const auto & a, const auto & b) { return Rank(a) > Rank(b); });
   return matches;
+}
+
+std::vector<DeviceInfo> ChooseDevices(const std::string & choice)
+{
+  const DeviceSurvey survey = SurveyDevices();
+  return MatchDevices(survey.usable, choice.empty() ? GetDeviceChoice() : choice, survey.skipped);
 }
 
 } // namespace lamino

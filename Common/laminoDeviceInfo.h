@@ -49,8 +49,21 @@ struct DeviceInfo
   TunedShapes tunedShapes;
 };
 
-/** The usable devices of all working platforms, in the order of `lamino devices`. */
-std::vector<DeviceInfo> ListDevices();
+struct DeviceSurvey
+{
+  /** In the order of `lamino devices`. */
+  std::vector<DeviceInfo> usable;
+  /** A sentence for each other device or platform, with the reason. */
+  std::vector<std::string> skipped;
+};
+
+DeviceSurvey SurveyDevices();
+
+/** The usable devices of all working platforms. */
+inline std::vector<DeviceInfo> ListDevices()
+{
+  return SurveyDevices().usable;
+}
 
 /** `$LAMINO_DEVICE`, or empty. */
 std::string GetDeviceChoice();
@@ -58,8 +71,13 @@ std::string GetDeviceChoice();
 constexpr const char * AllDevices = "all";
 
 /** The devices that `choice` names, best first. It is an index, a part of a device's or platform's name in any
- * letter case, several of those with commas between them, or empty or AllDevices for all. Throws when one names none.
- */
-std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices, const std::string & choice);
+ * letter case, several of those with commas between them, or empty or AllDevices for all. Throws when one names none,
+ * with the sentences of `skipped`. */
+std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices,
+                                     const std::string & choice,
+                                     const std::vector<std::string> & skipped = {});
+
+/** MatchDevices() among this machine's. An empty choice is GetDeviceChoice(). */
+std::vector<DeviceInfo> ChooseDevices(const std::string & choice);
 
 } // namespace lamino

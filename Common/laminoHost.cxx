@@ -1,5 +1,7 @@
 #include "laminoHost.h"
 
+#include "laminoAddressSpace.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,16 +30,17 @@ std::size_t GetHostMemory()
         memory = std::min(memory, limit);
     }
   }
-  return memory;
+  return std::min(memory, GetAddressLimit().value_or(memory));
 }
 
 std::size_t GetAvailableHostMemory()
 {
+  const std::size_t most = std::min(GetHostMemory(), GetAddressRoomForImages());
   std::ifstream table("/proc/meminfo");
   for (std::string key, value; table >> key && std::getline(table, value);)
     if (key == "MemAvailable:")
-      return std::min(GetHostMemory(), std::stoul(value) * 1024);
-  return GetHostMemory();
+      return std::min(most, std::stoul(value) * 1024);
+  return most;
 }
 
 void PreferHugePages(void * array, std::size_t bytes)

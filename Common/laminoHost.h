@@ -6,11 +6,11 @@
 namespace lamino
 {
 
-/** The bytes of memory that this process can have: the machine's, or less under a batch system's or container's limit.
- */
+/** The bytes of memory that this process can have: the machine's, or less under the limit of a batch system, a
+ * container or `ulimit`. */
 std::size_t GetHostMemory();
 
-/** The same, less what other programs hold. */
+/** The same, less what other programs hold, and under `ulimit` what this one and its drivers take. */
 std::size_t GetAvailableHostMemory();
 
 /** The first write to fresh memory otherwise costs a fault per 4 KiB, which takes longer than the copy. */

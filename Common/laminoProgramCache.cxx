@@ -1,5 +1,6 @@
 #include "laminoProgramCache.h"
 
+#include "laminoAddressSpace.h"
 #include "laminoBinaryCache.h"
 #include "laminoDevice.h"
 #include "laminoError.h"
@@ -31,6 +32,7 @@ cl::Program ProgramCache::Build(const ProgramSource & source)
                      "Use float pixels or another device.",
                      info.name, source.GetName()));
 
+  RequireAddressRoom(0, "building " + source.GetName());
   const std::string text = source.Assemble();
   const std::string options = GetBuildOptions(info, source.GetMaxRegisters());
   const BinaryCacheEntry cached(
@@ -50,8 +52,8 @@ cl::Program ProgramCache::Build(const ProgramSource & source)
     Fail(fmt::format("Building {} for '{}' failed (error {}):\n{}", source.GetName(), info.name, status,
                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(info.handle)));
   ++m_Device.GetStatistics().compilations;
-  if (const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(); !binaries.empty())
-    cached.Store(binaries.front());
+  if (const auto binary = ExportBinary(program); !binary.empty())
+    cached.Store(binary);
   return program;
 }
 

@@ -1,5 +1,6 @@
 #include "laminoStagingPool.h"
 
+#include "laminoAddressSpace.h"
 #include "laminoDevice.h"
 
 #include <utility>
@@ -17,6 +18,7 @@ StagingPool::~StagingPool()
 
 StagingPool::Slot StagingPool::Allocate(std::size_t bytes)
 {
+  RequireAddressRoom(bytes, "a transfer");
   const auto turn = m_Device.TakeTurn();
   cl_int status = CL_SUCCESS;
   Slot slot;

@@ -1,5 +1,6 @@
 #include "laminoVendorQuirks.h"
 
+#include "laminoAddressSpace.h"
 #include "laminoBinaryCache.h"
 #include "laminoHost.h"
 
@@ -60,6 +61,7 @@ void PreparePocl()
 
 std::vector<cl::Platform> StartDrivers()
 {
+  MakeAddressRoomForDrivers();
   PreparePocl();
   // Khronos's loader cuts this list at its first colon, which would hide the other drivers from child processes.
   const std::string drivers = GetEnvironment("OCL_ICD_FILENAMES");
@@ -68,6 +70,21 @@ std::vector<cl::Platform> StartDrivers()
   if (drivers != GetEnvironment("OCL_ICD_FILENAMES"))
     setenv("OCL_ICD_FILENAMES", drivers.c_str(), 1);
   return platforms;
+}
+
+bool HasFastLocalMemory(const DeviceInfo & device, cl_device_local_mem_type reported)
+{
+  // Rusticl reports CL_GLOBAL for every device.
+  return reported == CL_LOCAL || (device.isGpu && device.platform == "rusticl");
+}
+
+std::vector<unsigned char> ExportBinary(const cl::Program & program)
+{
+  // PoCL measures a binary in a scratch array of this size, and does not check that it got one.
+  if (!HasAddressRoom(std::size_t{ 256 } << 20U))
+    return {};
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  return binaries.empty() ? std::vector<unsigned char>() : binaries.front();
 }
 
 bool TakesCommandsFromThreads(const DeviceInfo & device)

@@ -1,12 +1,27 @@
-"""The self-test, and what the kernels must keep to for any device."""
+"""The list of devices, the self-test, and what the kernels must keep to for any device."""
 
 import re
 import shutil
 from pathlib import Path
 
-from conftest import refuse, run, succeed
+from conftest import find_module, refuse, run, succeed
 
 KERNELS = Path(__file__).parents[2] / "Kernels"
+
+
+def test_a_gpu_that_is_too_old_is_skipped_with_the_reason():
+    Path("vendors").mkdir()
+    Path("vendors/old.icd").write_text(str(find_module("liblamino_broken_driver.so")))
+    drivers = f"env -u OCL_ICD_FILENAMES -u LAMINO_DEVICE OCL_ICD_VENDORS={Path('vendors').absolute()}/"
+    old = f"{drivers} BROKEN_DRIVER_IS_OLD=1"
+    reason = "Skipped Old GPU (OpenCL 1.2 Broken): it has OpenCL 1.1 Mesa, and LaminoCL needs 1.2."
+    refuse("devices", reason, old)
+    shutil.copy("/etc/OpenCL/vendors/pocl.icd", "vendors")
+    usable, skipped = succeed("devices", old).splitlines()
+    assert usable.startswith("* 0: ") and "Portable" in usable
+    assert skipped == reason
+    refuse("devices --check --device old", reason, old)
+    assert "it cannot list its devices" in succeed("devices", drivers)
 
 
 def test_the_self_test_passes():

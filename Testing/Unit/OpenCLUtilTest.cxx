@@ -1,6 +1,7 @@
 #include "laminoDeviceInfo.h"
 #include "laminoProgramSource.h"
 #include "laminoTestHarness.h"
+#include "laminoVendorQuirks.h"
 
 #include <complex>
 
@@ -73,6 +74,18 @@ TEST(DeviceChoice, PrefersTheBestGpuInAnyOrder)
     EXPECT_EQ(ranked.front().name, "RTX 4090");
     EXPECT_EQ(ranked.back().name, "Big CPU");
   }
+}
+
+TEST(DeviceTraits, GiveRusticlsGpusTheLocalMemoryThatItDenies)
+{
+  DeviceInfo info;
+  info.platform = "rusticl";
+  EXPECT_FALSE(HasFastLocalMemory(info, CL_GLOBAL));
+  info.isGpu = true;
+  EXPECT_TRUE(HasFastLocalMemory(info, CL_GLOBAL));
+  info.platform = "ARM Platform";
+  EXPECT_FALSE(HasFastLocalMemory(info, CL_GLOBAL));
+  EXPECT_TRUE(HasFastLocalMemory(info, CL_LOCAL));
 }
 
 TEST(DeviceChoice, TakesAnIndexOrPartOfAName)
