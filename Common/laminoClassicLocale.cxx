@@ -1,33 +1,151 @@
 #include "laminoClassicLocale.h"
 
-#include <clocale>
+#include <ios>
+#include <locale>
+#include <mutex>
+#include <optional>
+#include <string>
+
+// C has a locale per thread. C++ streams have only the global one, so that gets facets which ask who calls them.
 
 namespace lamino
 {
 namespace
 {
 
-std::recursive_mutex localeMutex;
+locale_t GetCLocale()
+{
+  static const locale_t locale = newlocale(LC_ALL_MASK, "C", nullptr);
+  return locale;
+}
+
+template <typename TFacet>
+class PerThreadFacet : public TFacet
+{
+public:
+  explicit PerThreadFacet(const std::locale & usual)
+    : m_Usual(usual)
+  {}
+
+protected:
+  /** Calls `convert` with the facet that this thread wants. Facets take their punctuation from the stream. */
+  template <typename TConvert>
+  auto Convert(std::ios_base & stream, const TConvert & convert) const
+  {
+    if (uselocale(nullptr) != GetCLocale())
+      return convert(std::use_facet<TFacet>(m_Usual));
+    const std::locale own = stream.imbue(std::locale::classic());
+    const auto end = convert(std::use_facet<TFacet>(std::locale::classic()));
+    stream.imbue(own);
+    return end;
+  }
+
+private:
+  std::locale m_Usual;
+};
+
+template <typename TBase, typename TNumber>
+class Writes : public TBase
+{
+public:
+  using TBase::TBase;
+
+protected:
+  using Iterator = typename TBase::iter_type;
+  using TBase::do_put;
+
+  Iterator do_put(Iterator out, std::ios_base & stream, char fill, TNumber number) const override
+  {
+    return this->Convert(stream, [&](const auto & chosen) { return chosen.put(out, stream, fill, number); });
+  }
+};
+
+template <typename TBase, typename TNumber>
+class Reads : public TBase
+{
+public:
+  using TBase::TBase;
+
+protected:
+  using Iterator = typename TBase::iter_type;
+  using TBase::do_get;
+
+  Iterator do_get(
+    Iterator in, Iterator end, std::ios_base & stream, std::ios::iostate & state, TNumber & number) const override
+  {
+    return this->Convert(stream, [&](const auto & chosen) { return chosen.get(in, end, stream, state, number); });
+  }
+};
+
+/** TBase with TOverride for each type. */
+template <template <typename, typename> typename TOverride, typename TBase, typename... TNumbers>
+struct ForEach
+{
+  using Type = TBase;
+};
+
+template <template <typename, typename> typename TOverride, typename TBase, typename TFirst, typename... TRest>
+struct ForEach<TOverride, TBase, TFirst, TRest...> : ForEach<TOverride, TOverride<TBase, TFirst>, TRest...>
+{};
+
+template <template <typename, typename> typename TOverride, typename TFacet, typename... TNarrow>
+using ForNumbers = typename ForEach<TOverride,
+                                    PerThreadFacet<TFacet>,
+                                    long,
+                                    unsigned long,
+                                    long long,
+                                    unsigned long long,
+                                    double,
+                                    long double,
+                                    TNarrow...>::Type;
+
+using NumberWriter = ForNumbers<Writes, std::num_put<char>>;
+using NumberReader = ForNumbers<Reads, std::num_get<char>, unsigned short, unsigned int, float>;
+
+/** Keeps those facets in the global locale while it lives. */
+class PerThreadStreams
+{
+public:
+  PerThreadStreams() { std::locale::global(m_PerThread); }
+  PerThreadStreams(const PerThreadStreams &) = delete;
+  PerThreadStreams & operator=(const PerThreadStreams &) = delete;
+  ~PerThreadStreams()
+  {
+    // The program may have chosen another meanwhile.
+    if (std::locale() != m_PerThread)
+      return;
+    // A locale with a name sets C's too.
+    const std::string ofC = std::setlocale(LC_ALL, nullptr);
+    std::locale::global(m_Usual);
+    std::setlocale(LC_ALL, ofC.c_str());
+  }
+
+private:
+  std::locale m_Usual;
+  std::locale m_PerThread{ std::locale(m_Usual, new NumberWriter(m_Usual)), new NumberReader(m_Usual) };
+};
+
+std::mutex streamsMutex;
+std::size_t streamsUsers = 0;
+std::optional<PerThreadStreams> streams;
 
 } // namespace
 
 ClassicLocale::ClassicLocale()
-  : m_Lock(localeMutex)
-  , m_OfC(std::setlocale(LC_ALL, nullptr))
 {
-  // Most programs never leave it, and their other threads then see no change.
-  if (m_OfC != "C" || m_OfStreams != std::locale::classic())
-    std::locale::global(std::locale::classic());
-  else
-    m_Lock.unlock();
+  const std::lock_guard lock(streamsMutex);
+  if (!streams && std::locale() != std::locale::classic())
+    streams.emplace();
+  ++streamsUsers;
+  m_Previous = uselocale(GetCLocale());
 }
 
 ClassicLocale::~ClassicLocale()
 {
-  if (!m_Lock)
-    return;
-  std::locale::global(m_OfStreams);
-  std::setlocale(LC_ALL, m_OfC.c_str());
+  uselocale(m_Previous);
+  const std::lock_guard lock(streamsMutex);
+  if (--streamsUsers == 0)
+    streams.reset();
 }
 
 } // namespace lamino

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <locale>
-#include <mutex>
-#include <string>
+#include <clocale>
 
 namespace lamino
 {
 
-/** Gives the process the C locale while it lives, for libraries that would write 0,5 or 1.024 for 0.5 and 1024. */
+/** Gives this thread the C locale while it lives, for libraries that would write 0,5 or 1.024 for 0.5 and 1024. Other
+ * threads read and write their numbers as before. */
 class ClassicLocale
 {
 public:
@@ -17,9 +16,7 @@ public:
   ~ClassicLocale();
 
 private:
-  std::unique_lock<std::recursive_mutex> m_Lock;
-  std::string m_OfC;
-  std::locale m_OfStreams;
+  locale_t m_Previous;
 };
 
 } // namespace lamino

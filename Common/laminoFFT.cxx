@@ -1,5 +1,6 @@
 #include "laminoFFT.h"
 
+#include "laminoAddressSpace.h"
 #include "laminoClassicLocale.h"
 #include "laminoError.h"
 
@@ -8,7 +9,10 @@
 #include <algorithm>
 
 #define VKFFT_BACKEND 3
+// VkFFT would switch the whole process to the C locale, and restore it from a pointer that is stale by then.
+#define setlocale(category, name) std::setlocale(category, nullptr) // NOLINT(readability-identifier-naming)
 #include <vkFFT.h>
+#undef setlocale
 
 namespace lamino
 {
@@ -32,9 +36,8 @@ public:
     configuration.bufferSize = &m_Bytes;
     // Without tables the twiddle factors come from native_sin, which has no promised accuracy.
     configuration.useLUT = 1;
-    // VkFFT switches to the C locale while it plans, and restores it from a pointer that is stale by then.
-    static std::mutex planning;
-    const std::lock_guard lock(planning);
+    // It compiles, and may take as much memory again as the data.
+    RequireAddressRoom(m_Bytes, "an FFT");
     const ClassicLocale locale;
     Check(initializeVkFFT(&m_Application, configuration));
   }
