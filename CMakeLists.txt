@@ -32,7 +32,7 @@ set_target_properties(LaminoCL PROPERTIES
 target_compile_features(LaminoCL PUBLIC cxx_std_17)
 target_link_libraries(LaminoCL
   PUBLIC LaminoCL::Dependencies
-  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF ZLIB::ZLIB PkgConfig::LIBDEFLATE nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF EXPAT::EXPAT ZLIB::ZLIB PkgConfig::LIBDEFLATE nlohmann_json::nlohmann_json)
 target_include_directories(LaminoCL SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 
 set(library_folders Common Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment Filters/Iterative

@@ -5,6 +5,7 @@
 #include "laminoConvolution.h"
 #include "laminoError.h"
 #include "laminoFileFiltering.h"
+#include "laminoFileNames.h"
 #include "laminoGaussianTaps.h"
 #include "laminoMedian.h"
 
@@ -65,20 +66,39 @@ NeighborhoodOperation DescribeMedian(const Arguments & arguments, const ImageFil
                                                                   radius);
 }
 
+std::array<double, 3> FindSigmasInPixels(const Arguments & arguments, const ImageFile & image)
+{
+  constexpr double maxSigma = 1e5;
+  const auto sigmas = ParsePerAxis<double>("--sigma", arguments.values, "a length", image);
+  std::array<double, 3> pixels{};
+  for (std::size_t axis = 0; axis < CountAxes(image); ++axis)
+  {
+    pixels[axis] = sigmas[axis] / std::abs(image.GetSpacing()[axis]);
+    if (!(pixels[axis] >= 0 && pixels[axis] <= maxSigma))
+      Fail(fmt::format("A sigma of {} is {:g} pixels at a spacing of {}, but must be from 0 to {}.", sigmas[axis],
+                       pixels[axis], image.GetSpacing()[axis], maxSigma));
+  }
+  return pixels;
+}
+
+void PrintSigmas(const Arguments & arguments, const ImageFile & image)
+{
+  const auto show = [&](const std::array<double, 3> & values) {
+    return fmt::format("{:.4g}", fmt::join(values.begin(), values.begin() + CountAxes(image), " x "));
+  };
+  const Calibration & calibration = image.GetCalibration();
+  fmt::print("Sigma is {} pixels, at a spacing of {}{}\n", show(FindSigmasInPixels(arguments, image)),
+             show(calibration.spacing),
+             calibration.unit.empty() || calibration.unit == Calibration::NoUnit ? "" : " " + calibration.unit);
+}
+
 NeighborhoodOperation DescribeGaussian(const Arguments & arguments, const ImageFile & image)
 {
   constexpr double itkDefaultError = 0.01;
-  constexpr double maxSigma = 1e5;
-  const auto sigmas = ParsePerAxis<double>("--sigma", arguments.values, "a length", image);
+  const auto sigmas = FindSigmasInPixels(arguments, image);
   SeparableKernel kernel;
   for (std::size_t axis = 0; axis < 3; ++axis)
-  {
-    const double pixels = sigmas[axis] / std::abs(image.GetSpacing()[axis]);
-    if (!(pixels >= 0 && pixels <= maxSigma))
-      Fail(fmt::format("A sigma of {} is {:g} pixels at a spacing of {}, but must be from 0 to {}.", sigmas[axis],
-                       pixels, image.GetSpacing()[axis], maxSigma));
-    kernel.taps[axis] = MakeGaussianTaps(pixels * pixels, itkDefaultError, SeparableKernel::MaxTaps);
-  }
+    kernel.taps[axis] = MakeGaussianTaps(sigmas[axis] * sigmas[axis], itkDefaultError, SeparableKernel::MaxTaps);
   return MakeConvolution(image.GetComponentType(), image.GetComponentType(), kernel);
 }
 
@@ -104,8 +124,11 @@ void Run(const Arguments & arguments, Describe describe)
   const ImageFile input(arguments.input);
   const NeighborhoodOperation operation = describe(arguments, input);
   ImageFile::VerifyOutputName(arguments.output);
+  VerifyNotAnInput(arguments.output, input.ListFiles());
   PendingOutput output(arguments.output, arguments.overwrite, static_cast<double>(input.GetBytes()));
   const auto device = Device::Open(arguments.device);
+  if (describe == DescribeGaussian && !arguments.quiet)
+    PrintSigmas(arguments, input);
   FilterFile(input, operation, device, output, std::ref(progress));
   progress.Erase();
   if (!arguments.quiet)
@@ -117,7 +140,8 @@ void Run(const Arguments & arguments, Describe describe)
 void AddFilterCommand(CLI::App & app)
 {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App & filter = *app.add_subcommand("filter", "Filter an image in one of ITK's formats.")->require_subcommand(1);
+  CLI::App & filter =
+    *app.add_subcommand("filter", "Filter a volume, or an image in one of ITK's formats.")->require_subcommand(1);
   const auto add = [&](const char * name, const char * help, Describe describe) -> CLI::App & {
     CLI::App & command = *filter.add_subcommand(name, help);
     AddConfigOption(command);

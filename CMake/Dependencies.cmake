@@ -3,6 +3,7 @@ lamino_find_public_dependencies(5.2)
 
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(TIFF REQUIRED)
+find_package(EXPAT REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)

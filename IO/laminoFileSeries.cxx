@@ -1,7 +1,6 @@
 #include "laminoFileSeries.h"
 
 #include "laminoError.h"
-#include "laminoFileNames.h"
 #include "laminoStatistics.h"
 
 #include <fmt/core.h>
@@ -115,7 +114,8 @@ void DescribeNumbering(const std::vector<NumberedName> & names, const std::strin
 
 bool HasTiffName(const fs::path & path)
 {
-  return GetExtension(path) == ".tif" || GetExtension(path) == ".tiff";
+  const std::string extension = itksys::SystemTools::LowerCase(path.extension());
+  return extension == ".tif" || extension == ".tiff";
 }
 
 FileSeries FileSeries::Find(const std::string & folderOrPattern)

@@ -259,17 +259,28 @@ std::string HDF5Object::GetTextAttribute(const std::string & name) const
   return text.data();
 }
 
-std::optional<std::array<double, 3>> HDF5Object::GetNumbersAttribute(const std::string & name) const
+template <std::size_t VCount>
+std::optional<std::array<double, VCount>> HDF5Object::ReadNumbers(const std::string & name) const
 {
   const HDF5Silence silence;
   if (H5Aexists(GetId(), name.c_str()) <= 0)
     return std::nullopt;
   const auto attribute = Own(H5Aopen(GetId(), name.c_str(), H5P_DEFAULT), "read");
-  std::array<double, 3> numbers{};
-  if (H5Sget_simple_extent_npoints(Own(H5Aget_space(attribute.GetId()), "read").GetId()) != 3)
-    Fail(fmt::format("The attribute '{}' of {} is not three numbers.", name, m_Description));
+  std::array<double, VCount> numbers{};
+  if (H5Sget_simple_extent_npoints(Own(H5Aget_space(attribute.GetId()), "read").GetId()) != VCount)
+    Fail(fmt::format("The attribute '{}' of {} is not {} numbers.", name, m_Description, VCount));
   Check(H5Aread(attribute.GetId(), H5T_NATIVE_DOUBLE, numbers.data()), "read");
   return numbers;
+}
+
+std::optional<std::array<double, 3>> HDF5Object::GetNumbersAttribute(const std::string & name) const
+{
+  return ReadNumbers<3>(name);
+}
+
+std::optional<std::array<double, 9>> HDF5Object::GetMatrixAttribute(const std::string & name) const
+{
+  return ReadNumbers<9>(name);
 }
 
 void HDF5Object::WriteAttribute(const std::string & name,
@@ -296,6 +307,13 @@ void HDF5Object::SetAttribute(const std::string & name, const std::array<double,
   const HDF5Silence silence;
   const hsize_t count = numbers.size();
   WriteAttribute(name, H5T_NATIVE_DOUBLE, Own(H5Screate_simple(1, &count, nullptr), "write"), numbers.data());
+}
+
+void HDF5Object::SetMatrixAttribute(const std::string & name, const std::array<double, 9> & numbers) const
+{
+  const HDF5Silence silence;
+  const std::array<hsize_t, 2> shape{ 3, 3 };
+  WriteAttribute(name, H5T_NATIVE_DOUBLE, Own(H5Screate_simple(2, shape.data(), nullptr), "write"), numbers.data());
 }
 
 void HDF5Object::Flush() const

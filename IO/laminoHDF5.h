@@ -78,8 +78,11 @@ public:
   /** Empty when there is no such attribute. */
   std::string GetTextAttribute(const std::string & name) const;
   std::optional<std::array<double, 3>> GetNumbersAttribute(const std::string & name) const;
+  /** 3 x 3 numbers, row by row. */
+  std::optional<std::array<double, 9>> GetMatrixAttribute(const std::string & name) const;
   void SetAttribute(const std::string & name, const std::string & text) const;
   void SetAttribute(const std::string & name, const std::array<double, 3> & numbers) const;
+  void SetMatrixAttribute(const std::string & name, const std::array<double, 9> & numbers) const;
 
   /** Writes out what a file still holds back, which its destructor could not report on. */
   void Flush() const;
@@ -99,6 +102,8 @@ private:
   HDF5Object(std::int64_t id, std::string description, const char * action);
 
   std::pair<HDF5Object, HDF5Object> SelectBox(const Index & start, const Index & count) const;
+  template <std::size_t VCount>
+  std::optional<std::array<double, VCount>> ReadNumbers(const std::string & name) const;
   void WriteAttribute(const std::string & name, std::int64_t type, const HDF5Object & space, const void * value) const;
 
   std::string m_Description;

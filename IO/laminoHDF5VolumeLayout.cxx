@@ -13,13 +13,8 @@ SliceOffsets LayOutHDF5(const std::filesystem::path & path, const VolumeHeader &
   const auto size = header.grid->GetLargestPossibleRegion().GetSize();
   const auto file = HDF5Object::CreateFile(path, path.filename());
   const auto data = file.CreateDataset(exchange::Data, typeid(float), { size[2], size[1], size[0] });
-  const auto inFileOrder = [](const auto & xyz) { return std::array{ xyz[2], xyz[1], xyz[0] }; };
-  const std::string unit = header.unit == LengthUnit::Millimetre ? "mm" : "pixel";
-  data.SetAttribute("axes", "z:y:x");
-  data.SetAttribute("units", "1/" + unit);
-  data.SetAttribute("length_units", unit);
-  data.SetAttribute("spacing", inFileOrder(header.grid->GetSpacing()));
-  data.SetAttribute("origin", inFileOrder(header.grid->GetOrigin()));
+  exchange::WriteCalibration(data, header.GetCalibration());
+  data.SetAttribute("units", "1/" + header.GetCalibration().unit);
   if (!header.record.empty())
     data.SetAttribute(RecordName, header.record);
   // The first write places all of the dataset.

@@ -4,14 +4,18 @@
 #include "laminoClassicLocale.h"
 #include "laminoComponentTypes.h"
 #include "laminoCutOffFiles.h"
-
+#include "laminoDetachedFiles.h"
 #include "laminoFileNames.h"
+#include "laminoHDF5ImageIO.h"
+#include "laminoItkCalibration.h"
 #include "laminoTiffImageIO.h"
 
 #include <fmt/core.h>
 // Including the reader registers the formats.
 #include <itkImageFileReader.h>
+#include <zlib.h>
 
+#include <fstream>
 #include <set>
 
 namespace lamino
@@ -23,6 +27,8 @@ itk::ImageIOBase::Pointer CreateImageIO(const std::string & fileName, itk::IOFil
 {
   if (auto tiff = TiffImageIO::New(); tiff->CanReadFile(fileName.c_str()))
     return tiff.GetPointer();
+  if (auto hdf5 = HDF5ImageIO::New(); hdf5->CanReadFile(fileName.c_str()))
+    return hdf5.GetPointer();
   auto io = itk::ImageIOFactory::CreateImageIO(fileName.c_str(), mode);
   // ITK recognises a TIFF under any name.
   return io && std::string_view(io->GetNameOfClass()) == "TIFFImageIO" ? TiffImageIO::New().GetPointer() : io;
@@ -31,7 +37,7 @@ itk::ImageIOBase::Pointer CreateImageIO(const std::string & fileName, itk::IOFil
 itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName, bool expandsPalette)
 {
   if (!std::filesystem::is_regular_file(fileName))
-    Fail("there is no such file.");
+    Fail(std::filesystem::is_directory(fileName) ? "it is a folder, and not an image file." : "there is no such file.");
   if (const auto twin = std::filesystem::path(fileName).replace_extension();
       GetExtension(fileName) == ".nii.gz" && std::filesystem::exists(twin))
     Fail(fmt::format("NIfTI's library would take the pixels from '{}' beside it. Rename one of them.", twin.string()));
@@ -67,11 +73,43 @@ void SelectAll(itk::ImageIOBase & file)
   file.SetIORegion(region);
 }
 
+void SetGeometry(itk::ImageIOBase & writer, const Calibration & calibration)
+{
+  const unsigned int dimension = writer.GetNumberOfDimensions();
+  for (unsigned int axis = 0; axis < dimension; ++axis)
+  {
+    std::vector<double> direction(dimension);
+    for (unsigned int row = 0; row < dimension; ++row)
+      direction[row] = axis < 3 && row < 3 ? calibration.direction[3 * row + axis] : static_cast<double>(row == axis);
+    writer.SetDirection(axis, direction);
+    writer.SetSpacing(axis, axis < 3 ? calibration.spacing[axis] : 1);
+    writer.SetOrigin(axis, axis < 3 ? calibration.origin[axis] : 0);
+  }
+  AddUnitFields(writer.GetFileName(), calibration.unit, dimension, writer.GetMetaDataDictionary());
+}
+
+/** ITK compresses NIfTI as it writes, which leaves no way to complete the header. */
+void Compress(const std::filesystem::path & source, const std::filesystem::path & target)
+{
+  std::ifstream plain(source, std::ios::binary);
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> packed(gzopen(target.c_str(), "wb"), gzclose);
+  std::vector<char> block(1U << 20U);
+  bool isSound = packed != nullptr;
+  while (isSound && plain.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0)
+    isSound = gzwrite(packed.get(), block.data(), plain.gcount()) > 0;
+  if (!isSound || gzclose(packed.release()) != Z_OK)
+    throw std::system_error(errno, std::generic_category());
+}
+
 } // namespace
 
 ImageFile::ImageFile(const std::string & fileName)
 {
-  Attempt("read", fileName, [&] { m_Reader = ReadHeader(fileName, true); });
+  Attempt("read", fileName, [&] {
+    m_Reader = ReadHeader(fileName, true);
+    const auto * own = dynamic_cast<const CalibratedImageIO *>(m_Reader.GetPointer());
+    m_Calibration = own != nullptr ? own->GetCalibration() : ReadItkCalibration(*m_Reader);
+  });
   for (unsigned int axis = 3; axis < GetDimension(); ++axis)
     if (m_Reader->GetDimensions(axis) > 1)
       Fail(fmt::format("'{}' has {} dimensions, but the limit is 3.", fileName, GetDimension()));
@@ -79,8 +117,7 @@ ImageFile::ImageFile(const std::string & fileName)
 
 std::string ImageFile::GetFormatName() const
 {
-  const std::string name = m_Reader->GetNameOfClass();
-  return name.substr(0, name.rfind("ImageIO"));
+  return lamino::GetFormatName(*m_Reader);
 }
 
 PixelType ImageFile::GetComponentType() const
@@ -96,29 +133,12 @@ std::array<std::size_t, 3> ImageFile::GetSize() const
   return size;
 }
 
-std::array<double, 3> ImageFile::GetSpacing() const
+std::vector<std::filesystem::path> ImageFile::ListFiles() const
 {
-  std::array<double, 3> spacing{ 1, 1, 1 };
-  for (unsigned int axis = 0; axis < std::min(GetDimension(), 3U); ++axis)
-    spacing[axis] = m_Reader->GetSpacing(axis);
-  return spacing;
-}
-
-std::array<double, 3> ImageFile::GetOrigin() const
-{
-  std::array<double, 3> origin{};
-  for (unsigned int axis = 0; axis < std::min(GetDimension(), 3U); ++axis)
-    origin[axis] = m_Reader->GetOrigin(axis);
-  return origin;
-}
-
-itk::Matrix<double, 3, 3> ImageFile::GetDirection() const
-{
-  auto direction = itk::Matrix<double, 3, 3>::GetIdentity();
-  for (unsigned int axis = 0; axis < std::min(GetDimension(), 3U); ++axis)
-    for (unsigned int component = 0; component < std::min(GetDimension(), 3U); ++component)
-      direction(component, axis) = m_Reader->GetDirection(axis)[component];
-  return direction;
+  const auto * own = dynamic_cast<const CalibratedImageIO *>(m_Reader.GetPointer());
+  auto files = own != nullptr ? own->ListOtherFiles() : ListDetachedFiles(GetFileName());
+  files.insert(files.begin(), GetFileName());
+  return files;
 }
 
 void ImageFile::Read(void * pixels) const
@@ -145,29 +165,36 @@ void ImageFile::ReadRows(std::size_t slice, std::size_t firstRow, std::size_t ro
 
 void ImageFile::VerifyOutputName(const std::string & fileName)
 {
-  static const std::set<std::string> extensions{ ".nrrd", ".mha", ".nii", ".nii.gz", ".tif", ".tiff",
-                                                 ".png",  ".bmp", ".jpg", ".jpeg",   ".vtk", ".mrc" };
+  static const std::set<std::string> extensions{ ".nrrd",    ".mha",      ".nii", ".nii.gz", ".tif", ".tiff",
+                                                 ".ome.tif", ".ome.tiff", ".h5",  ".hdf5",   ".png", ".bmp",
+                                                 ".jpg",     ".jpeg",     ".vtk", ".mrc" };
   if (extensions.count(GetExtension(fileName)) == 0)
-    Fail(fmt::format(
-      "The output '{}' names no format. End it in .nrrd, .mha, .nii, .nii.gz, .tif, .png, .bmp, .jpg, .vtk or .mrc.",
-      fileName));
+    Fail(fmt::format("The output '{}' names no format. End it in .nrrd, .mha, .nii, .nii.gz, .tif, .h5, .png, .bmp, "
+                     ".jpg, .vtk or .mrc.",
+                     fileName));
 }
 
 void ImageFile::WriteLikeThis(const PendingOutput & output, const void * pixels) const
 {
   Attempt("write", output.GetName(), [&] {
-    auto writer = CreateImageIO(output.GetPath(), itk::IOFileModeEnum::WriteMode);
+    const bool isCompressedLater =
+      GetExtension(output.GetPath()) == ".nii.gz" && !FindUnitRatio(m_Calibration.unit, "mm");
+    const auto path =
+      isCompressedLater ? std::filesystem::path(output.GetPath()).replace_filename("plain.nii") : output.GetPath();
+    auto writer = CreateImageIO(path, itk::IOFileModeEnum::WriteMode);
     if (!writer)
       Fail("ITK has no writer for it.");
-    writer->SetFileName(output.GetPath());
+    const std::string format = lamino::GetFormatName(*writer);
+    writer->SetFileName(path);
     writer->SetNumberOfDimensions(GetDimension());
     for (unsigned int axis = 0; axis < GetDimension(); ++axis)
-    {
       writer->SetDimensions(axis, m_Reader->GetDimensions(axis));
-      writer->SetSpacing(axis, m_Reader->GetSpacing(axis));
-      writer->SetOrigin(axis, m_Reader->GetOrigin(axis));
-      writer->SetDirection(axis, m_Reader->GetDirection(axis));
-    }
+    const bool keepsUnit = format == "Nrrd" && GetFormatName() == format;
+    const Calibration calibration = keepsUnit ? m_Calibration : AdaptToFormat(m_Calibration, format);
+    if (auto * own = dynamic_cast<CalibratedImageIO *>(writer.GetPointer()))
+      own->SetCalibration(m_Calibration);
+    else
+      SetGeometry(*writer, calibration);
     writer->SetPixelType(m_Reader->GetPixelType());
     writer->SetComponentType(m_Reader->GetComponentType());
     writer->SetNumberOfComponents(m_Reader->GetNumberOfComponents());
@@ -175,13 +202,16 @@ void ImageFile::WriteLikeThis(const PendingOutput & output, const void * pixels)
     auto * tiffWriter = dynamic_cast<TiffImageIO *>(writer.GetPointer());
     if (const auto * tiffReader = dynamic_cast<const TiffImageIO *>(m_Reader.GetPointer());
         tiffReader != nullptr && tiffWriter != nullptr)
-      tiffWriter->SetUnit(tiffReader->GetUnit());
-    if (std::string_view(writer->GetNameOfClass()) == "JPEGImageIO" && GetChannels() != 1 && GetChannels() != 3)
+      tiffWriter->ArrangeLike(*tiffReader);
+    if (format == "JPEG" && GetChannels() != 1 && GetChannels() != 3)
       Fail("JPEG holds one channel or three.");
     const ClassicLocale locale;
     writer->Write(pixels);
     // Some writers flush only now.
     writer = nullptr;
+    CompleteUnit(path, calibration.unit);
+    if (isCompressedLater)
+      Compress(path, output.GetPath());
 
     // Some writers quietly drop slices or channels, or change the type. A grey BMP has a palette.
     const auto written = ReadHeader(output.GetPath(), false);

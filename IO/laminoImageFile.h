@@ -1,17 +1,18 @@
 #pragma once
 
+#include "laminoCalibration.h"
 #include "laminoPendingOutput.h"
 #include "laminoPixelType.h"
 
 #include <itkImageIOBase.h>
-#include <itkMatrix.h>
 
 #include <array>
 
 namespace lamino
 {
 
-/** An image in one of ITK's formats, of any pixel type and up to three dimensions. Channels are interleaved. */
+/** An image in one of ITK's formats or an HDF5 volume, of any pixel type and up to three dimensions. Channels are
+ * interleaved. */
 class ImageFile
 {
 public:
@@ -30,9 +31,11 @@ public:
 
   /** Axes that the image lacks have a size and a spacing of 1. */
   std::array<std::size_t, 3> GetSize() const;
-  std::array<double, 3> GetSpacing() const;
-  std::array<double, 3> GetOrigin() const;
-  itk::Matrix<double, 3, 3> GetDirection() const;
+  std::array<double, 3> GetSpacing() const { return m_Calibration.spacing; }
+  const Calibration & GetCalibration() const { return m_Calibration; }
+
+  /** Its own file, and then all that it takes pixels from. */
+  std::vector<std::filesystem::path> ListFiles() const;
 
   /** `pixels` has room for GetBytes(). */
   void Read(void * pixels) const;
@@ -44,11 +47,13 @@ public:
   /** Throws unless `fileName` names a format of one file that ITK writes. */
   static void VerifyOutputName(const std::string & fileName);
 
-  /** Writes other pixels with this image's type and geometry. Throws if the format changes the type or the size. */
+  /** Writes other pixels with this image's type and geometry, in a unit that the format knows. Throws if the format
+   * changes the type or the size. */
   void WriteLikeThis(const PendingOutput & output, const void * pixels) const;
 
 private:
   itk::ImageIOBase::Pointer m_Reader;
+  Calibration m_Calibration;
 };
 
 } // namespace lamino

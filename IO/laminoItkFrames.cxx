@@ -1,15 +1,12 @@
 #include "laminoItkFrames.h"
 
 #include "laminoError.h"
-#include "laminoText.h"
 #include "laminoTextHeader.h"
 
 #include <fmt/core.h>
 
-#include <iomanip>
-#include <set>
-
 #include <mutex>
+#include <set>
 
 namespace lamino
 {
@@ -46,12 +43,11 @@ std::optional<std::array<double, 2>> FindPixelSize(const ImageFile & image)
 {
   // Pictures have the resolution of a screen or a printer, and MRC files rarely mean their angstroms.
   static const std::set<std::string> doubtful{ "BMP", "JPEG", "MRC", "PNG", "TIFF" };
-  const auto spacing = image.GetSpacing();
-  const TextHeader header(image.GetFileName());
-  std::string unit;
-  std::istringstream(header.Get("space units") + header.Get("units")) >> std::quoted(unit);
-  const auto scale = unit.empty() ? 1.0 : ParseLengthUnit(unit);
-  if (!scale || (unit.empty() && spacing[0] == 1 && spacing[1] == 1) || doubtful.count(image.GetFormatName()) > 0)
+  const auto & [spacing, origin, direction, unit] = image.GetCalibration();
+  const auto scale = FindUnitRatio(unit, "mm");
+  // ITK labels the default spacing of any NIfTI image as millimetres.
+  const bool isDefault = spacing[0] == 1 && spacing[1] == 1 && (unit.empty() || image.GetFormatName() == "Nifti");
+  if (!scale || isDefault || doubtful.count(image.GetFormatName()) > 0)
     return std::nullopt;
   return std::array{ spacing[0] * *scale, spacing[1] * *scale };
 }
@@ -63,7 +59,7 @@ FrameReader::Pointer OpenItkFrames(const ImageFile & image)
     Fail(fmt::format("'{}' has {} channels, but a scan has one value per pixel.", fileName, image.GetChannels()));
   const auto size = image.GetSize();
   const FrameReader::Header header{
-    "'" + fileName + "'", { { size[0], size[1], size[2] } }, image.GetComponentType(), { fileName }
+    "'" + fileName + "'", { { size[0], size[1], size[2] } }, image.GetComponentType(), image.ListFiles()
   };
   if (const TextHeader text(fileName); text.IsFollowedByPlainPixels(image.GetBytes()))
     return OpenRawFrames(header, text.length);

@@ -2,6 +2,7 @@
 #include "laminoClassicLocale.h"
 #include "laminoError.h"
 #include "laminoFile.h"
+#include "laminoItkCalibration.h"
 #include "laminoRecord.h"
 #include "laminoVolumeLayout.h"
 
@@ -29,11 +30,14 @@ void WriteOneVoxel(const fs::path & path, const VolumeHeader & header)
   corner->SetRegions(itk::Size<3>::Filled(1));
   corner->Allocate(true);
   AddRecordFields(header.record, corner->GetMetaDataDictionary());
+  const std::string unit = header.GetCalibration().unit;
+  AddUnitFields(path, unit, 3, corner->GetMetaDataDictionary());
   auto writer = itk::ImageFileWriter<VolumeImage>::New();
   writer->SetInput(corner);
   writer->SetFileName(path.string());
   const ClassicLocale locale;
   writer->Update();
+  CompleteUnit(path, unit);
 }
 
 SliceOffsets AppendSlices(const fs::path & path, const itk::Size<3> & size)

@@ -1,20 +1,15 @@
 #pragma once
 
+#include "laminoTiffHandle.h"
+
 #include <array>
-#include <filesystem>
-#include <functional>
-#include <memory>
-#include <string>
 #include <tuple>
 #include <vector>
-
-struct tiff;
-struct TIFFOpenOptions;
 
 namespace lamino
 {
 
-/** The shape of a page. Its channels are interleaved in memory. */
+/** The shape of a page, once it is upright. Its channels are interleaved in memory. */
 struct TiffLayout
 {
   std::size_t width;
@@ -28,63 +23,118 @@ struct TiffLayout
   auto Tie() const { return std::tie(width, height, channels, sampleBytes, isFloat, isSigned); }
 };
 
-/** Where a stack's pixels lie: in the resolution tags, and in ImageJ's keys for what TIFF has no tags for. */
-struct TiffCalibration
-{
-  std::array<double, 3> spacing{ 1, 1, 1 };
-  std::array<double, 3> origin{ 0, 0, 0 };
-  /** "mm" for a file in centimetres or inches, and else ImageJ's name. */
-  std::string unit = "pixel";
-};
-
+/** One plane of pixels. A directory may hold many, as its layers. */
 struct TiffPage
 {
   TiffLayout layout;
   /** Of its directory. */
   std::uint64_t offset;
+  std::size_t layer = 0;
+  /** The layers that the directory's tags state. Those that only a description states follow the first. */
+  std::size_t depth = 1;
+  /** The layers that are decoded together. */
+  std::size_t tileDepth = 1;
+
+  bool IsDecodedWith(const TiffPage & other) const
+  {
+    return offset == other.offset && layer / tileDepth == other.layer / tileDepth;
+  }
 };
 
-/** A TIFF file, page by page. Failures throw with the bare cause, and libtiff prints nothing. */
+/** The first and the count of each run among `count` items, where `continues` says whether an item follows on from the
+ * one before. */
+template <typename TPredicate>
+std::vector<std::pair<std::size_t, std::size_t>> FindRuns(std::size_t count, const TPredicate & continues)
+{
+  std::vector<std::pair<std::size_t, std::size_t>> runs;
+  for (std::size_t item = 0; item < count; ++item)
+    if (item > 0 && continues(item))
+      ++runs.back().second;
+    else
+      runs.emplace_back(item, 1);
+  return runs;
+}
+
+struct TiffDirectory
+{
+  /** Its first layer. */
+  TiffPage page;
+  std::string description;
+  /** How many layers the file has room for from the first on, if that is stored plainly, and else 1. */
+  std::size_t room;
+};
+
+struct TiffResolution
+{
+  /** Along the stored rows and columns, or 0. */
+  std::array<double, 2> pixelsPerUnit;
+  /** "cm", "inch" or empty. */
+  std::string unit;
+  /** Whether the upright page's rows are stored as columns. */
+  bool isTransposed;
+};
+
+/** Reads the directories and pixels of a TIFF file. Failures throw with the bare cause. */
 class TiffFile
 {
 public:
-  /** For reading, at the first page. */
+  /** At the first directory. */
   explicit TiffFile(const std::filesystem::path & path);
 
-  /** For writing. It is a BigTIFF if the pages need that. */
-  TiffFile(const std::filesystem::path & path, const TiffLayout & layout, std::size_t pages);
-
-  /** Goes through all pages. Throws for one that is cut off, or whose pixels are not plain grey values or RGB. */
-  std::vector<TiffPage> ListPages();
-
-  /** These are of the current page. */
-  TiffCalibration GetCalibration() const;
+  /** These are of the current directory. */
+  TiffResolution GetResolution() const;
+  std::string GetDescription() const;
   std::string GetSoftware() const;
+  /** The planes that MetaMorph's tags state, or 0. */
+  std::size_t CountMetaMorphPlanes() const;
 
-  /** `pixels` has room for `rows` rows. */
-  void ReadRows(const TiffPage & page, std::size_t firstRow, std::size_t rows, void * pixels);
+  /** Goes through all directories. Throws for one that is cut off, or whose pixels are not plain grey values or RGB. */
+  std::vector<TiffDirectory> ListDirectories();
 
-  /** For the next page that is written. */
-  void SetSoftware(const std::string & text);
+  struct Target
+  {
+    std::size_t layer;
+    void * pixels;
+  };
 
-  /** Gives the offset of the pixels. For null it leaves a hole there. */
-  std::uint64_t WritePage(const TiffLayout & layout, const TiffCalibration & calibration, const void * pixels);
+  /** Reads upright rows of some layers that are decoded with `page`. Each target has room for `rows` rows. */
+  static void ReadRows(const std::filesystem::path & path,
+                       const TiffPage & page,
+                       std::size_t firstRow,
+                       std::size_t rows,
+                       const std::vector<Target> & targets);
 
 private:
-  void Open(const std::function<tiff *(TIFFOpenOptions *)> & open);
-  void Check(bool succeeded) const;
+  /** An array in the current directory. */
+  struct Entry
+  {
+    std::uint64_t offset;
+    std::uint64_t count;
+    std::size_t elementBytes;
+  };
+
+  TiffFile(const std::filesystem::path & path, const TiffPage & page);
+
   TiffLayout GetLayout() const;
-  void VerifyWhole(const TiffLayout & layout, std::uint64_t fileBytes) const;
+  std::size_t CountPlanes() const;
+  TiffDirectory DescribeDirectory() const;
 
-  /** The value of a key in ImageJ's description, or empty. */
-  std::string GetImageJKey(const std::string & key) const;
+  std::uint64_t ReadNumber(std::uint64_t offset, std::size_t bytes) const;
+  Entry FindEntry(std::uint32_t tag) const;
+  std::uint64_t ReadElement(const Entry & entry, std::size_t index) const;
 
-  /** libtiff keeps its address. */
-  std::unique_ptr<std::string> m_Error = std::make_unique<std::string>();
-  /** A written file, beneath libtiff. */
-  std::shared_ptr<std::FILE> m_Stream;
-  std::shared_ptr<tiff> m_File;
-  bool m_HasPages = false;
+  /** The offset and bytes of a strip or tile in any layer. libtiff knows only the strips of the first. */
+  std::pair<std::uint64_t, std::uint64_t> Locate(const TiffPage & page, std::uint32_t piece) const;
+
+  /** Decodes the strip or tile that starts at this pixel, and gives its bytes. */
+  std::size_t ReadTile(
+    const TiffPage & page, std::size_t left, std::size_t top, std::size_t plane, std::vector<char> & tile) const;
+  void ReadStoredRows(const TiffPage & page,
+                      std::size_t firstRow,
+                      std::size_t rows,
+                      const std::vector<Target> & targets) const;
+
+  TiffHandle m_Handle;
 };
 
 } // namespace lamino

@@ -2,7 +2,7 @@
 
 #include "laminoAttempt.h"
 #include "laminoParallel.h"
-#include "laminoTiffFile.h"
+#include "laminoTiffStack.h"
 
 #include <fmt/core.h>
 
@@ -29,19 +29,37 @@ public:
 
   void Read(const Request & request) const override
   {
-    const Header & header = GetHeader();
-    ParallelFor(request.frames.size(), [&](std::size_t slot) {
-      const Page & page = m_Pages[request.frames[slot]];
-      const auto & path = header.files[page.file];
-      ReadWholeRows(request, slot, [&](void * rows) {
-        Attempt("read", path, [&] {
-          TiffFile(path).ReadRows(page.page, request.window.GetIndex(1), request.window.GetSize(1), rows);
-        });
-      });
+    const auto getPage = [&](std::size_t slot) -> const Page & { return m_Pages[request.frames[slot]]; };
+    const auto runs = FindRuns(request.frames.size(), [&](std::size_t slot) {
+      return getPage(slot - 1).file == getPage(slot).file && getPage(slot - 1).page.IsDecodedWith(getPage(slot).page);
     });
+    ParallelFor(runs.size(), [&](std::size_t run) { ReadRun(request, runs[run].first, runs[run].second); });
   }
 
 private:
+  void ReadRun(const Request & request, std::size_t first, std::size_t count) const
+  {
+    const Header & header = GetHeader();
+    const Page & page = m_Pages[request.frames[first]];
+    const auto & path = header.files[page.file];
+    const auto & window = request.window;
+    const auto read = [&](const std::vector<TiffFile::Target> & targets) {
+      Attempt("read", path,
+              [&] { TiffFile::ReadRows(path, page.page, window.GetIndex(1), window.GetSize(1), targets); });
+    };
+    if (count == 1)
+      return ReadWholeRows(request, first, [&](void * rows) { read({ { page.page.layer, rows } }); });
+    const itk::ImageRegion<2> rows({ { 0, window.GetIndex(1) } }, { { header.size[0], window.GetSize(1) } });
+    const std::size_t bytes = rows.GetNumberOfPixels() * header.type.bytes;
+    std::vector<char> block(count * bytes);
+    std::vector<TiffFile::Target> targets;
+    for (std::size_t index = 0; index < count; ++index)
+      targets.push_back({ m_Pages[request.frames[first + index]].page.layer, &block[index * bytes] });
+    read(targets);
+    for (std::size_t index = 0; index < count; ++index)
+      request.Deliver(first + index, rows, header.type, &block[index * bytes]);
+  }
+
   std::vector<Page> m_Pages;
 };
 
@@ -66,18 +84,48 @@ TiffLayout FindUsualLayout(std::vector<Page> pages)
   return middle->page.layout;
 }
 
+/** OME may spread the channels and times of an image over many files. */
+void VerifyOneStack(const std::vector<std::optional<TiffStack>> & stacks)
+{
+  PlaneSpan span;
+  std::size_t channels = 1;
+  for (const auto & stack : stacks)
+  {
+    channels = std::max(channels, stack->channelPages);
+    if (stack->ome && !stack->ome->images.empty())
+      for (const PlanePlace & plane : stack->ome->images[0].planes)
+        span.Add(plane);
+  }
+  if (channels = std::max(channels, span.channels.size()); channels > 1)
+    Fail(fmt::format(
+      "its description says that it has {} channels, but the limit is one value per pixel. Save one channel, "
+      "or name the axis Z if they are not channels.",
+      channels));
+  span.VerifyOneStack();
+  if (stacks.size() == 1)
+    stacks[0]->VerifyComplete();
+}
+
 } // namespace
 
 FrameReader::Pointer OpenTiffFrames(const std::vector<std::filesystem::path> & files, const std::string & name)
 {
-  std::vector<std::vector<TiffPage>> perFile(files.size());
-  ParallelFor(files.size(), [&](std::size_t file) {
-    perFile[file] = Attempt("read", files[file], [&] { return TiffFile(files[file]).ListPages(); });
-  });
+  std::vector<std::optional<TiffStack>> stacks(files.size());
+  ParallelFor(files.size(),
+              [&](std::size_t file) { Attempt("read", files[file], [&] { stacks[file].emplace(files[file]); }); });
+  Attempt("read", name, [&] { VerifyOneStack(stacks); });
   std::vector<Page> pages;
+  std::set<std::filesystem::path> otherFiles;
+  std::size_t tileDepth = 1;
   for (std::size_t file = 0; file < files.size(); ++file)
-    for (std::size_t page = 0; page < perFile[file].size(); ++page)
-      pages.push_back({ perFile[file][page], file, perFile[file].size() > 1 ? page + 1 : 0 });
+  {
+    const std::vector<TiffPage> & own = stacks[file]->pages;
+    for (std::size_t page = 0; page < own.size(); ++page)
+      pages.push_back({ own[page], file, own.size() > 1 ? page + 1 : 0 });
+    tileDepth = std::max(tileDepth, own[0].tileDepth);
+    for (const auto & other : stacks[file]->ListOtherFiles())
+      otherFiles.insert(other);
+  }
 
   const TiffLayout usual = FindUsualLayout(pages);
   for (const auto & [page, file, number] : pages)
@@ -87,9 +135,13 @@ FrameReader::Pointer OpenTiffFrames(const std::vector<std::filesystem::path> & f
                        Describe(page.layout), Describe(usual)));
   if (usual.channels > 1)
     Fail(fmt::format("'{}' has {}, but a scan has one value per pixel.", name, Describe(usual)));
-  return std::make_shared<TiffFrames>(
-    FrameReader::Header{ "'" + name + "'", { { usual.width, usual.height, pages.size() } }, GetType(usual), files },
-    pages);
+  FrameReader::Header header{
+    "'" + name + "'", { { usual.width, usual.height, pages.size() } }, GetType(usual), files
+  };
+  header.files.insert(header.files.end(), otherFiles.begin(), otherFiles.end());
+  header.chunkFrames = tileDepth;
+  header.chunkBytes = tileDepth * usual.GetBytes();
+  return std::make_shared<TiffFrames>(header, pages);
 }
 
 } // namespace lamino

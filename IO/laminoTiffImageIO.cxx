@@ -3,6 +3,9 @@
 #include "laminoComponentTypes.h"
 #include "laminoError.h"
 #include "laminoFileSeries.h"
+#include "laminoParallel.h"
+#include "laminoStridedCopy.h"
+#include "laminoTiffWriter.h"
 
 #include <fmt/core.h>
 
@@ -16,59 +19,68 @@ bool TiffImageIO::CanReadFile(const char * fileName)
 
 void TiffImageIO::ReadImageInformation()
 {
-  TiffFile file(GetFileName());
-  const TiffCalibration calibration = file.GetCalibration();
-  m_Pages = file.ListPages();
-  const TiffLayout & layout = m_Pages[0].layout;
-  const std::size_t pages = m_Pages.size();
-  for (std::size_t page = 1; page < pages; ++page)
-    if (m_Pages[page].layout.Tie() != layout.Tie())
+  const TiffStack & stack = m_Stack.emplace(GetFileName());
+  stack.VerifyComplete();
+  const TiffLayout & layout = stack.pages[0].layout;
+  for (std::size_t page = 1; page < stack.pages.size(); ++page)
+    if (stack.pages[page].layout.Tie() != layout.Tie())
       Fail(fmt::format("its page {} differs from the first in size or type.", page + 1));
 
-  const std::array size{ layout.width, layout.height, pages };
-  SetNumberOfDimensions(pages > 1 ? 3 : 2);
-  for (unsigned int axis = 0; axis < GetNumberOfDimensions(); ++axis)
-  {
-    SetDimensions(axis, size[axis]);
-    SetSpacing(axis, calibration.spacing[axis]);
-    SetOrigin(axis, calibration.origin[axis]);
-  }
-  m_Unit = calibration.unit;
-  SetNumberOfComponents(layout.channels);
+  SetSize({ layout.width, layout.height, stack.CountSlices() }, stack.CountSlices() > 1 ? 3 : 2);
+  SetCalibration(stack.calibration);
+  SetNumberOfComponents(layout.channels * stack.channelPages);
   using Kind = itk::IOPixelEnum;
   const std::array kinds{ Kind::VECTOR, Kind::SCALAR, Kind::VECTOR, Kind::RGB, Kind::RGBA };
-  SetPixelType(kinds[layout.channels < kinds.size() ? layout.channels : 0]);
+  SetPixelType(kinds[layout.channels < kinds.size() && stack.channelPages == 1 ? layout.channels : 0]);
   SetComponentType(FindComponent(layout.sampleBytes, layout.isFloat, layout.isSigned));
 }
 
 void TiffImageIO::Read(void * pixels)
 {
-  TiffFile file(GetFileName());
-  const TiffLayout & layout = m_Pages.at(0).layout;
-  for (std::size_t page = 0; page < m_Pages.size(); ++page)
-    file.ReadRows(m_Pages[page], 0, layout.height, static_cast<char *>(pixels) + page * layout.GetBytes());
+  const std::vector<TiffPage> & pages = m_Stack.value().pages;
+  const std::size_t channels = m_Stack->channelPages;
+  const TiffLayout & layout = pages[0].layout;
+  const std::size_t bytes = layout.GetBytes();
+  const std::size_t pixelBytes = layout.channels * layout.sampleBytes;
+  const auto runs =
+    FindRuns(pages.size(), [&](std::size_t page) { return pages[page - 1].IsDecodedWith(pages[page]); });
+  const auto getSlice = [&](std::size_t page) {
+    return static_cast<char *>(pixels) + page / channels * channels * bytes;
+  };
+  ParallelFor(runs.size(), [&](std::size_t run) {
+    const auto [first, count] = runs[run];
+    std::vector<char> separate(channels > 1 ? count * bytes : 0);
+    std::vector<TiffFile::Target> targets;
+    for (std::size_t page = first; page < first + count; ++page)
+      targets.push_back({ pages[page].layer, channels > 1 ? &separate[(page - first) * bytes] : getSlice(page) });
+    TiffFile::ReadRows(GetFileName(), pages[first], 0, layout.height, targets);
+    for (std::size_t page = first; page < first + count && channels > 1; ++page)
+      CopyStrided(&separate[(page - first) * bytes], pixelBytes, getSlice(page) + page % channels * pixelBytes,
+                  channels * pixelBytes, bytes / pixelBytes, pixelBytes);
+  });
 }
 
 void TiffImageIO::Write(const void * pixels)
 {
   const PixelType type = ToPixelType(GetComponentType());
-  const TiffLayout layout{ GetDimensions(0),
-                           GetNumberOfDimensions() > 1 ? GetDimensions(1) : 1,
-                           GetNumberOfComponents(),
-                           type.bytes,
-                           type.isFloat,
-                           type.isSigned };
-  TiffCalibration calibration;
-  calibration.unit = m_Unit;
-  for (unsigned int axis = 0; axis < std::min(GetNumberOfDimensions(), 3U); ++axis)
+  const std::size_t channels = m_Stack ? m_Stack->channelPages : 1;
+  const TiffLayout layout{ GetSize(0), GetSize(1),   GetNumberOfComponents() / channels,
+                           type.bytes, type.isFloat, type.isSigned };
+  const std::uint64_t offset = WriteTiffHeader(
+    GetFileName(), { layout, GetSize(2), GetCalibration(), {}, channels, m_Stack && m_Stack->isTimeSeries });
+  const std::size_t bytes = layout.GetBytes();
+  const std::size_t pixelBytes = layout.channels * layout.sampleBytes;
+  std::vector<char> separate(channels > 1 ? bytes : 0);
+  File file(GetFileName(), O_WRONLY);
+  for (std::size_t page = 0; page < GetSize(2) * channels; ++page)
   {
-    calibration.spacing[axis] = std::abs(GetSpacing(axis));
-    calibration.origin[axis] = GetOrigin(axis);
+    const char * slice = static_cast<const char *>(pixels) + page / channels * channels * bytes;
+    if (channels > 1)
+      CopyStrided(slice + page % channels * pixelBytes, channels * pixelBytes, separate.data(), pixelBytes,
+                  bytes / pixelBytes, pixelBytes);
+    file.Write(offset + page * bytes, channels > 1 ? separate.data() : slice, bytes);
   }
-  const std::size_t pages = GetImageSizeInBytes() / layout.GetBytes();
-  TiffFile file(GetFileName(), layout, pages);
-  for (std::size_t page = 0; page < pages; ++page)
-    file.WritePage(layout, calibration, static_cast<const char *>(pixels) + page * layout.GetBytes());
+  file.Close();
 }
 
 } // namespace lamino

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "laminoTiffFile.h"
-
-#include <itkImageIOBase.h>
+#include "laminoCalibratedImageIO.h"
+#include "laminoTiffStack.h"
 
 namespace lamino
 {
 
 /** Whole TIFF images for ITK. ITK's own class misreads tiles and 32-bit integers, and knows no spacing along z. */
-class TiffImageIO : public itk::ImageIOBase
+class TiffImageIO : public CalibratedImageIO
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(TiffImageIO);
@@ -20,21 +19,18 @@ public:
   bool CanReadFile(const char * fileName) override;
   void ReadImageInformation() override;
   void Read(void * pixels) override;
-  bool CanWriteFile(const char * fileName) override { return CanReadFile(fileName); }
-  void WriteImageInformation() override {}
   void Write(const void * pixels) override;
+  std::vector<std::filesystem::path> ListOtherFiles() const override { return m_Stack.value().ListOtherFiles(); }
 
-  /** The unit of the spacing, as in TiffCalibration. */
-  itkSetMacro(Unit, std::string);
-  itkGetConstMacro(Unit, std::string);
+  /** Writes channels as pages, and slices as times, where `reader` found them so. */
+  void ArrangeLike(const TiffImageIO & reader) { m_Stack = reader.m_Stack; }
 
 protected:
   TiffImageIO() = default;
   ~TiffImageIO() override = default;
 
 private:
-  std::vector<TiffPage> m_Pages;
-  std::string m_Unit = "mm";
+  std::optional<TiffStack> m_Stack;
 };
 
 } // namespace lamino

@@ -23,7 +23,8 @@ constexpr const char * ChecksumsName = "checksums";
 const auto & GetLayouts()
 {
   static const std::map<std::string, decltype(&LayOutTiff)> layouts{
-    { ".h5", LayOutHDF5 },   { ".hdf5", LayOutHDF5 },     { ".tif", LayOutTiff }, { ".tiff", LayOutTiff },
+    { ".h5", LayOutHDF5 },   { ".hdf5", LayOutHDF5 },     { ".tif", LayOutTiff },
+    { ".tiff", LayOutTiff }, { ".ome.tif", LayOutTiff },  { ".ome.tiff", LayOutTiff },
     { ".nrrd", LayOutNrrd }, { ".mha", LayOutMetaImage }, { ".nii", LayOutNifti }
   };
   return layouts;
@@ -136,9 +137,8 @@ void UnfinishedVolume::WriteSlice(std::size_t z, const float * voxels) const
     header.grid = VolumeImage::New();
     header.grid->CopyInformation(m_Header.grid);
     header.grid->SetLargestPossibleRegion(itk::Size<3>{ { m_Size[0], m_Size[1], 1 } });
-    auto origin = header.grid->GetOrigin();
-    origin[2] += header.grid->GetSpacing()[2] * static_cast<double>(z);
-    header.grid->SetOrigin(origin);
+    header.grid->SetOrigin(m_Header.grid->TransformIndexToPhysicalPoint<double>(
+      itk::Index<3>{ { 0, 0, static_cast<itk::IndexValueType>(z) } }));
     offset = LayOutTiff(GetFile(z), header).front();
   }
   else
@@ -165,11 +165,10 @@ try
 {
   if (IsFolder())
   {
-    TiffFile file(GetFile(z));
-    const TiffPage page = file.ListPages().front();
+    const TiffPage page = TiffFile(GetFile(z)).ListDirectories().front().page;
     if (page.layout.GetBytes() != m_SliceBytes || page.layout.height != m_Size[1])
       return false;
-    file.ReadRows(page, 0, m_Size[1], voxels);
+    TiffFile::ReadRows(GetFile(z), page, 0, m_Size[1], { { 0, voxels } });
   }
   else if (!File(m_Path, O_RDONLY).Read(m_Offsets.at(z), voxels, m_SliceBytes))
     return false;

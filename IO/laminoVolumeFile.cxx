@@ -4,11 +4,39 @@
 #include "laminoDataExchange.h"
 #include "laminoHDF5.h"
 #include "laminoImageFile.h"
+#include "laminoRecord.h"
 #include "laminoScanContents.h"
-#include "laminoTiffFile.h"
+#include "laminoTiffStack.h"
+
+#include <vnl/vnl_det.h>
 
 namespace lamino
 {
+namespace
+{
+
+Calibration ReadCalibration(const std::string & path, const ScanContents & contents)
+{
+  if (contents.format == "TIFF")
+    return Attempt("read", path, [&] { return TiffStack(contents.views.reader->GetHeader().files[0]).calibration; });
+  if (!HDF5Object::IsFile(path))
+    return ImageFile(path).GetCalibration();
+  const auto dataset = HDF5Object::OpenFile(path).FindDataset(exchange::Data);
+  return dataset ? exchange::ReadCalibration(*dataset) : Calibration();
+}
+
+/** Its origin is then meant, even if that is 0. */
+bool IsReconstructed(const std::string & path)
+try
+{
+  return ReadRecord(path).find("\noffset = ") != std::string::npos;
+}
+catch (const itk::ExceptionObject &)
+{
+  return false;
+}
+
+} // namespace
 
 FrameSource<float>::Pointer OpenVolume(const std::string & path)
 {
@@ -23,26 +51,13 @@ FrameSource<float>::Pointer OpenVolume(const std::string & path)
   contents.views.reader->VerifyStored(contents.views.indices);
 
   auto grid = itk::Image<float, 3>::New();
-  std::array<double, 3> spacing{ 1, 1, 1 };
-  std::array<double, 3> origin{};
-  if (contents.format == "TIFF")
-  {
-    const TiffCalibration calibration =
-      Attempt("read", path, [&] { return TiffFile(header.files[0]).GetCalibration(); });
-    spacing = calibration.spacing;
-    origin = calibration.origin;
-  }
-  else if (!HDF5Object::IsFile(path))
-  {
-    const ImageFile image(path);
-    spacing = image.GetSpacing();
-    origin = image.GetOrigin();
-    grid->SetDirection(image.GetDirection());
-  }
-  else if (const auto dataset = HDF5Object::OpenFile(path).FindDataset(exchange::Data))
-    for (auto [name, values] : { std::pair("spacing", &spacing), std::pair("origin", &origin) })
-      if (const auto stored = dataset->GetNumbersAttribute(name))
-        std::reverse_copy(stored->begin(), stored->end(), values->begin());
+  const Calibration calibration = ReadCalibration(path, contents);
+  const auto & spacing = calibration.spacing;
+  const auto & origin = calibration.origin;
+  const vnl_matrix_fixed<double, 3, 3> direction(calibration.direction.data());
+  if (!std::isnormal(vnl_det(direction)))
+    Fail("The volume '" + path + "' has a direction whose axes do not span space.");
+  grid->SetDirection(itk::Matrix<double, 3, 3>(direction));
   itk::Vector<double, 3> half;
   for (unsigned int axis = 0; axis < 3; ++axis)
   {
@@ -51,7 +66,8 @@ FrameSource<float>::Pointer OpenVolume(const std::string & path)
     half[axis] = -static_cast<double>(header.size[axis] - 1) / 2 * spacing[axis];
   }
   grid->SetSpacing(spacing.data());
-  grid->SetOrigin(origin == std::array<double, 3>{} ? (grid->GetDirection() * half).GetDataPointer() : origin.data());
+  const bool hasOrigin = origin != std::array<double, 3>{} || IsReconstructed(path);
+  grid->SetOrigin(hasOrigin ? origin.data() : (grid->GetDirection() * half).GetDataPointer());
 
   auto source = FrameSource<float>::New({ contents.views }, itk::ImageRegion<3>(header.size).Slice(2), 1);
   source->SetGrid(grid);

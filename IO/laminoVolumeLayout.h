@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoCalibration.h"
 #include "laminoGeometry.h"
 
 #include <filesystem>
@@ -22,6 +23,16 @@ struct VolumeHeader
   LengthUnit unit;
   /** Stored unless it is empty. */
   std::string record = {};
+
+  Calibration GetCalibration() const
+  {
+    Calibration calibration;
+    std::copy_n(grid->GetSpacing().begin(), 3, calibration.spacing.begin());
+    std::copy_n(grid->GetOrigin().begin(), 3, calibration.origin.begin());
+    grid->GetDirection().GetVnlMatrix().copy_out(calibration.direction.data());
+    calibration.unit = unit == LengthUnit::Millimetre ? "mm" : Calibration::NoUnit;
+    return calibration;
+  }
 };
 
 /** Where each slice's packed floats belong in a file. */

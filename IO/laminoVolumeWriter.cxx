@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <sstream>
 
 namespace lamino
@@ -23,12 +24,30 @@ VolumeImage::Pointer StartAtZero(const itk::ImageBase<3> & grid)
   return rebased;
 }
 
+/** A folder gets TIFF slices, so its name must not promise anything else. */
+void VerifyFolderName(const std::string & fileName)
+{
+  static const std::set<std::string> otherFormats{
+    ".zarr", ".n5",   ".ngff", ".precomputed", ".ome", ".h5",  ".hdf5",   ".hdf", ".nx",      ".nxs",     ".nc",
+    ".ims",  ".nrrd", ".nhdr", ".mha",         ".mhd", ".nii", ".nii.gz", ".vtk", ".mrc",     ".dcm",     ".dicom",
+    ".png",  ".jpg",  ".jpeg", ".jp2",         ".bmp", ".edf", ".npy",    ".raw", ".ome.tif", ".ome.tiff"
+  };
+  const std::string extension = GetExtension(std::filesystem::path(fileName).lexically_normal().parent_path());
+  if (otherFormats.count(extension) > 0)
+    Fail(
+      fmt::format("The output '{}' would be a folder of TIFF slices, which is not what {} stands for. Name the folder "
+                  "otherwise, or write a file that ends in .h5, .tif, .nrrd, .mha or .nii.",
+                  fileName, extension));
+}
+
 void VerifyFormat(const std::string & fileName, const itk::Size<3> & size)
 {
   if (!VolumeWriter::IsVolumeName(fileName))
     Fail(fmt::format(
       "The output '{}' names no format. End it in .h5, .tif, .nrrd, .mha, .nii, or a slash for a folder of slices.",
       fileName));
+  if (GetExtension(fileName) == "/")
+    VerifyFolderName(fileName);
   constexpr std::size_t maxNiftiSide = 32767;
   if (GetExtension(fileName) == ".nii" && *std::max_element(size.begin(), size.end()) > maxNiftiSide)
     Fail(

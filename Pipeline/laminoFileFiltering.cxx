@@ -2,11 +2,10 @@
 
 #include "laminoError.h"
 #include "laminoHost.h"
+#include "laminoStridedCopy.h"
 #include "laminoTransfer.h"
 
 #include <fmt/core.h>
-
-#include <cstring>
 
 namespace lamino
 {
@@ -15,17 +14,6 @@ namespace
 
 /** Unlike a vector's, its bytes are not touched before they are needed. */
 using Bytes = std::unique_ptr<char[]>;
-
-void CopyStrided(const char * source,
-                 std::size_t sourceStride,
-                 char * target,
-                 std::size_t targetStride,
-                 std::size_t count,
-                 std::size_t bytes)
-{
-  for (std::size_t index = 0; index < count; ++index)
-    std::memcpy(target + index * targetStride, source + index * sourceStride, bytes);
-}
 
 } // namespace
 

@@ -2,6 +2,7 @@
 
 #include "laminoAngleFile.h"
 #include "laminoDataExchange.h"
+#include "laminoFileNames.h"
 #include "laminoForwardProjectionImageFilter.h"
 #include "laminoPendingOutput.h"
 #include "laminoVectorFile.h"
@@ -69,13 +70,18 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
   exchange::VerifyName(options.output);
   if (Scan(options.volume).UsesFile(options.output))
     Fail(fmt::format("The output '{}' is the volume itself.", options.output));
+  VerifyNotAnInput(options.output, { options.angles.file, options.beam.vectors });
   const auto geometry = MakeGeometry(options);
   const auto source = OpenVolume(options.volume);
   const VolumeImage & volume = *source->GetOutput();
   const auto & voxels = volume.GetLargestPossibleRegion().GetSize();
   const double pixelSize = options.pixelSize.value_or(volume.GetSpacing()[0] * geometry->GetMagnification());
   const auto getExtent = [&](unsigned int axis) {
-    return static_cast<double>(voxels[axis]) * volume.GetSpacing()[axis] * geometry->GetMagnification() / pixelSize;
+    double length = 0;
+    for (unsigned int own = 0; own < 3; ++own)
+      length +=
+        std::abs(volume.GetDirection()(axis, own)) * static_cast<double>(voxels[own]) * volume.GetSpacing()[own];
+    return length * geometry->GetMagnification() / pixelSize;
   };
   const auto count = [](double pixels) {
     return static_cast<std::size_t>(std::fmin(std::fmax(std::ceil(pixels - 1e-6), 1), 1e9));

@@ -115,7 +115,7 @@ TEST_F(FilterCommand, RefusesBadOptions)
     { "median in.nrrd o.nrrd --radius 1,2", "has 3 axes" },
     { "median in.nrrd o.nrrd --radius 9999", "past the limit" },
     { "median in.nrrd o.xyz --radius 1", "names no format" },
-    { "median in.nrrd in.nrrd --radius 1", "--overwrite" },
+    { "median in.nrrd in.nrrd --radius 1 --overwrite", "is an input" },
     { "median none.nrrd o.nrrd --radius 1", "no such file" },
     { "median in.nrrd o.png --radius 1", "Cannot write 'o.png'" },
     { "gaussian in.nrrd o.nrrd --sigma -1", "must be from 0" },

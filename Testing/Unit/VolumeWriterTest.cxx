@@ -1,6 +1,7 @@
 #include "laminoTestFiles.h"
 #include "laminoTestHarness.h"
 #include "laminoTestImages.h"
+#include "laminoVolumeFile.h"
 #include "laminoVolumeNormalizeImageFilter.h"
 #include "laminoVolumeWriter.h"
 
@@ -44,6 +45,23 @@ TEST_F(Writer, KeepsVoxelsSpacingAndOriginInItksFormats)
     EXPECT_EQ(GetPosition(*read, { { 1, 2, 3 } }), GetPosition(*m_Volume, { { 1, 2, 3 } })) << name;
   }
   EXPECT_THAT(ListFolder(), ElementsAre("a.mha", "a.nii", "a.nrrd"));
+}
+
+TEST_F(Writer, KeepsTheDirectionInEveryFormat)
+{
+  Image::DirectionType direction;
+  direction.GetVnlMatrix().set(std::array{ 0.0, 0.6, 0.8, 1.0, 0.0, 0.0, 0.0, 0.8, -0.6 }.data());
+  m_Volume->SetDirection(direction);
+  const auto isAt = [&](const Image::IndexType & index) {
+    return ::testing::Pointwise(::testing::DoubleNear(1e-5), GetPosition(*m_Volume, index));
+  };
+  for (const char * name : { "a.h5", "a.tif", "a.ome.tif", "a/", "a.nrrd", "a.mha", "a.nii" })
+  {
+    Write(name);
+    EXPECT_THAT(GetPosition(*OpenVolume(name)->GetOutput(), { { 1, 2, 3 } }), isAt({ { 1, 2, 3 } })) << name;
+  }
+  EXPECT_THAT(GetPosition(*OpenVolume("a/slice_00003.tif")->GetOutput(), { { 1, 2, 0 } }), isAt({ { 1, 2, 3 } }));
+  EXPECT_THAT(ReadAttribute("a.h5", "/exchange/data", "direction"), ElementsAre(-0.6, 0.8, 0, 0, 0, 1, 0.8, 0.6, 0));
 }
 
 TEST_F(Writer, WritesHdf5InFileOrder)

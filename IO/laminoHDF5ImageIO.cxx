@@ -1,0 +1,48 @@
+#include "laminoHDF5ImageIO.h"
+
+#include "laminoComponentTypes.h"
+#include "laminoDataExchange.h"
+#include "laminoError.h"
+#include "laminoFileNames.h"
+
+namespace lamino
+{
+
+bool HDF5ImageIO::CanReadFile(const char * fileName)
+{
+  return GetExtension(fileName) == ".h5" || GetExtension(fileName) == ".hdf5" || HDF5Object::IsFile(fileName);
+}
+
+void HDF5ImageIO::ReadImageInformation()
+{
+  const auto data = HDF5Object::OpenFile(GetFileName()).OpenDataset(exchange::Data);
+  m_Slices = Frames::All(OpenHDF5Frames(data));
+  m_Slices.reader->VerifyStored(m_Slices.indices);
+  const FrameReader::Header & header = m_Slices.reader->GetHeader();
+  SetSize({ header.size[0], header.size[1], header.size[2] }, data.GetShape().size() == 2 ? 2 : 3);
+  SetCalibration(exchange::ReadCalibration(data));
+  SetComponentType(FindComponent(header.type.bytes, header.type.isFloat, header.type.isSigned));
+}
+
+void HDF5ImageIO::Read(void * pixels)
+{
+  const itk::Size<2> slice{ { GetSize(0), GetSize(1) } };
+  m_Slices.reader->Read({ m_Slices.indices, slice, m_Slices.reader->GetHeader().type, pixels });
+}
+
+void HDF5ImageIO::Write(const void * pixels)
+{
+  if (GetNumberOfComponents() > 1)
+    Fail("an HDF5 volume holds one channel. Try .tif, .nrrd or .mha.");
+  const std::type_info & type = *ToPixelType(GetComponentType()).id;
+  HDF5Object::Index shape{ GetSize(1), GetSize(0) };
+  if (GetNumberOfDimensions() > 2)
+    shape.insert(shape.begin(), GetSize(2));
+  const auto file = HDF5Object::CreateFile(GetFileName(), "the file");
+  const auto data = file.CreateDataset(exchange::Data, type, shape);
+  exchange::WriteCalibration(data, GetCalibration());
+  data.Write(type, HDF5Object::Index(shape.size()), shape, pixels);
+  file.Flush();
+}
+
+} // namespace lamino

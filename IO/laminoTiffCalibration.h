@@ -1,0 +1,14 @@
+#pragma once
+
+#include "laminoCalibration.h"
+#include "laminoOmeXml.h"
+#include "laminoTiffFile.h"
+
+namespace lamino
+{
+
+/** What the current directory's resolution tags, ImageJ's keys and `ome` state, without a printer's resolution.
+ * Centimetres and inches become millimetres. */
+Calibration ReadTiffCalibration(const TiffFile & file, const std::optional<OmeXml> & ome);
+
+} // namespace lamino
