@@ -129,6 +129,8 @@ void Run(const Arguments & arguments, Describe describe)
   const auto device = Device::Open(arguments.device);
   if (describe == DescribeGaussian && !arguments.quiet)
     PrintSigmas(arguments, input);
+  if (input.GetChannels() > 1 && !arguments.quiet)
+    fmt::print("Each of the image's {} channels is filtered by itself\n", input.GetChannels());
   FilterFile(input, operation, device, output, std::ref(progress));
   progress.Erase();
   if (!arguments.quiet)

@@ -76,11 +76,15 @@ void SelectAll(itk::ImageIOBase & file)
 void SetGeometry(itk::ImageIOBase & writer, const Calibration & calibration)
 {
   const unsigned int dimension = writer.GetNumberOfDimensions();
+  // In two dimensions, ITK cannot say that a slice is tilted out of the plane.
+  const bool isTilted = dimension == 2 && (calibration.direction[6] != 0 || calibration.direction[7] != 0);
+  const unsigned int known = isTilted ? 0 : 3;
   for (unsigned int axis = 0; axis < dimension; ++axis)
   {
     std::vector<double> direction(dimension);
     for (unsigned int row = 0; row < dimension; ++row)
-      direction[row] = axis < 3 && row < 3 ? calibration.direction[3 * row + axis] : static_cast<double>(row == axis);
+      direction[row] =
+        axis < known && row < known ? calibration.direction[3 * row + axis] : static_cast<double>(row == axis);
     writer.SetDirection(axis, direction);
     writer.SetSpacing(axis, axis < 3 ? calibration.spacing[axis] : 1);
     writer.SetOrigin(axis, axis < 3 ? calibration.origin[axis] : 0);

@@ -181,13 +181,14 @@ OmeXml::OmeXml(const std::string & description, const fs::path & path, std::size
   const Element * pixels = nullptr;
   const Element * listed = nullptr;
   std::size_t samples = 1;
+  std::size_t number = 0;
   std::string lastRemark;
   for (auto element = elements.begin(); element != elements.end(); ++element)
   {
     if (element->name == "Image" || element->name == "Description")
       lastRemark = element->text;
     else if (element->name == "Pixels")
-      std::tie(pixels, samples) = std::pair(&*element, 1);
+      std::tie(pixels, samples, number) = std::tuple(&*element, 1, number + 1);
     else if (element->name == "Channel")
       samples = std::max<std::size_t>(element->GetCount("SamplesPerPixel", 1), 1);
     const bool isData =
@@ -203,7 +204,7 @@ OmeXml::OmeXml(const std::string & description, const fs::path & path, std::size
       remark = lastRemark;
     }
     if (std::exchange(listed, pixels) != pixels)
-      images.push_back({ pixels->GetCount("SizeZ", 1), pixels->GetCount("SizeT", 1), {} });
+      images.push_back({ number, pixels->GetCount("SizeZ", 1), pixels->GetCount("SizeT", 1), {} });
     AddPlanes(*pixels, samples, *element, pages, images.back().planes);
   }
   if (!images.empty())

@@ -23,6 +23,8 @@ struct OmeXml
 {
   struct Image
   {
+    /** Counted among those of all files of the set. */
+    std::size_t number;
     std::size_t slices;
     std::size_t times;
     /** Those in this file. */

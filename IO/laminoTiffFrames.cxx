@@ -88,13 +88,18 @@ TiffLayout FindUsualLayout(std::vector<Page> pages)
 void VerifyOneStack(const std::vector<std::optional<TiffStack>> & stacks)
 {
   PlaneSpan span;
+  std::set<std::size_t> images;
   std::size_t channels = 1;
   for (const auto & stack : stacks)
   {
     channels = std::max(channels, stack->channelPages);
-    if (stack->ome && !stack->ome->images.empty())
-      for (const PlanePlace & plane : stack->ome->images[0].planes)
-        span.Add(plane);
+    if (!stack->ome || stack->ome->images.empty())
+      continue;
+    const OmeXml::Image & image = stack->ome->images[0];
+    for (const PlanePlace & plane : image.planes)
+      span.Add(plane);
+    if (image.slices * image.times > 1)
+      images.insert(image.number);
   }
   if (channels = std::max(channels, span.channels.size()); channels > 1)
     Fail(fmt::format(
@@ -102,6 +107,9 @@ void VerifyOneStack(const std::vector<std::optional<TiffStack>> & stacks)
       "or name the axis Z if they are not channels.",
       channels));
   span.VerifyOneStack();
+  if (images.size() > 1)
+    Fail(fmt::format("it holds {} OME images, but the limit is one stack. Choose one with a quoted pattern.",
+                     images.size()));
   if (stacks.size() == 1)
     stacks[0]->VerifyComplete();
 }

@@ -182,6 +182,16 @@ def test_ome_in_several_files(has_companion):
     assert info("p_1.ome.tif")["views"] == 5
 
 
+def test_ome_images_in_a_file_each():
+    data = '<TiffData><UUID>urn:0</UUID></TiffData></Pixels></Image><Image><Pixels SizeT="5">'
+    data += "<TiffData><UUID>urn:1</UUID></TiffData>"
+    for index in range(2):
+        text = ome_xml('SizeT="5"', data, f"urn:{index}")
+        tifffile.imwrite(f"position_{index}.tif", noise(5, 9, 8), description=text, metadata=None)
+    refuse("info .", "2 OME images")
+    assert info("position_1.tif")["views"] == 5
+
+
 def test_ome_channels_in_a_file_each():
     data = "".join(
         f'<TiffData IFD="0" FirstC="{index % 2}" FirstZ="{index // 2}"><UUID>urn:{index}</UUID></TiffData>'
