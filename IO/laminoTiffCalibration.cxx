@@ -14,7 +14,8 @@ namespace
 bool IsForPrinting(double pixelsPerUnit, const std::string & unit)
 {
   constexpr double finestPrinter = 2880;
-  constexpr std::array usualDpi{ 72.0, 96.0, 144.0, 150.0, 300.0, 600.0, 1200.0 };
+  // The first is 1 per centimetre, which programs write for want of any.
+  constexpr std::array usualDpi{ 2.54, 72.0, 96.0, 144.0, 150.0, 300.0, 600.0, 1200.0 };
   if (unit == "inch")
     return pixelsPerUnit <= finestPrinter;
   return unit == "cm" && std::any_of(usualDpi.begin(), usualDpi.end(),

@@ -42,12 +42,14 @@ struct Orientation
 } // namespace
 
 TiffFile::TiffFile(const std::filesystem::path & path)
-  : m_Handle(path, "r")
+  : m_Stream(path)
+  , m_Handle(m_Stream, "r")
 {}
 
 // "O" loads only the offsets that are needed, and "c" keeps libtiff from cutting a large strip into small ones.
 TiffFile::TiffFile(const std::filesystem::path & path, const TiffPage & page)
-  : m_Handle(path, page.depth > 1 ? "rOc" : "r", page.offset)
+  : m_Stream(path, page.offset)
+  , m_Handle(m_Stream, page.depth > 1 ? "rOc" : "r")
 {}
 
 TiffLayout TiffFile::GetLayout() const
@@ -104,11 +106,12 @@ std::size_t TiffFile::CountMetaMorphPlanes() const
 
 std::uint64_t TiffFile::ReadNumber(std::uint64_t offset, std::size_t bytes) const
 {
-  std::array<unsigned char, 8> digits{};
-  m_Handle.Check(offset < m_Handle.GetSize() && m_Handle.GetFile().Read(offset, digits.data(), bytes));
+  std::array<char, 8> digits{};
+  m_Handle.Check(m_Stream.Read(offset, digits.data(), bytes));
   std::uint64_t number = 0;
   for (std::size_t byte = 0; byte < bytes; ++byte)
-    number = number << 8U | digits[TIFFIsBigEndian(m_Handle.Get()) != 0 ? byte : bytes - 1 - byte];
+    number =
+      number << 8U | static_cast<unsigned char>(digits[TIFFIsBigEndian(m_Handle.Get()) != 0 ? byte : bytes - 1 - byte]);
   return number;
 }
 
@@ -145,7 +148,7 @@ std::pair<std::uint64_t, std::uint64_t> TiffFile::Locate(const TiffPage & page, 
   const std::size_t index = (piece / perLayer * page.depth + page.layer) * perLayer + piece % perLayer;
   const std::pair place(ReadElement(FindEntry(TIFFTAG_STRIPOFFSETS), index),
                         ReadElement(FindEntry(TIFFTAG_STRIPBYTECOUNTS), index));
-  m_Handle.Check(place.second <= m_Handle.GetSize() && place.first <= m_Handle.GetSize() - place.second);
+  m_Handle.Check(place.second <= m_Stream.GetSize() && place.first <= m_Stream.GetSize() - place.second);
   return place;
 }
 
@@ -156,7 +159,7 @@ TiffDirectory TiffFile::DescribeDirectory() const
   const TiffPage page{ GetLayout(), TIFFCurrentDirOffset(file), 0, GetField<std::uint32_t>(file, TIFFTAG_IMAGEDEPTH, 1),
                        isTiled ? GetField<std::uint32_t>(file, TIFFTAG_TILEDEPTH, 1) : 1 };
   m_Handle.Check(page.depth > 0 && page.tileDepth > 0);
-  const std::uint64_t fileBytes = m_Handle.GetSize();
+  const std::uint64_t fileBytes = m_Stream.GetSize();
   const std::uint32_t pieces = isTiled ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file);
   const bool isCompressed = GetField<std::uint16_t>(file, TIFFTAG_COMPRESSION) != COMPRESSION_NONE;
   const std::uint64_t start = TIFFGetStrileOffset(file, 0);
@@ -219,7 +222,7 @@ std::size_t TiffFile::ReadTile(
   std::vector<char> stored(count);
   if (!isTiled)
     bytes = std::min(bytes, TIFFVStripSize(file, GetField<std::uint32_t>(file, TIFFTAG_IMAGELENGTH) - top));
-  m_Handle.Check(m_Handle.GetFile().Read(offset, stored.data(), count) &&
+  m_Handle.Check(m_Stream.Read(offset, stored.data(), count) &&
                  TIFFReadFromUserBuffer(file, piece, stored.data(), static_cast<tmsize_t>(count), tile.data(), bytes) ==
                    1);
   return bytes;

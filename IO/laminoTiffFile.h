@@ -1,6 +1,6 @@
 #pragma once
 
-#include "laminoTiffHandle.h"
+#include "laminoTiffFileStream.h"
 
 #include <array>
 #include <tuple>
@@ -134,6 +134,7 @@ private:
                       std::size_t rows,
                       const std::vector<Target> & targets) const;
 
+  TiffFileStream m_Stream;
   TiffHandle m_Handle;
 };
 

@@ -14,6 +14,63 @@ namespace lamino
 namespace
 {
 
+constexpr std::uint64_t PixelOffset = 16;
+
+/** A file's header, a gap for its pixels, and its directories. They stay in memory until they are complete. */
+class FileWithGap : public TiffStream
+{
+public:
+  explicit FileWithGap(std::uint64_t gapBytes)
+    : m_GapEnd(PixelOffset + gapBytes)
+  {}
+
+  bool Read(std::uint64_t offset, char * bytes, std::size_t count) const override
+  {
+    const std::string & part = offset < PixelOffset ? m_Header : m_Directories;
+    const std::uint64_t start = offset < PixelOffset ? offset : offset - m_GapEnd;
+    return start <= part.size() && part.copy(bytes, count, start) == count;
+  }
+
+  bool Write(std::uint64_t offset, const char * bytes, std::size_t count) override
+  {
+    if (offset < PixelOffset)
+      m_Header.replace(offset, count, bytes, count);
+    else if (offset >= m_GapEnd)
+    {
+      m_Directories.resize(std::max(m_Directories.size(), offset - m_GapEnd));
+      m_Directories.replace(offset - m_GapEnd, count, bytes, count);
+    }
+    return true;
+  }
+
+  std::uint64_t GetSize() const override { return m_Strip.value_or(m_GapEnd + m_Directories.size()); }
+
+  /** Gives the directory that `tiff` is writing one strip in the gap. libtiff has no call for that, but puts a strip at
+   * what it takes for the file's end. */
+  void PlaceStrip(const TiffHandle & tiff, std::uint64_t offset, std::size_t bytes)
+  {
+    m_Strip = offset;
+    char unread = 0;
+    const tmsize_t written = TIFFWriteRawStrip(tiff.Get(), 0, &unread, static_cast<tmsize_t>(bytes));
+    m_Strip.reset();
+    tiff.Check(written == static_cast<tmsize_t>(bytes) && TIFFGetStrileOffset(tiff.Get(), 0) == offset);
+  }
+
+  void Save(const std::filesystem::path & path) const
+  {
+    File file(path, O_WRONLY | O_CREAT | O_TRUNC);
+    file.Write(0, m_Header.data(), m_Header.size());
+    file.Write(m_GapEnd, m_Directories.data(), m_Directories.size());
+    file.Close();
+  }
+
+private:
+  std::uint64_t m_GapEnd;
+  std::string m_Header = std::string(PixelOffset, '\0');
+  std::string m_Directories;
+  std::optional<std::uint64_t> m_Strip;
+};
+
 std::string DescribeForImageJ(const TiffHeader & header, const Calibration & calibration)
 {
   std::string text = "ImageJ=1.11a\n";
@@ -90,7 +147,6 @@ Calibration AdaptToTiff(Calibration calibration)
 
 std::uint64_t WriteTiffHeader(const std::filesystem::path & path, const TiffHeader & header)
 {
-  constexpr std::uint64_t offset = 16;
   constexpr std::size_t bytesPerDirectory = 1024;
   const Calibration calibration = AdaptToTiff(header.calibration);
   const std::string description =
@@ -98,18 +154,19 @@ std::uint64_t WriteTiffHeader(const std::filesystem::path & path, const TiffHead
   const std::size_t pages = header.slices * header.channelPages;
   const std::size_t bytes = header.layout.GetBytes();
   const std::size_t total = pages * (bytes + bytesPerDirectory) + description.size() + header.software.size();
-  TiffHandle file(path, total >= std::size_t{ 1 } << 32U ? "w8" : "w");
-  file.SkipTo(offset + pages * bytes);
+  FileWithGap stream(pages * bytes);
+  const TiffHandle file(stream, total >= std::size_t{ 1 } << 32U ? "w8" : "w");
   TIFFSetField(file.Get(), TIFFTAG_IMAGEDESCRIPTION, description.c_str());
   if (!header.software.empty())
     TIFFSetField(file.Get(), TIFFTAG_SOFTWARE, header.software.c_str());
   for (std::size_t page = 0; page < pages; ++page)
   {
     SetPageFields(file.Get(), header.layout, calibration);
-    file.PlaceStrip(offset + page * bytes, bytes);
+    stream.PlaceStrip(file, PixelOffset + page * bytes, bytes);
     file.Check(TIFFWriteDirectory(file.Get()) == 1);
   }
-  return offset;
+  stream.Save(path);
+  return PixelOffset;
 }
 
 } // namespace lamino

@@ -90,7 +90,11 @@ def test_description_that_no_longer_fits():
     pixels = noise(5, 9, 8)
     tifffile.imwrite("a.tif", pixels[0], description='{"shape": [5, 9, 8]}', metadata=None)
     assert np.array_equal(copy("a.tif"), pixels[0])
-    for description in ('{"shape": [6, 9, 8]}', "ImageJ=1.53\nimages=6\n", "ImageJ=1.53\nimages=6\nchannels=2\nslices=3\n"):
+    for description in (
+        '{"shape": [6, 9, 8]}',
+        "ImageJ=1.53\nimages=6\n",
+        "ImageJ=1.53\nimages=6\nchannels=2\nslices=3\n",
+    ):
         tifffile.imwrite("a.tif", pixels, description=description, metadata=None)
         refuse_copy("a.tif", "describes 6 pages, but holds 5")
     tifffile.imwrite("a.tif", pixels, description="<OME><Image></OME>", metadata=None)

@@ -143,7 +143,7 @@ def test_reconstruction_states_its_unit(scan, name):
 
 def test_a_printers_resolution_is_no_spacing():
     picture = (PIXELS[0] * 255).astype("u1")
-    for resolution, unit in ((72, "inch"), (220, "inch"), (300 / 2.54, "centimeter"), (96, "none")):
+    for resolution, unit in ((72, "inch"), (220, "inch"), (300 / 2.54, "centimeter"), (1, "centimeter"), (96, "none")):
         tifffile.imwrite("a.tif", picture, resolution=(resolution, resolution), resolutionunit=unit)
         assert find_sigmas("a.tif") == [1, 1], unit
     write_imagej("fiji.tif", (300, 300), "inch")
@@ -160,8 +160,14 @@ def test_a_printers_resolution_is_no_spacing():
 
 
 def test_a_measured_resolution_is_a_spacing():
-    for resolution, unit, software in ((50800, "inch", "camera"), (2000, "centimeter", ""), (254, "inch", "InsightToolkit")):
-        tifffile.imwrite("a.tif", PIXELS[0], resolution=(resolution, resolution), resolutionunit=unit, software=software)
+    for resolution, unit, software in (
+        (50800, "inch", "camera"),
+        (2000, "centimeter", ""),
+        (254, "inch", "InsightToolkit"),
+    ):
+        tifffile.imwrite(
+            "a.tif", PIXELS[0], resolution=(resolution, resolution), resolutionunit=unit, software=software
+        )
         assert find_sigmas("a.tif", 2 * {"inch": 25.4, "centimeter": 10}[unit] / resolution) == [2, 2]
 
 
@@ -185,6 +191,9 @@ def test_project_honours_the_direction(name):
     write_nrrd("turned.nrrd", turned, PIXELS[::-1].transpose(1, 2, 0))
     copy("turned.nrrd", name)
     assert error(project(name), project("plain.nrrd")) < 1e-5
+    if name == "v.h5":
+        with h5py.File(name) as file:
+            assert file["exchange/data"].attrs["direction"].tolist() == [[0, 0, -1], [1, 0, 0], [0, 1, 0]]
 
 
 def test_a_reconstructed_origin_of_zero_is_kept(scan):

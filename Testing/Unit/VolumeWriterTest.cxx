@@ -61,7 +61,6 @@ TEST_F(Writer, KeepsTheDirectionInEveryFormat)
     EXPECT_THAT(GetPosition(*OpenVolume(name)->GetOutput(), { { 1, 2, 3 } }), isAt({ { 1, 2, 3 } })) << name;
   }
   EXPECT_THAT(GetPosition(*OpenVolume("a/slice_00003.tif")->GetOutput(), { { 1, 2, 0 } }), isAt({ { 1, 2, 3 } }));
-  EXPECT_THAT(ReadAttribute("a.h5", "/exchange/data", "direction"), ElementsAre(-0.6, 0.8, 0, 0, 0, 1, 0.8, 0.6, 0));
 }
 
 TEST_F(Writer, WritesHdf5InFileOrder)
