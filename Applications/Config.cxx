@@ -1,5 +1,6 @@
 #include "Config.h"
 
+#include "ConfigAdaptation.h"
 #include "laminoAttempt.h"
 #include "laminoRecord.h"
 #include "laminoText.h"
@@ -46,6 +47,13 @@ std::optional<std::string> ToText(const toml::node & value)
   return value.value<std::string>();
 }
 
+std::string ToKey(const toml::key & name)
+{
+  std::string key(name.str());
+  std::replace(key.begin(), key.end(), '_', '-');
+  return key;
+}
+
 CLI::Option * FindOption(CLI::App & command, const std::string & key)
 {
   const auto options =
@@ -55,19 +63,27 @@ CLI::Option * FindOption(CLI::App & command, const std::string & key)
 
 void Apply(CLI::App & command, const std::string & fileName)
 {
-  // These only make sense together.
-  static const std::set<std::string> angleKeys{ "angles",   "angles-column", "angles-path", "angle-range",
-                                                "endpoint", "radians",       "degrees" };
-  const auto isGiven = [&](const char * key) {
-    return FindOption(command, key) != nullptr && !FindOption(command, key)->empty();
-  };
-  const bool hasOwnAngles = isGiven("angles") || isGiven("angles-path") || isGiven("angle-range");
+  const toml::table table = Read(fileName);
+  Settings settings{ {},
+                     table["derived"]["found"].value_or(std::string()),
+                     table["derived"]["pixel-size"].is_number() };
+  for (const auto & [name, value] : table)
+    settings.values[ToKey(name)] = ToText(value).value_or("");
+  Settings::Values given;
+  for (const CLI::Option * option : command.get_options([](const CLI::Option * each) { return !each->empty(); }))
+    given[option->get_single_name()] = option->results().back();
+  const Adaptation adaptation = Adapt(settings, given, fileName);
+  for (const std::string & warning : adaptation.warnings)
+    fmt::print(stderr, "lamino: warning: {}\n", warning);
+  for (const auto & [key, text] : adaptation.added)
+    if (CLI::Option * option = FindOption(command, key); option != nullptr && option->empty())
+      option->add_result(text);
+
   std::set<std::string> seen;
-  for (const auto & [name, value] : Read(fileName))
+  for (const auto & [name, value] : table)
   {
-    std::string key(name.str());
-    std::replace(key.begin(), key.end(), '_', '-');
-    if (key == "derived" || (hasOwnAngles && angleKeys.count(key) > 0))
+    const std::string key = ToKey(name);
+    if (key == "derived" || adaptation.dropped.count(key) > 0)
       continue;
     const auto text = ToText(value);
     CLI::Option * option = FindOption(command, key);

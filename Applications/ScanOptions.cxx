@@ -66,12 +66,26 @@ void AddScanOptions(CLI::App & command, ScanOptions & options)
   command.add_option("--flats", options.flats, "Flats, in any form that a scan has")->type_name("PATH");
   command.add_option("--flats-after", options.flatsAfter, "Flats from after the last view")->type_name("PATH");
   command.add_option("--darks", options.darks, "Darks")->type_name("PATH");
-  AddPair(command, "--air-columns", options.airColumns, "Take the mean of these columns as the flat");
+  AddPair(command, "--air-columns", options.airColumns, "Scale each view to the open beam in columns A to B - 1");
   command.add_option("--data-path", options.dataPath, "The HDF5 dataset of the frames");
   command.add_option("--angles-path", options.anglesPath, "The HDF5 dataset of the angles");
   command.add_option("--key-path", options.keyPath, "The HDF5 dataset of NXtomo's image keys");
   command.add_flag("--sinogram", options.sinogram, "The scan is one image with a row per view");
   command.add_option("--pixel-size", options.pixelSize, "Gives lengths in mm and values per mm")->type_name("MM");
+  const auto ignore = [&](const std::string & text) {
+    for (const std::string & name : CLI::detail::split(text, ','))
+      if (const auto found = GetStatementsByName().find(CLI::detail::trim_copy(name));
+          found != GetStatementsByName().end())
+        options.ignored.insert(found->second);
+      else if (name != "none")
+        throw CLI::ValidationError("--ignore", fmt::format("'{}' is not one of {}", name,
+                                                           CLI::detail::generate_map(GetStatementsByName(), true)));
+  };
+  command
+    .add_option_function<std::string>(
+      "--ignore", ignore,
+      "What the files have wrong: exposures, current, flips, translations, distances, pixel-size or levels")
+    ->type_name("NAME,...");
   AddPair(command, "--rows", options.rows, "Only rows A to B - 1");
   AddPair(command, "--columns", options.columns, "Only columns A to B - 1");
   AddCount(command, "--view-step", options.viewStep, "Only every Nth view");
@@ -90,7 +104,8 @@ void AddCorrectionOptions(CLI::App & command, CorrectionOptions & options)
       throw CLI::ValidationError("--rings", fmt::format("'{}' is not sort, mean or none", name));
   };
   command.option_defaults()->group("Corrections");
-  command.add_flag("--line-integrals", options.lineIntegrals, "The data need no flats and darks");
+  command.add_flag("--line-integrals", options.lineIntegrals, "The views are -log of their transmission");
+  command.add_flag("--transmission", options.transmission, "The views are divided by their flats already");
   command
     .add_option("--zingers", options.zingerThreshold,
                 "Replace specks that are this fraction of the open beam too bright")
@@ -101,8 +116,10 @@ void AddCorrectionOptions(CLI::App & command, CorrectionOptions & options)
     ->expected(0, 1)
     ->type_name("[METHOD]");
   command.add_option("--paganin", options.deltaOverBeta, "Retrieve the phase")->type_name("DELTA_OVER_BETA");
-  command.add_option("--energy", options.energy, "For --paganin")->type_name("KEV");
-  command.add_option("--propagation-distance", options.propagationDistance, "For --paganin")->type_name("MM");
+  command.add_option("--energy", options.energy, "For --paganin (default: the file's)")->type_name("KEV");
+  command
+    .add_option("--propagation-distance", options.propagationDistance, "Likewise, from the sample to the detector")
+    ->type_name("MM");
   command.option_defaults()->group("Options");
 }
 

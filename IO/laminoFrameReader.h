@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoFrameLog.h"
 #include "laminoPixelType.h"
 
 #include <itkImageRegion.h>
@@ -81,6 +82,8 @@ struct Frames
 
   FrameReader::Pointer reader;
   FrameReader::Indices indices;
+  /** Optional. It covers all of the reader's frames. */
+  std::shared_ptr<const FrameLog> log = nullptr;
 };
 
 /** Frames that lie one after the other from `offset` on in `header.files[0]`, as they would in memory. */

@@ -2,10 +2,10 @@
 #include "laminoDataExchange.h"
 #include "laminoError.h"
 #include "laminoHDF5Frames.h"
+#include "laminoHDF5Instrument.h"
 #include "laminoHDF5Layout.h"
 #include "laminoHDF5Storage.h"
-#include "laminoScanContents.h"
-#include "laminoText.h"
+#include "laminoHDF5Values.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -26,12 +26,6 @@ enum Key
   Dark = 2,
   Ignored = 3
 };
-
-std::string GetUnit(const HDF5Object & dataset)
-{
-  const std::string unit = dataset.GetTextAttribute("units");
-  return Trim(unit.empty() ? dataset.GetTextAttribute("unit") : unit);
-}
 
 std::vector<int> ReadKeys(const HDF5Object & file, const Path & keyPath, std::size_t frames)
 {
@@ -118,19 +112,6 @@ std::vector<FlatSet> SplitByAngle(const Frames & flats,
   return sets.front().viewsBefore == 0 && sets.back().viewsBefore == angles.size() ? sets : asOne;
 }
 
-/** Does what a scan can do without, and makes a note of its failure. */
-void Try(ScanContents & contents, const char * consequence, const std::function<void()> & step)
-{
-  try
-  {
-    step();
-  }
-  catch (const itk::ExceptionObject & error)
-  {
-    contents.notes.push_back(fmt::format("{} {}", consequence, error.GetDescription()));
-  }
-}
-
 void AddDataExchangeReferences(const HDF5Object & file, const Path & group, ScanContents & contents)
 {
   const auto beside = [&](const char * name) { return file.FindDataset(group / Path(name).filename()); };
@@ -141,48 +122,11 @@ void AddDataExchangeReferences(const HDF5Object & file, const Path & group, Scan
   if (frames.indices.empty())
     return;
   contents.flats = { { frames, 0 } };
-  Try(contents, "All flats count as one set.", [&] {
+  HDF5ScanParts::Try(contents.notes, "All flats count as one set.", [&] {
     const auto flatAngles = beside(exchange::FlatAngles);
     if (const auto angles = flatAngles ? beside(exchange::Angles) : std::nullopt)
       contents.flats = SplitByAngle(frames, ReadNumbers(*flatAngles), ReadNumbers(*angles));
   });
-}
-
-/** In millimetres. */
-double ReadLength(const HDF5Object & dataset)
-{
-  const auto scale = ParseLengthUnit(GetUnit(dataset));
-  const std::vector<double> values = ReadNumbers(dataset);
-  if (!scale || values.empty() || !(values[0] > 0 && std::isfinite(values[0])))
-    Fail(
-      fmt::format("{} {}.", dataset.GetDescription(), scale ? "is no positive number" : "has no known unit of length"));
-  return values[0] * *scale;
-}
-
-/** ESRF marks mirrored frames by a flag, or by a half turn among the detector's transformations. */
-void NoteFlips(const HDF5Object & file, const Path & detector, ScanContents & contents)
-{
-  std::vector<std::string> names = file.List(detector / "transformations");
-  names.insert(names.end(), { detector / "x_flipped", detector / "y_flipped" });
-  for (const std::string & name : names)
-    if (const auto dataset = file.FindDataset(name))
-      if (const auto values = ReadNumbers(*dataset);
-          values.size() == 1 && std::abs(values[0]) == (Path(name).parent_path() == detector ? 1 : 180))
-        contents.notes.push_back(fmt::format("{} says that the frames are mirrored, but they are taken as stored. A "
-                                             "tilted scan may then need --reverse-angles, or a tilt of the other sign.",
-                                             name));
-}
-
-void AddPixelSize(const HDF5Object & file, const Path & data, ScanContents & contents)
-{
-  // With optics in between, only the sample's pixel size is the one that counts.
-  std::string x = FindNear(file, data, { "sample/x_pixel_size" });
-  x = x.empty() ? FindNear(file, data, { "x_pixel_size", "instrument/detector/x_pixel_size" }) : x;
-  if (x.empty())
-    return;
-  const auto y = file.FindDataset(Path(x).parent_path() / "y_pixel_size");
-  const double width = ReadLength(file.OpenDataset(x));
-  contents.pixelSize = { width, y ? ReadLength(*y) : width };
 }
 
 } // namespace
@@ -209,9 +153,9 @@ ScanContents OpenHDF5Scan(const ScanOptions & options)
     contents.readAngles = [file, angles, views = contents.views] {
       return ReadAngles(file.OpenDataset(angles), views);
     };
-  if (!options.pixelSize)
-    Try(contents, "The pixel size is not used.", [&] { AddPixelSize(file, data, contents); });
-  Try(contents, "The frames are taken as stored.", [&] { NoteFlips(file, data.parent_path(), contents); });
+  const HDF5ScanParts parts{ file, data, options, contents };
+  AddInstrument(parts);
+  AddAcquisitionLog(parts);
   contents.listOtherFiles = [file, names = std::array{ keys, angles }] {
     std::vector<Path> files;
     for (const std::string & name : names)

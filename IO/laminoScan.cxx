@@ -3,6 +3,7 @@
 #include "laminoAngleFile.h"
 #include "laminoArithmetic.h"
 #include "laminoError.h"
+#include "laminoScanExposures.h"
 
 #include <fmt/core.h>
 
@@ -11,14 +12,15 @@ namespace lamino
 namespace
 {
 
+/** In pixels. Less may be the noise of an encoder. */
+constexpr double MaxTravel = 0.5;
+
 const ScanOptions & VerifyOptions(const ScanOptions & options)
 {
   const AngleOptions & angles = options.angles;
   VerifyAngleOptions(angles, options.beam);
   if (!options.anglesPath.empty() && (!angles.file.empty() || angles.range || !options.beam.vectors.empty()))
     Fail("Give only one of --angles, --angle-range, --angles-path and --vectors.");
-  if (options.airColumns && !(options.flats + options.flatsAfter).empty())
-    Fail("Give either flats or --air-columns.");
   if (options.viewStep == 0)
     Fail("The view step must be at least 1.");
   return options;
@@ -58,6 +60,11 @@ std::vector<std::pair<const char *, Frames>> ListParts(const ScanContents & cont
   return parts;
 }
 
+double GetLargestValue(const PixelType & type)
+{
+  return type.isFloat ? HUGE_VAL : std::ldexp(1, static_cast<int>(8 * type.bytes) - (type.isSigned ? 1 : 0)) - 1;
+}
+
 ScanOptions OptionsFor(const std::string & path)
 {
   ScanOptions options;
@@ -66,6 +73,17 @@ ScanOptions OptionsFor(const std::string & path)
 }
 
 } // namespace
+
+const std::map<std::string, Statement> & GetStatementsByName()
+{
+  static const std::map<std::string, Statement> statements{
+    { "exposures", Statement::Exposures }, { "current", Statement::Current },
+    { "flips", Statement::Flips },         { "translations", Statement::Translations },
+    { "distances", Statement::Distances }, { "pixel-size", Statement::PixelSize },
+    { "levels", Statement::Levels }
+  };
+  return statements;
+}
 
 Scan::Scan(const std::string & path)
   : Scan(OptionsFor(path))
@@ -78,10 +96,22 @@ Scan::Scan(const ScanOptions & options)
   VerifyFrames();
   const auto size = GetStoredSize();
   m_Window = MakeWindow(Choose(options.columns, size[0], "columns"), Choose(options.rows, size[1], "rows"));
-  m_ChosenViews = TakeEvery(m_Contents.views, options.viewStep);
   ChoosePixelSize();
+  ChooseBeam();
+  m_Exposures = WorkOutExposures(m_Contents);
   if (options.airColumns)
     UseAirAsFlat();
+  if (const auto & mask = m_Contents.instrument.pixelMask)
+  {
+    // A pixel without a flat is bad in every view, which spares the views the work.
+    for (FlatSet & set : m_Contents.flats)
+      set.frames.reader = OpenMaskedFrames(set.frames.reader, mask);
+    if (m_Contents.flats.empty())
+      m_Contents.views.reader = OpenMaskedFrames(m_Contents.views.reader, mask);
+  }
+  m_ChosenViews = TakeEvery(m_Contents.views, options.viewStep);
+  if (const std::string travel = DescribeTravel(0.1); !travel.empty() && DescribeTravel(MaxTravel).empty())
+    m_Contents.warnings.push_back(travel + " That blurs the volume a little.");
   if (!m_Contents.gap.empty())
     m_Contents.notes.push_back(m_Contents.gap);
 }
@@ -118,7 +148,7 @@ void Scan::VerifyFrames() const
 void Scan::ChoosePixelSize()
 {
   m_PixelSize = m_Options.pixelSize;
-  if (!m_PixelSize && m_Contents.pixelSize)
+  if (!m_PixelSize && m_Contents.pixelSize && m_Options.Heeds(Statement::PixelSize))
   {
     const auto [width, height] = *m_Contents.pixelSize;
     if (std::abs(height / width - 1) > 1e-4 && GetStoredSize()[1] > 1)
@@ -130,10 +160,75 @@ void Scan::ChoosePixelSize()
     Fail(fmt::format("The pixel size is {} mm, but must be from 1e-9 to 1e9.", *m_PixelSize));
 }
 
+void Scan::ChooseBeam()
+{
+  const Instrument & stated = m_Contents.instrument;
+  const bool isAtSample = !m_Options.pixelSize && stated.isPixelSizeAtSample;
+  m_Cone = m_Options.beam.GetCone();
+  if (!m_Cone && m_Options.beam.vectors.empty() && stated.sourceDistance && stated.detectorDistance)
+  {
+    const ConeBeam cone{ *stated.sourceDistance, *stated.sourceDistance + *stated.detectorDistance };
+    const double magnification = cone.sourceToDetector / cone.sourceToAxis;
+    const std::string where =
+      fmt::format("'{}' puts the source {:g} mm before the sample, and the detector {:g} mm behind it", m_Options.path,
+                  *stated.sourceDistance, *stated.detectorDistance);
+    // No X-ray detector is so wide that a source 20 m away makes a cone of its own.
+    if (!m_PixelSize && cone.sourceToDetector < 20e3)
+      Fail(where + ". That needs the detector's --pixel-size, or --ignore distances for a parallel beam.");
+    // Parallel rays misplace a point at the radius r by up to r * r / 2 over the source's distance.
+    const double radius = static_cast<double>(std::max(GetStoredSize()[0], GetStoredSize()[1])) / 2;
+    if (radius * radius / 2 * m_PixelSize.value_or(0) / (isAtSample ? cone.sourceToAxis : cone.sourceToDetector) > 0.5)
+    {
+      m_Cone = cone;
+      m_Contents.notes.push_back(where + ", so the beam is a cone.");
+    }
+    else
+    {
+      m_ParallelMagnification = magnification;
+      if (m_PixelSize && !m_Options.pixelSize && !isAtSample)
+        *m_PixelSize /= magnification;
+    }
+  }
+  if (m_Cone && m_PixelSize && isAtSample && m_Cone->sourceToAxis > 0 && m_Cone->sourceToDetector > 0)
+    *m_PixelSize *= m_Cone->sourceToDetector / m_Cone->sourceToAxis;
+}
+
+std::string Scan::DescribeTravel(double pixels) const
+{
+  const double pixel = m_PixelSize.value_or(0) * (m_Cone ? m_Cone->sourceToAxis / m_Cone->sourceToDetector : 1);
+  for (const auto & [dataset, length] : m_Contents.instrument.travels)
+    if (length > pixels * pixel && m_Options.beam.vectors.empty())
+      return fmt::format("{} says that the sample moves during the scan{}.", dataset,
+                         std::isfinite(length / pixel) ? fmt::format(", by {:.3g} pixels", length / pixel) : "");
+  return {};
+}
+
+std::array<double, 2> Scan::GetSaturation() const
+{
+  const double stated = m_Contents.instrument.saturation.value_or(HUGE_VAL);
+  const double ofViews = std::min(stated, GetLargestValue(GetPixelType()));
+  if (m_Contents.flats.empty())
+    return { ofViews, ofViews };
+  // Flats that were saved as floats still come from the views' detector.
+  const PixelType type = m_Contents.flats[0].frames.reader->GetHeader().type;
+  return { ofViews, type.isFloat ? ofViews : std::min(stated, GetLargestValue(type)) };
+}
+
+Exposures Scan::GetExposures() const
+{
+  Exposures chosen{ {}, m_Exposures.flats, m_Exposures.isDarkOfFlats };
+  for (std::size_t view = 0; view < m_Exposures.views.size(); view += m_Options.viewStep)
+    chosen.views.push_back(m_Exposures.views[view]);
+  return chosen;
+}
+
 void Scan::UseAirAsFlat()
 {
   const auto size = GetStoredSize();
   const auto air = MakeWindow(Choose(m_Options.airColumns, size[0], "air columns"), { 0, size[1] });
+  if (!m_Contents.flats.empty())
+    return;
+  const double saturation = GetSaturation()[0];
   constexpr std::size_t enoughPixels = 1U << 20U;
   const Frames views = TakeEvery(m_Contents.views, DivideRoundingUp(size[2] * air.GetNumberOfPixels(), enoughPixels));
   const auto load = [=](void * flat) {
@@ -142,7 +237,7 @@ void Scan::UseAirAsFlat()
     double sum = 0;
     double count = 0;
     for (const float pixel : pixels)
-      if (std::isfinite(pixel) && pixel > 0)
+      if (pixel > 0 && pixel < saturation)
       {
         sum += pixel;
         ++count;
@@ -166,6 +261,9 @@ std::vector<double> Scan::ReadAngles() const
     Fail(fmt::format(
       "'{}' has no angles. Give --angle-range or --angles, or name their dataset in an HDF5 file with --angles-path.",
       m_Options.path));
+  if (const std::string travel = DescribeTravel(MaxTravel); !travel.empty())
+    Fail(travel + " Only a sample that just turns can be reconstructed from angles. Give --vectors, or --ignore "
+                  "translations if the stage only kept it in place.");
   const StatedAngles stated =
     options.range ? SpreadAngles(options, views)
                   : (options.file.empty() ? m_Contents.readAngles() : ReadAngleFile(options.file, options.column));

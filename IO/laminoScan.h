@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoExposures.h"
 #include "laminoFrameSource.h"
 #include "laminoScanContents.h"
 
@@ -15,6 +16,8 @@ public:
   explicit Scan(const ScanOptions & options);
   explicit Scan(const std::string & path);
 
+  const ScanOptions & GetOptions() const { return m_Options; }
+
   /** What the files hold, before rows, columns or views are left out. */
   const ScanContents & GetContents() const { return m_Contents; }
 
@@ -26,10 +29,23 @@ public:
 
   PixelType GetPixelType() const { return m_Contents.views.reader->GetHeader().type; }
 
-  /** In millimetres. */
+  /** In millimetres: at the detector in a cone beam, and else at the sample. */
   std::optional<double> GetPixelSize() const { return m_PixelSize; }
 
-  /** In radians, for the chosen views. Throws if there are none, or if they are in doubt. */
+  /** From the options, or else from the file if its rays diverge enough to matter. */
+  std::optional<ConeBeam> GetCone() const { return m_Cone; }
+
+  /** That of a distant source, whose beam counts as parallel. It is 1 otherwise. */
+  double GetParallelMagnification() const { return m_ParallelMagnification; }
+
+  /** The counts from which on the pixels of the views, and those of the flats and darks, are saturated. */
+  std::array<double, 2> GetSaturation() const;
+
+  /** Of the chosen views, the flats and the darks. */
+  Exposures GetExposures() const;
+
+  /** In radians, for the chosen views. Throws if there are none, if they are in doubt, or if the sample also moved
+   * in other ways. */
   std::vector<double> ReadAngles() const;
 
   /** Sources of the chosen region, or of another window of the detector. `TPixel` is a float type, or holds every value
@@ -62,6 +78,9 @@ public:
 private:
   void VerifyFrames() const;
   void ChoosePixelSize();
+  void ChooseBeam();
+  /** Empty unless the sample moved by more than this many pixels. */
+  std::string DescribeTravel(double pixels) const;
   void UseAirAsFlat();
 
   ScanOptions m_Options;
@@ -69,6 +88,9 @@ private:
   itk::ImageRegion<2> m_Window;
   Frames m_ChosenViews;
   std::optional<double> m_PixelSize;
+  std::optional<ConeBeam> m_Cone;
+  double m_ParallelMagnification = 1;
+  Exposures m_Exposures;
 };
 
 } // namespace lamino

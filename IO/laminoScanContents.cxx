@@ -58,6 +58,8 @@ Frames OpenReferences(const std::string & path,
 {
   ScanOptions options;
   options.path = path;
+  options.ignored = scan.ignored;
+  options.assumedFlips = scan.assumedFlips;
   if (IsHDF5(path))
   {
     const auto file = HDF5Object::OpenFile(path);
@@ -65,7 +67,7 @@ Frames OpenReferences(const std::string & path,
     if (file.Has(scan.dataPath))
       options.dataPath = scan.dataPath;
     else if (!file.Has(exchange::Data) && file.Has(own))
-      return Frames::All(OpenHDF5Frames(file.OpenDataset(own)));
+      return Frames::All(OpenMirroredFrames(OpenHDF5Frames(file.OpenDataset(own)), scan.assumedFlips));
     options.keyPath = file.Has(scan.keyPath) ? scan.keyPath : "";
   }
   const ScanContents contents = OpenScanContents(options);
@@ -76,6 +78,7 @@ Frames OpenReferences(const std::string & path,
   for (const FlatSet & set : areFlats ? contents.flats : std::vector<FlatSet>())
   {
     frames.reader = set.frames.reader;
+    frames.log = set.frames.log;
     frames.indices.insert(frames.indices.end(), set.frames.indices.begin(), set.frames.indices.end());
   }
   if (frames.indices.empty())
@@ -95,6 +98,7 @@ void TakeRowsAsFrames(ScanContents & contents)
     if (!frames.indices.empty())
       frames = Frames::All(OpenRowsAsFrames(frames));
   };
+  contents.instrument.pixelMask = nullptr;
   convert(contents.views);
   convert(contents.darks);
   for (FlatSet & set : contents.flats)
@@ -104,6 +108,18 @@ void TakeRowsAsFrames(ScanContents & contents)
   }
   if (contents.pixelSize)
     contents.pixelSize->back() = contents.pixelSize->front();
+}
+
+void UndoFlips(ScanContents & contents, Flips flips)
+{
+  for (auto * reader : { &contents.views.reader, &contents.darks.reader, &contents.instrument.pixelMask })
+    *reader = OpenMirroredFrames(*reader, flips);
+  for (FlatSet & set : contents.flats)
+    set.frames.reader = OpenMirroredFrames(set.frames.reader, flips);
+  if (flips.columns || flips.rows)
+    contents.notes.push_back(fmt::format("The frames are stored with their {}{}{} in reverse, and are mirrored back.",
+                                         flips.columns ? "columns" : "", flips.columns && flips.rows ? " and " : "",
+                                         flips.rows ? "rows" : ""));
 }
 
 /** Just the frames that a file, a pattern or the top of a folder holds. */
@@ -144,7 +160,7 @@ ScanContents OpenScanContents(const ScanOptions & options)
   if (const std::string views = FindSubfolder(options.path, { "radios", "tomo", "projections" }); !views.empty())
   {
     parts.path = views;
-    if (options.flats.empty() && !options.airColumns)
+    if (options.flats.empty())
     {
       parts.flats = FindSubfolder(options.path, { "flats", "flat" });
       parts.flatsAfter = options.flatsAfter.empty() ? FindSubfolder(options.path, { "flats2" }) : options.flatsAfter;
@@ -152,17 +168,20 @@ ScanContents OpenScanContents(const ScanOptions & options)
     parts.darks = options.darks.empty() ? FindSubfolder(options.path, { "darks", "dark" }) : options.darks;
   }
   ScanContents contents = OpenFrames(parts);
+  // Flats and darks from other files come from the same detector.
+  parts.assumedFlips = contents.instrument.flips.value_or(options.assumedFlips);
+  UndoFlips(contents, parts.assumedFlips);
   if (!parts.flats.empty())
-    contents.flats = { { OpenReferences(parts.flats, true, options, contents.notes), 0 } };
+    contents.flats = { { OpenReferences(parts.flats, true, parts, contents.notes), 0 } };
   if (!parts.flatsAfter.empty())
   {
     const std::size_t views = contents.views.indices.size();
     if (!contents.flats.empty() && contents.flats.back().viewsBefore == views)
       contents.flats.pop_back();
-    contents.flats.push_back({ OpenReferences(parts.flatsAfter, true, options, contents.notes), views });
+    contents.flats.push_back({ OpenReferences(parts.flatsAfter, true, parts, contents.notes), views });
   }
   if (!parts.darks.empty())
-    contents.darks = OpenReferences(parts.darks, false, options, contents.notes);
+    contents.darks = OpenReferences(parts.darks, false, parts, contents.notes);
   if (options.sinogram)
     TakeRowsAsFrames(contents);
   return contents;

@@ -13,6 +13,36 @@ struct FlatSet
   std::size_t viewsBefore = 0;
 };
 
+/** What a file states about the instrument. Lengths are in millimetres. */
+struct Instrument
+{
+  /** How far the sample's stage moved along one axis during the views. */
+  struct Travel
+  {
+    std::string dataset;
+    /** Infinite if its unit is unknown. */
+    double length;
+  };
+
+  /** They are undone in the frames. */
+  std::optional<Flips> flips;
+  /** Whether the pixel size holds at the sample, and not at the detector. */
+  bool isPixelSizeAtSample = false;
+  /** From the sample. */
+  std::optional<double> sourceDistance;
+  std::optional<double> detectorDistance;
+  /** That of a parallel beam with the same fringes. */
+  std::optional<double> effectiveDistance;
+  /** In keV. */
+  std::optional<double> energy;
+  /** The axis's column by the motors, before any flip is undone. */
+  std::optional<double> axisColumn;
+  bool isHalfAcquisition = false;
+  std::optional<double> saturation;
+  FrameReader::Pointer pixelMask;
+  std::vector<Travel> travels;
+};
+
 /** What a file, folder or pattern holds, before any option changes it. */
 struct ScanContents
 {
@@ -29,8 +59,10 @@ struct ScanContents
   std::optional<std::array<double, 2>> pixelSize;
   /** Describes a gap in the numbering of the views. */
   std::string gap;
-  /** Anything suspicious, in whole sentences. */
+  Instrument instrument;
+  /** In whole sentences: what is worth knowing, and what makes a result doubtful. */
   std::vector<std::string> notes;
+  std::vector<std::string> warnings;
 };
 
 /** A Data Exchange, NXtomo or other HDF5 file. */

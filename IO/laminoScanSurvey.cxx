@@ -1,5 +1,7 @@
 #include "laminoScanSurvey.h"
 
+#include "laminoScanSample.h"
+
 #include <fmt/core.h>
 
 #include <set>
@@ -10,7 +12,6 @@ namespace
 {
 
 ScanSurvey::Levels Measure(const FrameSource<float>::Pointer & source,
-                           const Scan & scan,
                            const char * what,
                            std::vector<std::string> & notes)
 {
@@ -20,12 +21,8 @@ ScanSurvey::Levels Measure(const FrameSource<float>::Pointer & source,
   source->UpdateOutputInformation();
   auto region = source->GetOutput()->GetLargestPossibleRegion();
   const long last = region.GetUpperIndex()[2];
-  const PixelType type = scan.GetPixelType();
-  const double ceiling =
-    type.isFloat ? HUGE_VAL : std::ldexp(1, static_cast<int>(8 * type.bytes) - (type.isSigned ? 1 : 0)) - 1;
   double sum = 0;
   std::size_t finite = 0;
-  std::size_t saturated = 0;
   const std::set<long> frames{ 0, last / 2, last };
   for (const long frame : frames)
   {
@@ -44,15 +41,13 @@ ScanSurvey::Levels Measure(const FrameSource<float>::Pointer & source,
       levels.highest = std::fmax(levels.highest, value);
       sum += value;
       ++finite;
-      saturated += value == ceiling ? 1 : 0;
     });
   }
   levels.mean = sum / static_cast<double>(finite);
   const std::size_t pixels = frames.size() * region.GetNumberOfPixels();
-  for (const auto & [count, fault] : { std::pair(pixels - finite, "not finite"), std::pair(saturated, "saturated") })
-    if (count > pixels / 1000)
-      notes.push_back(fmt::format("In the {}, {:.2g}% of the pixels are {}.", what,
-                                  100 * static_cast<double>(count) / static_cast<double>(pixels), fault));
+  if (const std::size_t count = pixels - finite; count > pixels / 1000)
+    notes.push_back(fmt::format("In the {}, {:.2g}% of the pixels are not finite.", what,
+                                100 * static_cast<double>(count) / static_cast<double>(pixels)));
   return levels;
 }
 
@@ -71,19 +66,20 @@ ScanSurvey::ScanSurvey(const Scan & scan)
   {
     notes.emplace_back(error.GetDescription());
   }
-  views = Measure(scan.ReadViews(), scan, "views", notes);
-  flats = Measure(scan.ReadFlats(), scan, "flats", notes);
-  darks = Measure(scan.ReadDarks(), scan, "darks", notes);
+  views = Measure(scan.ReadViews(), "views", notes);
+  flats = Measure(scan.ReadFlats(), "flats", notes);
+  darks = Measure(scan.ReadDarks(), "darks", notes);
   if (!scan.ReadFlats())
-    notes.emplace_back("There are no flats. Give --flats, --air-columns, or --line-integrals for corrected data.");
+    notes.emplace_back(
+      "There are no flats. Give --flats, --air-columns, or for corrected data --transmission or --line-integrals.");
   else if (!scan.ReadDarks())
     notes.emplace_back("There are no darks, so the dark is zero.");
   if (flats.mean <= darks.mean)
     notes.emplace_back("The flats are no brighter than the darks. Are they swapped?");
-  else if (views.mean > 1.2 * flats.mean)
-    notes.emplace_back("The views are brighter than the flats. Do they belong together?");
   if (views.lowest == views.highest)
     notes.emplace_back("The views are blank.");
+  for (const auto & doubts : { scan.GetContents().warnings, ScanSample(scan, ViewKind::Counts).ListDoubts() })
+    notes.insert(notes.end(), doubts.begin(), doubts.end());
 }
 
 } // namespace lamino

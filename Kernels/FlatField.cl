@@ -1,13 +1,22 @@
 // Turns counts into line integrals, and replaces the pixels that have none.
-// PIXEL is the type of the views. With LINE_INTEGRALS the views are
-// corrected already. REACH is how many rows away a wholly bad row looks for values.
+// PIXEL is the type of the views. They are counts with HAS_FLATS, corrected already with LINE_INTEGRALS, and else
+// transmissions. REACH is how many rows away a wholly bad row looks for values.
+#include "Saturation.cl"
 #include "Vector.cl"
+
+#if HAS_FLATS
+#  define SIGNAL(counts, dark) (UNSATURATED(counts) - (dark))
+#  define BEAM(range) (range)
+#else
+#  define SIGNAL(counts, dark) UNSATURATED(counts)
+#  define BEAM(range) 1.0f
+#endif
 
 // Bad pixels come out as NaN or infinite, from the logarithm or from the NaN in `range`.
 #if LINE_INTEGRALS
-#  define CORRECT(counts, dark, range) (counts)
+#  define CORRECT(counts, dark, range, shift) (counts)
 #else
-#  define CORRECT(counts, dark, range) (-log(((counts) - (dark)) / (range)))
+#  define CORRECT(counts, dark, range, shift) ((shift)-log(SIGNAL(counts, dark) / BEAM(range)))
 #endif
 
 typedef struct
@@ -18,15 +27,69 @@ typedef struct
   global const float * before;
   global const float * after;
   float share;
+  // The logarithm of the view's exposure.
+  float shift;
   int width;
   int rows;
 } View;
+
+// The input has `rows` rows, and its row 0 lies at `referenceOffset` in the dark and in each frame of `ranges`. `beams`
+// has each view's place among those frames, and its shift.
+#define VIEW_PARAMETERS                                                                                                \
+  global const PIXEL *counts, int width, int rows, global const float *dark, global const float *ranges,               \
+    ulong frameSize, ulong referenceOffset, global const float2 *beams
+#define GET_VIEW(index) get_view(counts, width, rows, dark, ranges, frameSize, referenceOffset, beams, index)
+
+View get_view(VIEW_PARAMETERS, size_t index)
+{
+  const float position = beams[index].x;
+  const View view = { counts + index * rows * width,
+                      dark + referenceOffset,
+                      ranges + (ulong)floor(position) * frameSize + referenceOffset,
+                      ranges + (ulong)ceil(position) * frameSize + referenceOffset,
+                      position - floor(position),
+                      beams[index].y,
+                      width,
+                      rows };
+  return view;
+}
+
+// The signal and the open beam of the good pixels in each row's air columns.
+kernel void sum_air(VIEW_PARAMETERS, int2 columns, global float2 * sums)
+{
+  const int y = get_global_id(0);
+  if (y >= rows)
+    return;
+  const View view = GET_VIEW(get_global_id(1));
+  float2 sum = 0.0f;
+  for (size_t index = (size_t)y * width + columns.x; index < (size_t)y * width + columns.y; ++index)
+  {
+    const float2 pixel = (float2)(SIGNAL((float)view.counts[index], view.dark[index]),
+                                  BEAM(mix(view.before[index], view.after[index], view.share)));
+    if (pixel.x > 0.0f && all(isfinite(pixel)))
+      sum += pixel;
+  }
+  sums[get_global_id(1) * rows + y] = sum;
+}
+
+// A view without a good pixel in the air keeps its shift.
+kernel void shift_to_air(global const float2 * sums, int rows, int views, global float2 * beams)
+{
+  const size_t view = get_global_id(0);
+  if (view >= views)
+    return;
+  float2 sum = 0.0f;
+  for (int y = 0; y < rows; ++y)
+    sum += sums[view * rows + y];
+  if (sum.y > 0.0f)
+    beams[view].y = log(sum.x / sum.y);
+}
 
 float corrected(const View * view, int x, int y)
 {
   const size_t index = (size_t)y * view->width + x;
   return CORRECT((float)view->counts[index], view->dark[index],
-                 mix(view->before[index], view->after[index], view->share));
+                 mix(view->before[index], view->after[index], view->share), view->shift);
 }
 
 // The point at distance `before` from one value and `after` from another, of which either may be bad.
@@ -91,34 +154,15 @@ int correct_one_by_one(const View * view, int first, int y, global float * row)
   return replaced;
 }
 
-// The input has `rows` rows, of which the output has `outputRows` from `firstRow` on. Its row 0 lies at
-// `referenceOffset` in the dark and in each frame of `ranges`. `flatPositions` places each view among those frames.
+// The output has `outputRows` of the input's rows, from `firstRow` on.
 // Each output row has two `counters`: of the pixels that were replaced, and of every PROBE_STEP-th pixel that has under
 // 2% of the beam. A work-item takes ROWS rows, whose reads then wait for memory together.
-kernel void correct(global const PIXEL * counts,
-                    int width,
-                    int rows,
-                    global const float * dark,
-                    global const float * ranges,
-                    ulong frameSize,
-                    global const float * flatPositions,
-                    ulong referenceOffset,
-                    int firstRow,
-                    int outputRows,
-                    global float * output,
-                    global uint * counters)
+kernel void correct(VIEW_PARAMETERS, int firstRow, int outputRows, global float * output, global uint * counters)
 {
   const int first = get_global_id(0) * LANES, top = get_global_id(1) * ROWS;
   if (first >= width || top >= outputRows)
     return;
-  const float position = flatPositions[get_global_id(2)];
-  const View view = { counts + get_global_id(2) * rows * width,
-                      dark + referenceOffset,
-                      ranges + (ulong)floor(position) * frameSize + referenceOffset,
-                      ranges + (ulong)ceil(position) * frameSize + referenceOffset,
-                      position - floor(position),
-                      width,
-                      rows };
+  const View view = GET_VIEW(get_global_id(2));
   const size_t firstLine = get_global_id(2) * outputRows + top;
   const int count = min(ROWS, outputRows - top);
 
@@ -127,9 +171,10 @@ kernel void correct(global const PIXEL * counts,
   for (int row = 0; row < ROWS; ++row)
   {
     const size_t index = (size_t)(firstRow + top + min(row, count - 1)) * width + first;
-    values[row] = first + LANES > width ? NAN
-                                        : CORRECT(CONVERT(float, LOAD(view.counts + index)), LOAD(view.dark + index),
-                                                  mix(LOAD(view.before + index), LOAD(view.after + index), view.share));
+    values[row] = first + LANES > width
+                    ? NAN
+                    : CORRECT(CONVERT(float, LOAD(view.counts + index)), LOAD(view.dark + index),
+                              mix(LOAD(view.before + index), LOAD(view.after + index), view.share), view.shift);
   }
   uint doubtfulRows = 0;
 #pragma unroll
@@ -139,7 +184,7 @@ kernel void correct(global const PIXEL * counts,
     STORE(values[row], lanes);
     const float probe =
       first + LANES > width ? corrected(&view, first, firstRow + top + min(row, count - 1)) : lanes[0];
-    if (!LINE_INTEGRALS && row < count && first % PROBE_STEP == 0 && !(probe < 4.0f))
+    if (!LINE_INTEGRALS && row < count && first % PROBE_STEP == 0 && !(probe - view.shift < 4.0f))
       atomic_inc(counters + 2 * (firstLine + row) + 1);
     if (row < count && ALL(isfinite(values[row])))
       STORE(values[row], output + (firstLine + row) * width + first);

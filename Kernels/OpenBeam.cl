@@ -1,12 +1,25 @@
 // Averages flats and darks of the type REFERENCE, and finds their dead and hot pixels.
+#include "Saturation.cl"
 
-// The mean, least value and number of a pixel's values over `count` frames that lie within `bounds`.
-float3 summarise(global const REFERENCE * pixel, ulong frameSize, int count, float2 bounds)
+// One pixel's values in `count` frames. Each is scaled about `base` by its entry of `scales`, of which NaN leaves it
+// out.
+typedef struct
+{
+  global const REFERENCE * first;
+  ulong frameSize;
+  int count;
+  global const float * scales;
+  float base;
+} Series;
+
+// The mean, least value and number of those that lie within `bounds`.
+float3 summarise(const Series * series, float2 bounds)
 {
   float sum = 0.0f, least = INFINITY, used = 0.0f;
-  for (int frame = 0; frame < count; ++frame)
+  for (int frame = 0; frame < series->count; ++frame)
   {
-    const float value = (float)pixel[frame * frameSize];
+    const float counts = UNSATURATED((float)series->first[frame * series->frameSize]);
+    const float value = counts + (counts - series->base) * (series->scales[frame] - 1.0f);
     if (isfinite(value) && value > bounds.x && value <= bounds.y)
     {
       sum += value;
@@ -18,20 +31,41 @@ float3 summarise(global const REFERENCE * pixel, ulong frameSize, int count, flo
 }
 
 // The mean of those above `lowest`, or NaN. Zingers are left out, which lie far further above it than any lies below.
-float average(global const REFERENCE * pixel, ulong frameSize, int count, float lowest)
+float average(const Series * series, float lowest)
 {
-  const float3 rough = summarise(pixel, frameSize, count, (float2)(lowest, INFINITY));
+  const float3 rough = summarise(series, (float2)(lowest, INFINITY));
   const float highest = rough.x + 0.05f * fabs(rough.x) + 2.5f * (rough.x - rough.y);
-  return rough.z < 5.0f ? rough.x : summarise(pixel, frameSize, count, (float2)(lowest, highest)).x;
+  return rough.z < 5.0f ? rough.x : summarise(series, (float2)(lowest, highest)).x;
 }
 
-// Set i has the flats from starts[i] up to starts[i + 1]. Its frame of `ranges` is their mean above the dark, or NaN.
-// The flats and darks hold a band of each frame, which starts at the pixel `first`.
+// The mean of a few hundred pixels of each row, or NaN.
+kernel void average_rows(global const REFERENCE * frames, int width, ulong rows, global float * means)
+{
+  const size_t row = get_global_id(0);
+  if (row >= rows)
+    return;
+  float2 sum = 0.0f;
+  for (int x = 0; x < width; x += width / 256 + 1)
+  {
+    const float counts = UNSATURATED((float)frames[row * width + x]);
+    if (isfinite(counts))
+      sum += (float2)(counts, 1.0f);
+  }
+  means[row] = sum.x / sum.y;
+}
+
+// Set i has the flats from starts[i] up to starts[i + 1]. Its frame of `ranges` is their mean above their dark, or NaN.
+// The flats and darks hold a band of each frame, which starts at the pixel `first`. Each of its rows has
+// `darkChoices` lists of `darkScales`, the first for the views and the last for the flats.
 kernel void average_references(global const REFERENCE * flats,
+                               global const float * flatScales,
                                global const int * starts,
                                int sets,
                                global const REFERENCE * darks,
+                               global const float * darkScales,
                                int darkCount,
+                               int darkChoices,
+                               int width,
                                ulong bandSize,
                                ulong first,
                                ulong frameSize,
@@ -41,16 +75,28 @@ kernel void average_references(global const REFERENCE * flats,
   const size_t index = get_global_id(0);
   if (index >= bandSize)
     return;
-  const float low = darkCount > 0 ? average(darks + index, bandSize, darkCount, -INFINITY) : 0.0f;
-  dark[first + index] = low;
+  float low = 0.0f;
+  for (int choice = 0; choice < darkChoices; ++choice)
+  {
+    const Series chosen = { darks + index, bandSize, darkCount,
+                            darkScales + (index / width * darkChoices + choice) * darkCount, 0.0f };
+    low = average(&chosen, -INFINITY);
+    if (choice == 0)
+      dark[first + index] = low;
+  }
+  if (darkChoices == 0)
+    dark[first + index] = 0.0f;
   // This leaves out frames taken with the shutter closed.
-  const float rough = average(flats + index, bandSize, starts[sets], 0.0f);
+  const Series every = { flats + index, bandSize, starts[sets], flatScales, low };
+  const float rough = average(&every, 0.0f);
   const float lowest = rough > low ? fmax(low + 0.1f * (rough - low), 0.0f) : INFINITY;
   for (int set = 0; set < sets; ++set)
   {
-    float high = average(flats + starts[set] * bandSize + index, bandSize, starts[set + 1] - starts[set], lowest);
+    const Series own = { flats + starts[set] * bandSize + index, bandSize, starts[set + 1] - starts[set],
+                         flatScales + starts[set], low };
+    float high = average(&own, lowest);
     if (isnan(high))
-      high = average(flats + index, bandSize, starts[sets], lowest);
+      high = average(&every, lowest);
     ranges[set * frameSize + first + index] = high > low ? high - low : NAN;
   }
 }

@@ -22,8 +22,15 @@ bool is_alone(global const float * input, int4 size, int4 at, float margin)
   return inView == 1 || inTime == 1;
 }
 
-// `output` holds the medians, and keeps them only where the input has a zinger.
-kernel void keep_sound_pixels(global const float * input, global float * output, Window window, float threshold)
+// `output` holds the medians, and keeps them only where the input has a zinger. Those are counted in `counts`, at
+// `firstCount` for the first row, and `countsPerView` further for each view.
+kernel void keep_sound_pixels(global const float * input,
+                              global float * output,
+                              Window window,
+                              float threshold,
+                              global uint * counts,
+                              ulong firstCount,
+                              ulong countsPerView)
 {
   const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
   if (x >= window.output.x || y >= window.output.y)
@@ -33,4 +40,6 @@ kernel void keep_sound_pixels(global const float * input, global float * output,
   global float * median = output + ((long)z * window.output.y + y) * window.output.x + x;
   if (!(value < *median && outshines(value, *median, threshold) && is_alone(input, window.input, at, threshold / 2)))
     *median = value;
+  else
+    atomic_inc(counts + firstCount + z * countsPerView + y);
 }

@@ -3,13 +3,54 @@
 #include "laminoBinningImageFilter.h"
 #include "laminoDetectorCropImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
+#include "laminoScanSample.h"
+#include "laminoStatistics.h"
 #include "laminoVectorFile.h"
 #include "laminoZingerRemovalImageFilter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <vnl/vnl_cross.h>
 
 namespace lamino
 {
+namespace
+{
+
+/** From the source to the origin and to the detector, along the detector's normal, in the median view. */
+ConeBeam MeasureCone(const ViewVectors & vectors)
+{
+  std::vector<double> toAxis;
+  std::vector<double> toDetector;
+  for (const ViewVectors::View & view : vectors.views)
+  {
+    const auto get = [&](std::size_t index) { return vnl_vector_fixed<double, 3>(&view[3 * index]); };
+    const auto normal = vnl_cross_3d(get(2), get(3)).normalize();
+    toAxis.push_back(std::abs(dot_product(get(0), normal)));
+    toDetector.push_back(std::abs(dot_product(get(0) - get(1), normal)));
+  }
+  return { FindMedian(toAxis), FindMedian(toDetector) };
+}
+
+ViewKind GetViewKind(const CorrectionOptions & options, const Scan & scan)
+{
+  const ScanOptions & files = scan.GetOptions();
+  const bool namesReferences = !(files.flats + files.flatsAfter + files.darks).empty();
+  if (options.lineIntegrals && options.transmission)
+    Fail("Give only one of --line-integrals and --transmission.");
+  if (options.lineIntegrals && (namesReferences || files.airColumns))
+    Fail("--line-integrals are corrected already, and take no flats, darks or air columns.");
+  if (options.transmission && namesReferences)
+    Fail("Views with --transmission are normalised already, and take no flats or darks.");
+  if (options.lineIntegrals || options.transmission)
+    return options.lineIntegrals ? ViewKind::LineIntegrals : ViewKind::Transmission;
+  if (scan.GetContents().flats.empty())
+    Fail(fmt::format("'{}' has no flats. Give --flats or --air-columns, or --transmission if its views are divided by "
+                     "their flats already, or --line-integrals if the logarithm is taken too.",
+                     files.path));
+  return ViewKind::Counts;
+}
+
+} // namespace
 
 const std::map<std::string, RingMethod> & GetRingMethodsByName()
 {
@@ -34,18 +75,18 @@ void CorrectedScan::AddFlatField()
   auto correct = FlatFieldCorrectionImageFilter<itk::Image<TPixel, 3>, ProjectionImage>::New();
   correct->SetInput(views->GetOutput());
   correct->SetInputIsLineIntegrals(m_Options.lineIntegrals);
+  correct->SetInputIsTransmission(m_Options.transmission);
+  correct->SetAirColumns(m_ScanOptions.airColumns);
+  correct->SetSaturation(m_Scan.GetSaturation());
   m_Sources.emplace_back(views);
   m_Reader = views;
   m_FirstFilter = correct;
   m_PixelBytes = sizeof(TPixel);
-  if (!m_Options.lineIntegrals)
+  if (GetViewKind(m_Options, m_Scan) == ViewKind::Counts)
   {
     const auto flats = m_Scan.ReadFlats(m_Window);
     const auto darks = m_Scan.ReadDarks(m_Window);
-    if (!flats)
-      Fail(fmt::format(
-        "'{}' has no flats. Give --flats or --air-columns, or --line-integrals if its data are corrected already.",
-        m_ScanOptions.path));
+    correct->SetExposures(m_Scan.GetExposures());
     correct->SetFlats(flats->GetOutput());
     correct->SetFlatTimes(m_Scan.GetFlatTimes());
     correct->SetDarks(darks ? darks->GetOutput() : nullptr);
@@ -54,8 +95,6 @@ void CorrectedScan::AddFlatField()
       darks->ReleaseDataFlagOn();
     m_Sources.insert(m_Sources.end(), { flats.GetPointer(), darks.GetPointer() });
   }
-  else if (m_ScanOptions.airColumns || !(m_ScanOptions.flats + m_ScanOptions.flatsAfter + m_ScanOptions.darks).empty())
-    Fail("--line-integrals are corrected already, and take no flats, darks or air columns.");
   m_Report = [correct] { return correct->GetBadPixelReport(); };
   Append(correct);
 }
@@ -64,14 +103,32 @@ PaganinImageFilter::Pointer CorrectedScan::MakePaganin() const
 {
   if (!m_Options.deltaOverBeta && !m_Options.energy && !m_Options.propagationDistance)
     return nullptr;
-  if (!m_Options.deltaOverBeta || !m_Options.energy || !m_Options.propagationDistance)
-    Fail("Phase retrieval needs all of --paganin, --energy and --propagation-distance.");
+  if (!m_Options.deltaOverBeta)
+    Fail("--energy and --propagation-distance need --paganin.");
+  const Instrument & stated = m_Scan.GetContents().instrument;
+  const auto cone = m_Vectors && m_Vectors->isCone ? MeasureCone(*m_Vectors) : m_Scan.GetCone();
+  const auto energy = m_Options.energy ? m_Options.energy : stated.energy;
+  // The pixel size of a beam that counts as parallel is the sample's, so the distance is scaled here too.
+  std::optional<double> distance;
+  if (m_Options.propagationDistance)
+    distance = *m_Options.propagationDistance / m_Scan.GetParallelMagnification();
+  else if (m_Scan.GetCone())
+    distance = cone->sourceToDetector - cone->sourceToAxis;
+  else if (stated.effectiveDistance && !cone)
+    distance = stated.effectiveDistance;
+  else if (stated.detectorDistance)
+    distance = *stated.detectorDistance / m_Scan.GetParallelMagnification();
+  if (!energy || !distance)
+    Fail(fmt::format("Phase retrieval needs {}{}{}, which the scan does not state with a unit.",
+                     energy ? "" : "--energy", energy || distance ? "" : " and ",
+                     distance ? "" : "--propagation-distance"));
   if (!m_Scan.GetPixelSize())
     Fail("Phase retrieval needs the detector's pixel size. Give --pixel-size.");
   auto paganin = PaganinImageFilter::New();
   paganin->SetDeltaOverBeta(*m_Options.deltaOverBeta);
-  paganin->SetEnergy(*m_Options.energy);
-  paganin->SetPropagationDistance(*m_Options.propagationDistance);
+  paganin->SetEnergy(*energy);
+  paganin->SetPropagationDistance(*distance);
+  paganin->SetMagnification(cone ? cone->sourceToDetector / cone->sourceToAxis : 1);
   paganin->InPlaceOn();
   return paganin;
 }
@@ -101,6 +158,11 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
   if (!scan.beam.vectors.empty())
     m_Vectors = ReadChosenVectors();
   Connect();
+  const ScanSample sample(m_Scan, GetViewKind(m_Options, m_Scan));
+  sample.Verify();
+  m_Warnings = m_Scan.GetContents().warnings;
+  for (const std::string & doubt : sample.ListDoubts())
+    m_Warnings.push_back(doubt);
 }
 
 CorrectedScan::CorrectedScan(const CorrectedScan & other)
@@ -109,6 +171,7 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other)
   , m_Scan(other.m_Scan)
   , m_Angles(other.m_Angles)
   , m_Vectors(other.m_Vectors)
+  , m_Warnings(other.m_Warnings)
 {
   Connect();
 }
@@ -120,7 +183,7 @@ void CorrectedScan::Connect()
   const auto stored = itk::ImageRegion<3>(m_Scan.GetStoredSize()).Slice(2);
   const std::size_t reach =
     (paganin ? paganin->GetReach(*m_Scan.GetPixelSize()) : 0) + (m_Options.zingerThreshold ? 2 : 0);
-  m_Window = m_Scan.GetRegion().Slice(2);
+  m_Window = m_ScanOptions.airColumns ? stored : m_Scan.GetRegion().Slice(2);
   m_Window.PadByRadius(itk::Size<2>{ { m_Options.rings ? stored.GetSize(0) : reach, reach } });
   m_Window.Crop(stored);
 
@@ -137,6 +200,7 @@ void CorrectedScan::Connect()
   {
     auto zingers = ZingerRemovalImageFilter::New();
     zingers->SetThreshold(*m_Options.zingerThreshold);
+    m_Zingers = zingers;
     Append(zingers);
   }
   if (m_Options.rings)
@@ -199,7 +263,7 @@ Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double c
   geometry->SetCenter(m_Binning != nullptr ? m_Binning->ToOutputIndex(0, center) : center);
   geometry->SetCenterRow(m_Binning != nullptr ? m_Binning->ToOutputIndex(1, centerRow) : centerRow);
   geometry->SetAngles(m_Angles);
-  geometry->SetConeBeam(m_ScanOptions.beam.GetCone());
+  geometry->SetConeBeam(m_Scan.GetCone());
   if (m_Vectors)
     geometry->SetVectors(*m_Vectors);
   geometry->Verify(m_Angles.size());
@@ -219,20 +283,41 @@ double CorrectedScan::GetStoredMiddle(unsigned int axis) const
 std::vector<std::string> CorrectedScan::GetNotes() const
 {
   std::vector<std::string> notes = m_Scan.GetContents().notes;
-  if (std::string wedge = DescribeMissingAngles(m_Angles); !wedge.empty() && !m_Vectors)
-    notes.push_back(std::move(wedge));
+  if (const auto paganin = MakePaganin(); paganin && !(m_Options.energy && m_Options.propagationDistance))
+    notes.push_back(fmt::format("Phase retrieval takes {:g} keV and a distance of {:g} mm.", paganin->GetEnergy(),
+                                paganin->GetPropagationDistance()));
   return notes;
+}
+
+std::optional<double> CorrectedScan::GetCenterHint() const
+{
+  const Instrument & stated = m_Scan.GetContents().instrument;
+  return stated.axisColumn && stated.flips.value_or(Flips()).columns ? 2 * GetStoredMiddle(0) - *stated.axisColumn
+                                                                     : stated.axisColumn;
+}
+
+BadPixelReport CorrectedScan::GetBadPixelReport() const
+{
+  BadPixelReport report = m_Report();
+  report.zingerPixels = m_Zingers != nullptr ? m_Zingers->CountReplacedPixels() : 0;
+  report.rings = m_Rings ? m_Rings->GetReport() : RingReport();
+  return report;
+}
+
+void CorrectedScan::VerifyMostlyGood(const BadPixelReport & report) const
+{
+  const double bad =
+    static_cast<double>(report.replacedPixels) / static_cast<double>(std::max<std::size_t>(report.processedPixels, 1));
+  const double blank = static_cast<double>(report.blankViews.size()) / static_cast<double>(m_Angles.size());
+  if (const double share = (bad - blank) / (1 - blank); share > 0.5)
+    FailForBadPixels(m_ScanOptions.path, share, GetViewKind(m_Options, m_Scan));
 }
 
 std::set<std::size_t> CorrectedScan::FindBlankViews() const
 {
   const auto blank = GetBadPixelReport().blankViews;
   if (blank.size() == m_Angles.size())
-    Fail(fmt::format(
-      "'{}' has no usable pixel in the rows that are needed: {}.", m_ScanOptions.path,
-      m_Options.lineIntegrals
-        ? "none is finite"
-        : "none is finite and above its dark in both the views and the flats. Corrected data need --line-integrals"));
+    FailForBadPixels(m_ScanOptions.path, 1, GetViewKind(m_Options, m_Scan));
   return { blank.begin(), blank.end() };
 }
 
@@ -250,10 +335,15 @@ void CorrectedScan::AddTo(Record & record) const
   record.Add("sinogram", scan.sinogram);
   AddToRecord(scan.angles, scan.beam, record);
   record.Add("pixel-size", scan.pixelSize);
+  std::vector<std::string> ignored;
+  for (const Statement statement : scan.ignored)
+    ignored.push_back(FindName(GetStatementsByName(), statement));
+  record.Add("ignore", ignored.empty() ? "none" : fmt::format("{}", fmt::join(ignored, ",")));
   record.Add("rows", scan.rows);
   record.Add("columns", scan.columns);
   record.Add("view-step", scan.viewStep);
   record.Add("line-integrals", m_Options.lineIntegrals);
+  record.Add("transmission", m_Options.transmission);
   record.Add("zingers", m_Options.zingerThreshold);
   record.Add("bin", m_Options.bin);
   record.Add("rings", m_Options.rings ? FindName(GetRingMethodsByName(), *m_Options.rings) : "none");

@@ -14,16 +14,19 @@ namespace lamino
 {
 
 class BinningImageFilter;
+class ZingerRemovalImageFilter;
 
 /** docs/corrections.md describes each. */
 struct CorrectionOptions
 {
   /** The views need no flats and darks. */
   bool lineIntegrals = false;
+  /** The views are divided by their flats already. */
+  bool transmission = false;
   std::optional<double> zingerThreshold;
   std::size_t bin = 1;
   std::optional<RingMethod> rings;
-  /** Paganin's filter needs all three, in keV and millimetres, and the pixel size. */
+  /** Paganin's filter needs the pixel size and all three, in keV and millimetres. The scan may state the last two. */
   std::optional<double> deltaOverBeta;
   std::optional<double> energy;
   std::optional<double> propagationDistance;
@@ -48,7 +51,7 @@ struct CorrectionNeeds
 class CorrectedScan
 {
 public:
-  /** Checks the files and the options. It reads no views and needs no device. */
+  /** Checks the files and the options, and a few frames against both. It needs no device. */
   CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections);
 
   /** Another pipeline on the same open files, as for a second device. */
@@ -83,13 +86,25 @@ public:
   /** The middle column (axis 0) or row (axis 1) of the detector as stored. */
   double GetStoredMiddle(unsigned int axis) const;
 
-  /** The scan's notes, and one on its angles if they leave a wedge out. */
+  /** What was used of the files, and what else is worth knowing about them, in whole sentences. */
   std::vector<std::string> GetNotes() const;
+
+  /** Whatever in the files or the detector makes the result doubtful, likewise. */
+  std::vector<std::string> GetWarnings() const { return m_Warnings; }
+
+  /** The stored column at which the file's motors put the axis. It is only a hint, and may be far off. */
+  std::optional<double> GetCenterHint() const;
+
+  /** Whether the file says that the axis lies near an edge of the detector. */
+  bool StatesHalfAcquisition() const { return m_Scan.GetContents().instrument.isHalfAcquisition; }
 
   /** The stored column of one of the output's. */
   double ToStoredColumn(double column) const;
 
-  BadPixelReport GetBadPixelReport() const { return m_Report(); }
+  BadPixelReport GetBadPixelReport() const;
+
+  /** Throws if most pixels were bad, apart from those of blank views. `report` covers the whole job. */
+  void VerifyMostlyGood(const BadPixelReport & report) const;
 
   /** Among the pixels that were read so far. Throws if all views are blank. */
   std::set<std::size_t> FindBlankViews() const;
@@ -113,6 +128,7 @@ private:
   Scan m_Scan;
   std::vector<double> m_Angles;
   std::optional<ViewVectors> m_Vectors;
+  std::vector<std::string> m_Warnings;
   /** What is read of the detector, and the bytes of a pixel on its way to the device. */
   itk::ImageRegion<2> m_Window;
   std::size_t m_PixelBytes = 0;
@@ -122,6 +138,7 @@ private:
   std::vector<std::function<void(const Device::Pointer &)>> m_DeviceSetters;
   std::function<BadPixelReport()> m_Report;
   const BinningImageFilter * m_Binning = nullptr;
+  const ZingerRemovalImageFilter * m_Zingers = nullptr;
   RingRemovalImageFilter::Pointer m_Rings;
   ProjectionImage * m_Output = nullptr;
 };

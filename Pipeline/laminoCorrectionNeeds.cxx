@@ -16,29 +16,34 @@ CorrectionNeeds CorrectedScan::EstimateNeeds(const DeviceInfo & device, std::siz
   const bool hasZingers = m_Options.zingerThreshold.has_value();
   const bool hasPaganin = m_Options.deltaOverBeta.has_value();
   const std::size_t band =
-    hasPaganin ? frame : std::min(frame, rowBytes * ((rows + 1) * m_Options.bin + 2 * FlatFieldCorrector::Reach + 2));
+    hasPaganin || m_ScanOptions.airColumns
+      ? frame
+      : std::min(frame, rowBytes * ((rows + 1) * m_Options.bin + 2 * FlatFieldCorrector::Reach + 2));
 
   // Each filter keeps its last output, and one that takes a part of its input copies that first.
   const bool crops = m_Window != m_Scan.GetRegion().Slice(2);
   const std::size_t copies =
     (hasZingers ? 2 : 0) + (crops ? 2 : 0) + (m_Options.bin > 1 ? 2 : 0) + (hasPaganin ? 1 : 0);
+  const std::size_t rowCounters = sizeof(cl_uint2) + (hasZingers ? sizeof(cl_uint) : 0);
   const auto getChain = [&](std::size_t bytes, std::size_t count) {
-    const std::size_t counters = bytes / rowBytes * sizeof(cl_uint2);
+    const std::size_t counters = bytes / rowBytes * (rowCounters + (m_ScanOptions.airColumns ? sizeof(cl_float2) : 0));
     return (count + (hasZingers ? 2 : 0)) * (bytes / sizeof(float) * m_PixelBytes + copies * bytes + counters);
   };
 
   const ScanContents & contents = m_Scan.GetContents();
-  const std::size_t counters = m_Window.GetSize(1) * allViews * sizeof(cl_uint2);
-  const std::size_t beam = m_Options.lineIntegrals ? 0 : (contents.flats.size() + 1) * frame;
+  const std::size_t counters = m_Window.GetSize(1) * allViews * rowCounters;
+  const std::size_t beam = m_Options.lineIntegrals || m_Options.transmission ? 0 : (contents.flats.size() + 1) * frame;
   const std::size_t references = m_Scan.GetFlatTimes().size() + contents.darks.indices.size();
   const std::size_t referenceBand = std::clamp(GetBatchBytes(device), references * rowBytes, references * frame);
+  // The means and scales of the band's rows.
+  const std::size_t rowTables = 3 * referenceBand / m_Window.GetSize(0);
   // Each thread holds a frame or a chunk, packed and unpacked.
   const auto & file = contents.views.reader->GetHeader();
   const std::size_t storedFrame = file.size[0] * file.size[1] * file.type.bytes;
   const std::size_t decoding =
     2 * std::min(CountCores() * std::max(storedFrame, file.chunkBytes), file.size[2] * storedFrame);
 
-  CorrectionNeeds needs{ counters + beam + getChain(band, views), counters + 2 * beam + referenceBand,
+  CorrectionNeeds needs{ counters + beam + getChain(band, views), counters + 2 * beam + referenceBand + rowTables,
                          std::max({ counters, beam, (views + (hasZingers ? 2 : 0)) * band }),
                          counters + counters / 32 + decoding + references * rowBytes, (hasZingers ? 3 : 1) * band };
   if (hasPaganin)

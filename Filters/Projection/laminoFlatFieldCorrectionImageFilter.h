@@ -11,11 +11,11 @@ namespace lamino
 {
 
 /** Turns detector counts into line integrals: -log((counts - dark) / (flat - dark)), with the means of the flat and
- * dark frames.
+ * dark frames. Those leave out flats without beam, and darks with beam.
  *
- * A pixel is bad when it or its flat is not above its dark, or is not finite, or when it is dead or hot in the
- * flats or darks. Bad pixels are interpolated along their row. A wholly bad row takes its values from up to four rows
- * away, and is zero failing that. */
+ * A pixel is bad when it or its flat is not above its dark, is saturated or is not finite, or when it is dead or hot in
+ * the flats or darks. Bad pixels are interpolated along their row. A wholly bad row takes its values from up to four
+ * rows away, and is zero failing that. */
 template <typename TInputImage, typename TReferenceImage = TInputImage>
 class FlatFieldCorrectionImageFilter : public DeviceImageFilter<TInputImage, ProjectionImage>
 {
@@ -48,6 +48,34 @@ public:
   itkGetConstMacro(InputIsLineIntegrals, bool);
   itkBooleanMacro(InputIsLineIntegrals);
 
+  /** Says that the input is divided by its flats already, so that none are needed. */
+  itkSetMacro(InputIsTransmission, bool);
+  itkGetConstMacro(InputIsTransmission, bool);
+  itkBooleanMacro(InputIsTransmission);
+
+  /** For frames that got unequal amounts of beam. */
+  void SetExposures(Exposures exposures)
+  {
+    m_Exposures = std::move(exposures);
+    this->Modified();
+  }
+
+  /** Columns that see only the open beam, from the first up to the second, counted from the input's first. Each view is
+   * scaled to a transmission of 1 there, whatever its exposure. All rows of the input are then requested. */
+  void SetAirColumns(const std::optional<std::array<std::size_t, 2>> & columns)
+  {
+    m_AirColumns = columns;
+    this->Modified();
+  }
+
+  /** The counts from which on the pixels of the views, and those of the flats and darks, are bad. The defaults are
+   * their types' largest values. That of uint32 is bad in floats too. */
+  void SetSaturation(const std::array<double, 2> & counts)
+  {
+    m_Saturation = counts;
+    this->Modified();
+  }
+
   /** Covers all regions produced since the filter, its flats or its darks last changed, each pixel once. */
   BadPixelReport GetBadPixelReport() const { return m_Corrector ? m_Corrector->MakeReport() : BadPixelReport(); }
 
@@ -57,10 +85,13 @@ protected:
 
   void VerifyInputInformation() const override
   {
-    if (m_InputIsLineIntegrals)
+    if (m_InputIsLineIntegrals && (m_InputIsTransmission || m_AirColumns))
+      Fail("Line integrals are no transmissions, and take no air columns.");
+    if (!UsesFlats())
       return;
     if (GetFlats() == nullptr)
-      Fail("Flat-field correction needs flats. Call SetFlats(), or InputIsLineIntegralsOn() for corrected data.");
+      Fail("Flat-field correction needs flats. Call SetFlats(), or for corrected data InputIsTransmissionOn() or "
+           "InputIsLineIntegralsOn().");
     const auto describe = [](const itk::ImageBase<3> * stack) {
       const auto & size = stack->GetLargestPossibleRegion().GetSize();
       return std::to_string(size[0]) + " x " + std::to_string(size[1]);
@@ -79,6 +110,8 @@ protected:
     region.PadByRadius(itk::Size<3>{ { 0, FlatFieldCorrector::Reach, 0 } });
     region.Crop(this->GetInput()->GetLargestPossibleRegion());
     const_cast<TInputImage *>(this->GetInput())->SetRequestedRegion(region);
+    if (m_AirColumns)
+      RequestWholeAxis(*const_cast<TInputImage *>(this->GetInput()), 1);
   }
 
   // The flats and darks are requested in bands, and only when they have changed.
@@ -102,6 +135,8 @@ protected:
   }
 
 private:
+  bool UsesFlats() const { return !m_InputIsLineIntegrals && !m_InputIsTransmission; }
+
   static FlatFieldCorrector::Band GetRequestedBand(const itk::ImageBase<3> & stack)
   {
     const ByteBox box = MakeByteBox(stack.GetLargestPossibleRegion(), stack.GetRequestedRegion(), 1);
@@ -124,14 +159,27 @@ private:
       return OpenBeam::Stack{ fetch, frames != nullptr ? frames->GetLargestPossibleRegion().GetSize(2) : 0 };
     };
     std::optional<OpenBeam> beam;
-    if (!m_InputIsLineIntegrals)
+    if (UsesFlats())
       beam.emplace(this->GetDevice(), typeid(typename TReferenceImage::PixelType), std::array{ size[0], size[1] },
-                   take(GetFlats()), m_FlatTimes, take(GetDarks()));
-    return { this->GetDevice(), typeid(typename TInputImage::PixelType), { size[0], size[1], size[2] }, beam };
+                   take(GetFlats()), m_FlatTimes, take(GetDarks()), m_Exposures, m_Saturation[1]);
+    return { this->GetDevice(),
+             typeid(typename TInputImage::PixelType),
+             { { size[0], size[1], size[2] },
+               m_InputIsLineIntegrals,
+               m_Saturation[0],
+               UsesFlats() ? m_Exposures.views : std::vector<double>(),
+               m_AirColumns },
+             beam };
   }
 
   std::vector<double> m_FlatTimes;
   bool m_InputIsLineIntegrals = false;
+  bool m_InputIsTransmission = false;
+  Exposures m_Exposures;
+  std::optional<std::array<std::size_t, 2>> m_AirColumns;
+  std::array<double, 2> m_Saturation{ static_cast<double>(std::numeric_limits<typename TInputImage::PixelType>::max()),
+                                      static_cast<double>(
+                                        std::numeric_limits<typename TReferenceImage::PixelType>::max()) };
   std::optional<FlatFieldCorrector> m_Corrector;
   std::pair<itk::ModifiedTimeType, itk::ImageRegion<3>> m_CorrectorBasis;
 };

@@ -1,10 +1,14 @@
 #include "laminoFlatFieldCorrector.h"
 
 #include "laminoArithmetic.h"
+#include "laminoError.h"
 #include "laminoStatistics.h"
 #include "laminoTransfer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cfloat>
 
 namespace lamino
 {
@@ -21,17 +25,24 @@ constexpr std::size_t RowsPerItem = 4;
 
 FlatFieldCorrector::FlatFieldCorrector(Device::Pointer device,
                                        const std::type_info & pixel,
-                                       const std::array<std::size_t, 3> & stackSize,
+                                       Views views,
                                        std::optional<OpenBeam> beam)
   : m_Device(std::move(device))
   , m_Source(ProgramSource::Library("FlatField.cl"))
-  , m_StackSize(stackSize)
+  , m_StackSize(views.size)
+  , m_Views(std::move(views))
   , m_Beam(std::move(beam))
-  , m_CountersPerRow(m_Device, stackSize[1] * stackSize[2] * sizeof(cl_uint2))
-  , m_IsRowProcessed(stackSize[1] * stackSize[2])
+  , m_CountersPerRow(m_Device, m_StackSize[1] * m_StackSize[2] * sizeof(cl_uint2))
+  , m_IsRowProcessed(m_StackSize[1] * m_StackSize[2])
 {
+  VerifyExposures(m_Views.exposures, m_StackSize[2], "views");
+  if (const auto & air = m_Views.airColumns; air && (air->front() >= air->back() || air->back() > m_StackSize[0]))
+    Fail(fmt::format("The air columns {},{} are no range within the views' 0,{}.", air->front(), air->back(),
+                     m_StackSize[0]));
   m_Source.DefineType("PIXEL", pixel)
-    .Define("LINE_INTEGRALS", !m_Beam)
+    .Define("HAS_FLATS", m_Beam.has_value())
+    .Define("LINE_INTEGRALS", m_Views.areLineIntegrals)
+    .DefineFloat("SATURATION", std::fmin(m_Views.saturation, FLT_MAX))
     .Define("PROBE_STEP", ToInt(ProbeStep))
     .Define("ROWS", ToInt(RowsPerItem))
     .Define("REACH", ToInt(Reach))
@@ -48,17 +59,31 @@ Buffer FlatFieldCorrector::Correct(const Buffer & counts, const Band & input, co
                           { output.rows * sizeof(cl_uint2), output.views, 1 } };
   const Buffer replaced(m_Device, counters.GetBytes());
   replaced.FillWithZeros();
-  std::vector<float> flatPositions(output.views);
-  for (std::size_t view = 0; m_Beam && view < output.views; ++view)
-    flatPositions[view] = static_cast<float>(m_Beam->Locate(static_cast<double>(output.firstView + view)));
-  Kernel(m_Device, m_Source, "correct")
-    .RunShaped({ DivideRoundingUp(width, m_Device->GetInfo().vectorWidth), DivideRoundingUp(output.rows, RowsPerItem),
-                 output.views },
-               m_Device->GetInfo().GetShape("flat-field", { 64, 2, 1 }), counts, ToInt(width), ToInt(input.rows),
-               m_Beam ? m_Beam->GetDark() : Buffer(), m_Beam ? m_Beam->GetRanges() : Buffer(),
-               cl_ulong{ width * m_StackSize[1] }, UploadTable(m_Device, flatPositions),
-               cl_ulong{ m_Beam ? input.firstRow * width : 0 }, ToInt(output.firstRow - input.firstRow),
-               ToInt(output.rows), corrected, replaced);
+  std::vector<cl_float2> table;
+  for (std::size_t view = output.firstView; view < output.firstView + output.views; ++view)
+    table.push_back({ { static_cast<float>(m_Beam ? m_Beam->Locate(static_cast<double>(view)) : 0),
+                        static_cast<float>(m_Views.exposures.empty() ? 0 : std::log(m_Views.exposures[view])) } });
+  const Buffer beams = UploadTable(m_Device, table);
+  const auto runOnViews = [&](const char * name, const cl::NDRange & items, const WorkShape & shape,
+                              const auto &... more) {
+    Kernel(m_Device, m_Source, name)
+      .RunShaped(items, shape, counts, ToInt(width), ToInt(input.rows), m_Beam ? m_Beam->GetDark() : Buffer(),
+                 m_Beam ? m_Beam->GetRanges() : Buffer(), cl_ulong{ width * m_StackSize[1] },
+                 cl_ulong{ m_Beam ? input.firstRow * width : 0 }, beams, more...);
+  };
+  if (const auto & air = m_Views.airColumns)
+  {
+    const Buffer sums(m_Device, input.rows * output.views * sizeof(cl_float2));
+    runOnViews("sum_air", { input.rows, output.views }, { 64, 1, 1 },
+               cl_int2{ { ToInt(air->front()), ToInt(air->back()) } }, sums);
+    Kernel(m_Device, m_Source, "shift_to_air")
+      .Run({ output.views }, sums, ToInt(input.rows), ToInt(output.views), beams);
+  }
+  runOnViews("correct",
+             { DivideRoundingUp(width, m_Device->GetInfo().vectorWidth), DivideRoundingUp(output.rows, RowsPerItem),
+               output.views },
+             m_Device->GetInfo().GetShape("flat-field", { 64, 2, 1 }), ToInt(output.firstRow - input.firstRow),
+             ToInt(output.rows), corrected, replaced);
   CopyBox(replaced, counters.Packed(), m_CountersPerRow, counters);
   for (std::size_t view = output.firstView; view < output.firstView + output.views; ++view)
     std::fill_n(m_IsRowProcessed.begin() + static_cast<std::ptrdiff_t>(view * m_StackSize[1] + output.firstRow),

@@ -1,20 +1,12 @@
 #pragma once
 
+#include "laminoBadPixelReport.h"
 #include "laminoOpenBeam.h"
 
 #include <optional>
 
 namespace lamino
 {
-
-struct BadPixelReport
-{
-  std::size_t processedPixels = 0;
-  std::size_t replacedPixels = 0;
-  /** The views in which every processed pixel was bad, or which are black among bright ones, counted from the stack's
-   * first. */
-  std::vector<std::size_t> blankViews;
-};
 
 /** The compiled core of FlatFieldCorrectionImageFilter. */
 class FlatFieldCorrector
@@ -32,11 +24,22 @@ public:
     std::size_t views;
   };
 
-  /** `stackSize` is (columns, rows, views). Without a beam it only replaces what is not finite. */
-  FlatFieldCorrector(Device::Pointer device,
-                     const std::type_info & pixel,
-                     const std::array<std::size_t, 3> & stackSize,
-                     std::optional<OpenBeam> beam);
+  /** What is known about the views. */
+  struct Views
+  {
+    /** Columns, rows and views. */
+    std::array<std::size_t, 3> size;
+    /** Then it only replaces what is not finite. */
+    bool areLineIntegrals;
+    double saturation;
+    /** As in Exposures. */
+    std::vector<double> exposures;
+    /** From the first up to the second. The input must then have all rows. */
+    std::optional<std::array<std::size_t, 2>> airColumns;
+  };
+
+  /** Without a beam, the views are transmissions or line integrals. */
+  FlatFieldCorrector(Device::Pointer device, const std::type_info & pixel, Views views, std::optional<OpenBeam> beam);
 
   /** The line integrals of `output`, from the pixels of the band `input`, which encloses it. */
   Buffer Correct(const Buffer & counts, const Band & input, const Band & output);
@@ -47,6 +50,7 @@ private:
   Device::Pointer m_Device;
   ProgramSource m_Source;
   std::array<std::size_t, 3> m_StackSize;
+  Views m_Views;
   std::optional<OpenBeam> m_Beam;
   Buffer m_CountersPerRow;
   std::vector<bool> m_IsRowProcessed;

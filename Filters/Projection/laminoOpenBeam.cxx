@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <cfloat>
 #include <numeric>
 
 namespace lamino
@@ -32,15 +33,79 @@ cl_float4 ChooseLimits(const std::vector<cl_float4> & samples)
   return { { std::max(findLimit(0), 0.1F), std::max(findLimit(1), 0.01F), 0.001F * findHigh(2, 0.98), 0 } };
 }
 
+/** Appends 1 for each dark that saw no beam, and NaN for the others. `levels` are the means of one row, with NaN for
+ * the darks that are not on offer, and `bright` is that of the brightest flat. */
+void ChooseUnlit(const std::vector<float> & levels, float bright, std::vector<float> & scales)
+{
+  float least = NAN;
+  for (const float level : levels)
+    least = std::fmin(least, level);
+  // The darkest one may be a lost frame of zeros, so the usual level is that of all which are nearer to it than to the
+  // flats.
+  std::vector<float> dim;
+  std::copy_if(levels.begin(), levels.end(), std::back_inserter(dim),
+               [&](float level) { return level < (least + bright) / 2; });
+  const float usual = dim.empty() ? NAN : FindQuantile(dim, 0.499);
+  for (const float level : levels)
+    scales.push_back(std::isnan(level) || level > usual + 0.01F * (bright - usual) ? NAN : 1);
+}
+
+/** The `darkScales` of average_references, from the means of each frame's rows. */
+std::vector<float> ChooseDarks(const std::vector<float> & flatMeans,
+                               const std::vector<float> & darkMeans,
+                               std::size_t rows,
+                               const std::vector<bool> & isDarkOfFlats,
+                               std::size_t choices)
+{
+  std::vector<float> scales;
+  std::vector<float> levels(darkMeans.size() / rows);
+  for (std::size_t row = 0; row < rows; ++row)
+  {
+    float bright = NAN;
+    for (std::size_t index = row; index < flatMeans.size(); index += rows)
+      bright = std::fmax(bright, flatMeans[index]);
+    for (std::size_t choice = 0; choice < choices; ++choice)
+    {
+      for (std::size_t dark = 0; dark < levels.size(); ++dark)
+        levels[dark] = choices == 1 || isDarkOfFlats[dark] == (choice == 1) ? darkMeans[dark * rows + row] : NAN;
+      ChooseUnlit(levels, bright, scales);
+    }
+  }
+  return scales;
+}
+
 } // namespace
+
+void VerifyExposures(const std::vector<double> & exposures, std::size_t count, const char * what)
+{
+  if (!exposures.empty() && exposures.size() != count)
+    Fail(fmt::format("There are {} exposures for {} {}.", exposures.size(), count, what));
+  for (const double exposure : exposures)
+    if (!(exposure >= 1e-12 && exposure <= 1e12))
+      Fail(fmt::format("One of the {} has an exposure of {} times the usual one, but needs one from 1e-12 to 1e12.",
+                       what, exposure));
+}
 
 OpenBeam::OpenBeam(const Device::Pointer & device,
                    const std::type_info & pixel,
                    const std::array<std::size_t, 2> & frame,
                    const Stack & flats,
                    const std::vector<double> & flatTimes,
-                   const Stack & darks)
+                   const Stack & darks,
+                   const Exposures & exposures,
+                   double saturation)
 {
+  VerifyExposures(exposures.flats, flats.count, "flats");
+  std::vector<float> flatScales(flats.count, 1);
+  std::transform(exposures.flats.begin(), exposures.flats.end(), flatScales.begin(),
+                 [](double exposure) { return 1 / exposure; });
+  const auto & marks = exposures.isDarkOfFlats;
+  const auto marked = static_cast<std::size_t>(std::count(marks.begin(), marks.end(), true));
+  if (marked > 0 && (marks.size() != darks.count || marked == darks.count))
+    Fail(fmt::format("{} of {} darks are marked as the flats', but there are {}, and the views need one too.", marked,
+                     marks.size(), darks.count));
+  const std::size_t darkChoices = (darks.count > 0 ? 1 : 0) + (marked > 0 ? 1 : 0);
+
   const std::vector<double> times = flatTimes.empty() ? std::vector<double>(flats.count) : flatTimes;
   if (times.size() != flats.count)
     Fail(fmt::format("There are {} times for {} flats.", times.size(), flats.count));
@@ -60,7 +125,9 @@ OpenBeam::OpenBeam(const Device::Pointer & device,
   const cl_ulong frameSize = frame[0] * frame[1];
   m_Dark = Buffer(device, frameSize * sizeof(float));
   m_Ranges = Buffer(device, m_Times.size() * frameSize * sizeof(float));
-  const auto source = ProgramSource::Library("OpenBeam.cl").DefineType("REFERENCE", pixel);
+  const auto source = ProgramSource::Library("OpenBeam.cl")
+                        .DefineType("REFERENCE", pixel)
+                        .DefineFloat("SATURATION", std::fmin(saturation, FLT_MAX));
   const std::size_t rowBytes = frame[0] * (flats.count + darks.count) * sizeof(float);
   const std::size_t perBand =
     EvenPartSize(frame[1], std::max<std::size_t>(GetBatchBytes(device->GetInfo()) / rowBytes, 1));
@@ -68,9 +135,21 @@ OpenBeam::OpenBeam(const Device::Pointer & device,
   {
     const std::size_t rows = std::min(perBand, frame[1] - first);
     const cl_ulong bandSize = frame[0] * rows;
+    const Buffer flatBand = flats.fetch(first, rows);
+    const Buffer darkBand = darks.count > 0 ? darks.fetch(first, rows) : Buffer();
+    const auto averageRows = [&](const Buffer & band, std::size_t count) {
+      const Buffer means(device, rows * count * sizeof(float));
+      Kernel(device, source, "average_rows")
+        .Run({ rows * count }, band, ToInt(frame[0]), cl_ulong{ rows * count }, means);
+      return DownloadTable<float>(means);
+    };
+    const Buffer darkScales =
+      darks.count == 0 ? Buffer()
+                       : UploadTable(device, ChooseDarks(averageRows(flatBand, flats.count),
+                                                         averageRows(darkBand, darks.count), rows, marks, darkChoices));
     Kernel(device, source, "average_references")
-      .Run({ bandSize }, flats.fetch(first, rows), UploadTable(device, starts), ToInt(m_Times.size()),
-           darks.count > 0 ? darks.fetch(first, rows) : Buffer(), ToInt(darks.count), bandSize,
+      .Run({ bandSize }, flatBand, UploadTable(device, flatScales), UploadTable(device, starts), ToInt(m_Times.size()),
+           darkBand, darkScales, ToInt(darks.count), ToInt(darkChoices), ToInt(frame[0]), bandSize,
            cl_ulong{ frame[0] * first }, frameSize, m_Dark, m_Ranges);
   }
   MarkDefects(source, frame);

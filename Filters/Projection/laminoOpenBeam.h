@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoExposures.h"
 #include "laminoKernel.h"
 
 namespace lamino
@@ -17,17 +18,19 @@ public:
     std::size_t count = 0;
   };
 
-  /** `flatTimes` is as in FlatFieldCorrectionImageFilter. `darks` may be empty. */
+  /** `flatTimes` and `saturation` are as in FlatFieldCorrectionImageFilter. `darks` may be empty. */
   OpenBeam(const Device::Pointer & device,
            const std::type_info & pixel,
            const std::array<std::size_t, 2> & frame,
            const Stack & flats,
            const std::vector<double> & flatTimes,
-           const Stack & darks);
+           const Stack & darks,
+           const Exposures & exposures,
+           double saturation);
 
   const Buffer & GetDark() const { return m_Dark; }
 
-  /** A frame for each set. */
+  /** A frame for each set, at an exposure of 1. */
   const Buffer & GetRanges() const { return m_Ranges; }
 
   /** The index of the set at `time`, with a fraction between two sets. */
@@ -40,5 +43,8 @@ private:
   Buffer m_Dark;
   Buffer m_Ranges;
 };
+
+/** Throws unless there are none, or a positive one for each of `count` frames. `what` is their name. */
+void VerifyExposures(const std::vector<double> & exposures, std::size_t count, const char * what);
 
 } // namespace lamino

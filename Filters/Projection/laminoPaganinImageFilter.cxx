@@ -14,7 +14,8 @@ void PaganinImageFilter::VerifyInputInformation() const
   // The energy's limit catches one in eV.
   for (const auto & [name, value, limit] :
        { std::tuple("delta over beta", m_DeltaOverBeta, 1e6), std::tuple("an energy in keV", m_Energy, 2e3),
-         std::tuple("a propagation distance in mm", m_PropagationDistance, 1e6) })
+         std::tuple("a propagation distance in mm", m_PropagationDistance, 1e6),
+         std::tuple("a magnification", m_Magnification, 1e6) })
     if (!(value >= 1e-3 && value <= limit))
       Fail(fmt::format("Paganin's filter needs {} from 0.001 to {}, but has {}.", name, limit, value));
 }
@@ -22,7 +23,7 @@ void PaganinImageFilter::VerifyInputInformation() const
 double PaganinImageFilter::GetHalvedPeriod() const
 {
   constexpr double millimetresTimesKeV = 1.23984198e-6;
-  return std::sqrt(Pi * millimetresTimesKeV / m_Energy * m_PropagationDistance * m_DeltaOverBeta);
+  return std::sqrt(Pi * millimetresTimesKeV / m_Energy * m_PropagationDistance * m_Magnification * m_DeltaOverBeta);
 }
 
 std::size_t PaganinImageFilter::GetReach(double pixelSize) const

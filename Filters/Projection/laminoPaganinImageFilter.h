@@ -32,6 +32,11 @@ public:
   itkSetMacro(PropagationDistance, double);
   itkGetConstMacro(PropagationDistance, double);
 
+  /** Of a cone beam, from the sample to the detector. By Fresnel's scaling theorem, it divides both the distance and
+   * the pixel size. The default is 1. */
+  itkSetMacro(Magnification, double);
+  itkGetConstMacro(Magnification, double);
+
   /** From how many pixels away the result takes anything that matters. */
   std::size_t GetReach(double pixelSize) const;
 
@@ -44,12 +49,13 @@ protected:
   void GenerateData() override;
 
 private:
-  /** Of the wave that the filter halves, in millimetres. */
+  /** Of the wave that the filter halves, in millimetres on the detector. */
   double GetHalvedPeriod() const;
 
   double m_DeltaOverBeta = 0;
   double m_Energy = 0;
   double m_PropagationDistance = 0;
+  double m_Magnification = 1;
 };
 
 } // namespace lamino

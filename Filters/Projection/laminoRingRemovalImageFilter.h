@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoBadPixelReport.h"
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
 #include "laminoProgramSource.h"
@@ -34,6 +35,9 @@ public:
   void SetMethod(RingMethod method);
   itkGetConstMacro(Method, RingMethod);
 
+  /** Zeros before the first update. */
+  const RingReport & GetReport() const { return m_Report; }
+
   /** The bytes of views that it holds at a time. */
   static std::size_t GetRoom(const DeviceInfo & device)
   {
@@ -61,6 +65,7 @@ private:
   /** The whole input between two unused views, if the device has room for it. */
   Buffer m_Views;
   Buffer m_Offsets;
+  RingReport m_Report;
   std::vector<StripeModel::Bend> m_Bends;
   std::vector<StripeModel::Gap> m_Gaps;
 };

@@ -1,8 +1,12 @@
 #include "laminoZingerRemovalImageFilter.h"
 
 #include "laminoMedian.h"
+#include "laminoSettingsTime.h"
+#include "laminoTransfer.h"
 
 #include <fmt/core.h>
+
+#include <numeric>
 
 namespace lamino
 {
@@ -16,15 +20,51 @@ NeighborhoodOperation ZingerRemovalImageFilter::MakeOperation() const
   NeighborhoodOperation operation =
     MakeMedian(GetInputType(), GetOutputType(), isSinogram ? Extent{ 1, 0, 1 } : Extent{ 1, 1, 0 });
   operation.radius = { 1, 1, 1 };
-  operation.apply = [median = operation.apply, threshold = static_cast<float>(m_Threshold)](const Buffer & pixels,
-                                                                                            const Window & window) {
+  operation.apply = [this, median = operation.apply](const Buffer & pixels, const Window & window) {
     Buffer result = median(pixels, window);
+    const Extent start = m_Parts.back().start;
+    m_Parts.pop_back();
+    const cl_ulong rows = GetOutput()->GetRequestedRegion().GetSize(1);
     Kernel(pixels.GetDevice(), ProgramSource::Library("Zingers.cl"), "keep_sound_pixels")
       .RunShaped({ window.output[0], window.output[1], window.output[2] }, { 64, 4, 1 }, pixels, result,
-                 window.ToKernelArgument(), threshold);
+                 window.ToKernelArgument(), static_cast<float>(m_Threshold), m_RequestedCounts,
+                 cl_ulong{ start[2] * rows + start[1] }, rows);
     return result;
   };
   return operation;
+}
+
+void ZingerRemovalImageFilter::GenerateData()
+{
+  const auto & whole = GetOutput()->GetLargestPossibleRegion();
+  const auto & region = GetOutput()->GetRequestedRegion();
+  if (region.GetNumberOfPixels() == 0)
+    return;
+  const auto makeCounts = [&](const itk::ImageRegion<3> & of) {
+    Buffer counts(GetDevice(), of.GetSize(1) * of.GetSize(2) * sizeof(cl_uint));
+    counts.FillWithZeros();
+    return counts;
+  };
+  if (const std::pair basis(GetSettingsTime(*this), whole); std::exchange(m_CountsBasis, basis) != basis)
+    m_Counts = makeCounts(whole);
+  m_RequestedCounts = makeCounts(region);
+
+  const Box requested{ ToExtent(region.GetIndex() - whole.GetIndex(), 0), ToExtent(region.GetSize(), 1) };
+  const NeighborhoodOperation operation = MakeOperation();
+  m_Parts = NeighborhoodJob(operation, ToExtent(whole.GetSize(), 1)).Split(GetDevice()->GetInfo(), requested);
+  std::reverse(m_Parts.begin(), m_Parts.end());
+  for (Box & part : m_Parts)
+    std::transform(part.start.begin(), part.start.end(), requested.start.begin(), part.start.begin(), std::minus<>());
+  NeighborhoodImageFilter::GenerateData();
+
+  const ByteBox box = MakeByteBox(whole.Slice(0), region.Slice(0), sizeof(cl_uint));
+  CopyBox(std::exchange(m_RequestedCounts, {}), box.Packed(), m_Counts, box);
+}
+
+std::size_t ZingerRemovalImageFilter::CountReplacedPixels() const
+{
+  const auto counts = m_Counts ? DownloadTable<cl_uint>(m_Counts) : std::vector<cl_uint>();
+  return std::accumulate(counts.begin(), counts.end(), std::size_t{ 0 });
 }
 
 } // namespace lamino

@@ -24,14 +24,24 @@ public:
   itkSetMacro(Threshold, double);
   itkGetConstMacro(Threshold, double);
 
+  /** In all regions produced since the filter or its input last changed, each pixel once. */
+  std::size_t CountReplacedPixels() const;
+
 protected:
   ZingerRemovalImageFilter() = default;
   ~ZingerRemovalImageFilter() override = default;
 
   NeighborhoodOperation MakeOperation() const override;
+  void GenerateData() override;
 
 private:
   double m_Threshold = 0.2;
+  /** A count for each row of each view, and what the counts hold for. */
+  Buffer m_Counts;
+  std::pair<itk::ModifiedTimeType, itk::ImageRegion<3>> m_CountsBasis;
+  /** Those of the requested region, and the parts of that which are still to be made, the next one last. */
+  Buffer m_RequestedCounts;
+  mutable std::vector<Box> m_Parts;
 };
 
 } // namespace lamino

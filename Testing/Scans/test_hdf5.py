@@ -223,9 +223,3 @@ def test_sources_of_sources_are_checked_and_protected(scan):
     refuse("reconstruct s.h5 --tilt 30 -o simulated.h5 --overwrite", "the scan itself")
     point("middle.h5", "simulated.h5", (40, 36, 40))
     refuse("info middle.h5", "another shape")
-
-
-def test_mirrored_frames_get_a_note(scan):
-    for path, value in (("x_flipped", True), ("transformations/rz", 180)):
-        replace_dataset(scan.write_nxtomo(f"{value}.nx"), f"entry0007/instrument/detector/{path}", value)
-        assert "mirrored" in info(f"{value}.nx")["notes"][0]

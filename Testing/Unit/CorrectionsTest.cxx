@@ -70,6 +70,17 @@ TEST_P(EveryKernelOfCorrections, BlendsFlatsInTime)
   EXPECT_THAT(GetError([&] { filter->Update(); }), HasSubstr("in order"));
 }
 
+TEST_P(EveryKernelOfCorrections, ScalesEachViewToItsAirColumns)
+{
+  const auto truth = [](double u, double v) { return u < 5 ? 0 : 0.01 * (u + v + 2); };
+  const auto filter = Make<FlatFieldCorrectionImageFilter<Image>>(
+    Paint(Image::RegionType({ { 3, -2, 7 } }, { { 19, 14, 3 } }),
+          [&](double u, double v, double view) { return view / 10 * std::exp(-truth(u, v)); }));
+  filter->InputIsTransmissionOn();
+  filter->SetAirColumns({ { 0, 2 } });
+  EXPECT_LT(CompareByIndex(*RunWholeAndInPart(*filter), [&](const Index & at) { return truth(at[0], at[1]); }), 1e-5);
+}
+
 TEST_P(EveryKernelOfCorrections, ReplacesOnlyZingersAboveTheThreshold)
 {
   const Image::RegionType region({ { -4, 2, 1 } }, { { 21, 6, 3 } });
@@ -82,7 +93,9 @@ TEST_P(EveryKernelOfCorrections, ReplacesOnlyZingersAboveTheThreshold)
     image->SetPixel({ { 9, 4, 2 } }, -std::log(std::exp(-1.0F) + 0.19F));
     image->SetPixel({ { 12, 4, 2 } }, 5);
   }
-  EXPECT_EQ(Compare(*RunWholeAndInPart(*Make<ZingerRemovalImageFilter>(views)), *expected), 0);
+  const auto filter = Make<ZingerRemovalImageFilter>(views);
+  EXPECT_EQ(Compare(*RunWholeAndInPart(*filter), *expected), 0);
+  EXPECT_EQ(filter->CountReplacedPixels(), 2U);
 }
 
 TEST_P(EveryKernelOfCorrections, BinsAndKeepsPositions)
@@ -109,11 +122,13 @@ TEST_P(EveryKernelOfCorrections, UndoesTheTransportOfIntensityForAGaussian)
     const double laplacian = ((std::pow(u - 10, 2) + std::pow(v - 10, 2)) / variance - 2) / variance * blob(u, v, view);
     return -std::log(1 - blob(u, v, view) + strength * laplacian);
   });
-  views->SetSpacing(std::array{ 0.001, 0.001, 1.0 }.data());
+  views->SetSpacing(std::array{ 0.004, 0.004, 1.0 }.data());
   const auto filter = Make<PaganinImageFilter>(views);
   filter->SetDeltaOverBeta(10);
   filter->SetEnergy(25);
-  filter->SetPropagationDistance(30);
+  // By Fresnel's scaling theorem, that is 30 mm behind pixels of 1 micrometre.
+  filter->SetPropagationDistance(120);
+  filter->SetMagnification(4);
   EXPECT_LT(CompareByIndex(*RunWholeAndInPart(*filter),
                            [&](const Index & at) { return -std::log(1 - blob(at[0], at[1], at[2])); }),
             1e-4);
@@ -136,11 +151,27 @@ TEST_P(EveryKernelOfCorrections, RemovesEachKindOfStripe)
     return CompareByIndex(*RunWholeAndInPart(*filter), [&](const Index & at) { return clean(at[0], at[1], at[2]); });
   };
   EXPECT_LT(getError(), 1e-5);
+  // The offset, the column that is off in dark views, and the erratic one.
+  EXPECT_EQ(filter->GetReport().shiftedPixels, 1U + 3U);
+  EXPECT_NEAR(filter->GetReport().largestShift, 0.02, 1e-4);
+  EXPECT_EQ(filter->GetReport().interpolatedPixels, 3U);
   filter->SetMethod(RingMethod::Mean);
   EXPECT_THAT(getError(), ::testing::AllOf(::testing::Gt(1e-4), ::testing::Lt(1e-3)));
 }
 
 INSTANTIATE_TEST_SUITE_P(As, EveryKernelOfCorrections, ::testing::Bool(), OnBothDevices::Name);
+
+TEST(ZingerRemoval, CountsInPartsToo)
+{
+  const auto views = MakeImage(Image::SizeType{ { 40, 30, 20 } }, 1);
+  for (long view = 0; view < 20; ++view)
+    views->SetPixel({ { 2 * view, view + 5, view } }, -2);
+  const auto filter = ZingerRemovalImageFilter::New();
+  filter->SetDevice(OpenVariant([](DeviceInfo & info) { info.maxAllocation = 20000; }));
+  filter->SetInput(views);
+  filter->Update();
+  EXPECT_EQ(filter->CountReplacedPixels(), 20U);
+}
 
 TEST(RingRemoval, MeasuresOnceWhenStreamedAndAgainWhenItsInputChanges)
 {

@@ -111,6 +111,31 @@ TEST_F(FlatField, NeedsFlatsOfTheViewsSize)
   EXPECT_THAT(GetError([&] { m_Filter->Update(); }), HasSubstr("needs flats"));
 }
 
+TEST_F(FlatField, LeavesOutLitDarks)
+{
+  // Two of four are lit, one of them only faintly.
+  const auto darks = MakeImage(Image::SizeType{ { 41, 12, 4 } });
+  for (itk::ImageRegionConstIteratorWithIndex<Image> it(darks, darks->GetBufferedRegion()); !it.IsAtEnd(); ++it)
+  {
+    const auto [u, v, frame] = it.GetIndex().m_InternalArray;
+    darks->SetPixel(it.GetIndex(),
+                    m_Darks->GetPixel({ { u, v, 1 } }) + std::array{ 1000.0F, 0.0F, 40.0F, 0.0F }[frame]);
+  }
+  m_Filter->SetDarks(darks);
+  EXPECT_LT(CompareByIndex(*testing::Run(m_Filter), Truth), 1e-6);
+}
+
+TEST_F(FlatField, RefusesExposuresThatDoNotFit)
+{
+  m_Filter->SetExposures({ { 1, 1 }, {}, {} });
+  EXPECT_THAT(GetError([&] { m_Filter->Update(); }), HasSubstr("2 exposures for 4 views"));
+  m_Filter->SetExposures({ {}, { 1, 0, 1 }, {} });
+  EXPECT_THAT(GetError([&] { m_Filter->Update(); }), HasSubstr("exposure of 0"));
+  m_Filter->SetExposures({});
+  m_Filter->SetAirColumns({ { 40, 42 } });
+  EXPECT_THAT(GetError([&] { m_Filter->Update(); }), HasSubstr("no range within"));
+}
+
 template <typename TPixel>
 double CorrectHalfTransmission(const Device::Pointer & device)
 {

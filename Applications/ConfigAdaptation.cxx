@@ -1,0 +1,160 @@
+#include "ConfigAdaptation.h"
+
+#include "laminoHDF5.h"
+#include "laminoScanContents.h"
+#include "laminoSolverOptions.h"
+
+#include <fmt/core.h>
+
+namespace lamino::app
+{
+namespace
+{
+
+using Keys = std::initializer_list<const char *>;
+
+class Adapter
+{
+public:
+  Adapter(const Settings & file, const Settings::Values & given, const std::string & fileName)
+    : m_File(file)
+    , m_Given(given)
+    , m_FileName(fileName)
+  {}
+
+  Adaptation Run()
+  {
+    if (IsGiven({ "angles", "angles-path", "angle-range" }))
+      DropAngles();
+    if (IsGiven({ "line-integrals", "transmission" }))
+      Drop({ "line-integrals", "transmission", "flats", "flats-after", "darks" });
+    if (IsGiven({ "line-integrals" }))
+      Drop({ "air-columns" });
+    if (IsGiven({ "flats", "flats-after", "darks" }))
+      Drop({ "line-integrals", "transmission" });
+    if (IsGiven({ "algorithm" }))
+      ChangeAlgorithm(m_Given.at("algorithm"));
+    if (std::error_code ignored; IsGiven({ "scan" }) && !Get("scan").empty() && Get("scan") != m_Given.at("scan") &&
+                                 !std::filesystem::equivalent(Get("scan"), m_Given.at("scan"), ignored) &&
+                                 Get("scan") != std::filesystem::absolute(m_Given.at("scan")))
+      ChangeScan();
+    else if (PredatesStatements())
+      // Its centre, rows and lengths refer to the frames as stored, in the beam and the unit that it names.
+      m_Result.added["ignore"] = m_File.hasDerivedPixelSize ? "flips,distances" : "flips,distances,pixel-size";
+    return m_Result;
+  }
+
+private:
+  bool IsGiven(Keys keys) const
+  {
+    return std::any_of(keys.begin(), keys.end(), [&](const char * key) { return m_Given.count(key) > 0; });
+  }
+
+  /** The file's setting, or empty. */
+  std::string Get(const char * key) const
+  {
+    const auto found = m_File.values.find(key);
+    return found != m_File.values.end() && m_Result.dropped.count(key) == 0 ? found->second : "";
+  }
+
+  /** The command line's, or else the file's. */
+  std::string GetInForce(const char * key) const { return IsGiven({ key }) ? m_Given.at(key) : Get(key); }
+
+  /** Whether it is a record from 0.1.0. Later ones say what they ignored. */
+  bool PredatesStatements() const
+  {
+    return !Get("version").empty() && !Get("view-step").empty() && Get("ignore").empty();
+  }
+
+  void Drop(Keys keys) { m_Result.dropped.insert(keys.begin(), keys.end()); }
+
+  /** These only make sense together. */
+  void DropAngles()
+  {
+    Drop({ "angles", "angles-column", "angles-path", "angle-range", "endpoint", "radians", "degrees" });
+  }
+
+  void ChangeAlgorithm(const std::string & name)
+  {
+    const auto before = GetAlgorithmsByName().find(Get("algorithm"));
+    if (name == "fbp")
+      Drop({ "iterations", "tolerance", "min", "max", "tv-weight", "tv-weight-z", "initial", "volume-mask",
+             "sinogram-mask", "sinogram-factor", "padding", "rays-per-detector" });
+    else
+      Drop({ "filter", "rays-per-voxel" });
+    if (before == GetAlgorithmsByName().end() || before->first == name)
+      return;
+    if (name == "cgls")
+      Drop({ "min", "max" });
+    // A record also holds the count that was only its solver's default.
+    SolverOptions defaults;
+    defaults.algorithm = before->second;
+    if (Get("iterations") == std::to_string(defaults.CountIterations()))
+      Drop({ "iterations" });
+  }
+
+  void ChangeScan()
+  {
+    ScanOptions options;
+    options.path = m_Given.at("scan");
+    for (const char * key : { "data-path", "key-path", "angles-path" })
+      if (!HDF5Object::IsFile(options.path) || !HDF5Object::OpenFile(options.path).Has(Get(key)))
+        m_Result.dropped.insert(key);
+    options.dataPath = GetInForce("data-path");
+    options.keyPath = GetInForce("key-path");
+    options.ignored = { Statement::Flips };
+    const ScanContents own = OpenScanContents(options);
+    if (!own.flats.empty() || IsGiven({ "flats" }))
+      Drop({ "flats", "flats-after" });
+    if (!own.darks.indices.empty())
+      Drop({ "darks" });
+    if (own.readAngles && !(Get("angles") + Get("angle-range")).empty())
+      DropAngles();
+    if (own.pixelSize && !Get("pixel-size").empty())
+      Drop({ "pixel-size" });
+    if (own.instrument.sourceDistance && own.instrument.detectorDistance &&
+        !IsGiven({ "source-to-axis", "source-to-detector" }))
+      Drop({ "source-to-axis", "source-to-detector" });
+    if (own.instrument.energy)
+      Drop({ "energy" });
+    if (own.instrument.detectorDistance || own.instrument.effectiveDistance)
+      Drop({ "propagation-distance" });
+    for (const char * key : { "initial", "volume-mask", "sinogram-mask" })
+      if (!Get(key).empty() && !IsGiven({ key }))
+      {
+        m_Result.warnings.push_back(
+          fmt::format("The --{} of '{}' belongs to another scan, and is not used.", key, m_FileName));
+        Drop({ key });
+      }
+    ReopenAxis();
+  }
+
+  /** What was found in one scan is found again in another. The first one's tilt and roll are where that starts. */
+  void ReopenAxis()
+  {
+    if (IsGiven({ "center" }) || Get("center").empty() || !GetInForce("vectors").empty())
+      return;
+    if (!m_File.found.empty())
+      Drop({ "center" });
+    if (m_File.found == "axis" && !IsGiven({ "tilt", "roll" }))
+      m_Result.added["align"] = "true";
+    if (PredatesStatements())
+      m_Result.warnings.push_back(
+        fmt::format("The centre of {} in '{}' is that of another scan. To find this one's, give --center auto.",
+                    Get("center"), m_FileName));
+  }
+
+  const Settings & m_File;
+  const Settings::Values & m_Given;
+  const std::string & m_FileName;
+  Adaptation m_Result;
+};
+
+} // namespace
+
+Adaptation Adapt(const Settings & file, const Settings::Values & given, const std::string & fileName)
+{
+  return Adapter(file, given, fileName).Run();
+}
+
+} // namespace lamino::app

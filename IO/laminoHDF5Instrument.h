@@ -1,0 +1,32 @@
+// What NXtomo and Data Exchange files state about the instrument. docs/scans.md lists the datasets.
+#pragma once
+
+#include "laminoHDF5.h"
+#include "laminoScanContents.h"
+
+namespace lamino
+{
+
+/** The sorted contents of an HDF5 file, while its statements are added to them. */
+struct HDF5ScanParts
+{
+  /** The path of the first of `names` around the frames, or at a path from the root. Empty without any. */
+  std::string Find(const std::vector<const char *> & names) const;
+
+  /** Does what a scan can do without, and puts its failure on `list`. */
+  static void Try(std::vector<std::string> & list, const char * consequence, const std::function<void()> & step);
+
+  const HDF5Object & file;
+  /** The path of the frames. */
+  std::filesystem::path data;
+  const ScanOptions & options;
+  ScanContents & contents;
+};
+
+/** The pixel size, flips, distances, energy, limits of the detector and hints about the axis. */
+void AddInstrument(const HDF5ScanParts & parts);
+
+/** When each frame was taken and what was logged with it: exposure times, currents and the sample's translations. */
+void AddAcquisitionLog(const HDF5ScanParts & parts);
+
+} // namespace lamino

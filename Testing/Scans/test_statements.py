@@ -1,0 +1,206 @@
+"""What NXtomo and Data Exchange files state about their instrument is used, or the scan is refused."""
+
+import h5py
+import numpy as np
+import pytest
+import tifffile
+from conftest import Scan, error, info, reconstruct, refuse_scan, replace_dataset, write_line_integrals
+
+AXIS = "--center 23.5 --size 32,32,8"
+DETECTOR = "instrument/detector"
+APS = "/measurement/instrument"
+FLATS = "/process/acquisition/flat_fields"
+
+
+def look(arguments):
+    return reconstruct(f"{arguments} {AXIS}")
+
+
+@pytest.fixture
+def clean(scan):
+    return look("simulated.h5")
+
+
+def state(name, fields, **attributes):
+    """Paths start in the NXtomo entry, or at the root. A value may come with its unit."""
+    for path, value in fields.items():
+        path = path if path.startswith("/") else f"entry0007/{path}"
+        value, unit = value if isinstance(value, tuple) else (value, None)
+        replace_dataset(name, path, value)
+        with h5py.File(name, "a") as file:
+            file[path].attrs.update({"units": unit} if unit else {})
+    if attributes:
+        with h5py.File(name, "a") as file:
+            file["entry0007"].attrs.update(attributes)
+    return name
+
+
+def expose(scan, frames, gains):
+    return (scan.darks[0] + (frames - scan.darks[0].astype("f4")) * np.reshape(gains, (-1, 1, 1))).astype("f4")
+
+
+def notes(arguments):
+    return " ".join(info(arguments)["notes"])
+
+
+def pixel_sizes(group, size):
+    return {f"{group}/{axis}_pixel_size": (size, "um") for axis in "xy"}
+
+
+def test_exposure_times_and_ring_current(scan, clean):
+    frames, keys, _ = scan.interleave()
+    random = np.random.default_rng(1)
+    times = np.where(keys == 1, 30, random.choice([100, 100, 150], len(keys)))
+    times[keys == 2] = 100
+    currents = np.linspace(200, 150, len(keys)) + 40 * (np.arange(len(keys)) > 50)
+    exposed = expose(scan, frames, times * currents / 2e4)
+    logs = {f"{DETECTOR}/count_time": (times, "ms"), "control/data": (currents, "mA")}
+    state(scan.write_nxtomo(), {f"{DETECTOR}/data": exposed, **logs})
+    assert error(look("s.nx"), clean) < 1e-4
+    assert error(look("s.nx --view-step 3"), look("simulated.h5 --view-step 3")) < 1e-4
+    assert error(look("s.nx --ignore current"), clean) > 0.02
+    assert error(look("s.nx --ignore exposures"), clean) > 0.2
+    state("s.nx", {"control/data": (times * currents, "counts")})
+    assert error(look("s.nx"), clean) < 1e-4
+    state("s.nx", {"control/data": currents[:9]})
+    assert "current is not used" in notes("s.nx")
+    state("s.nx", {"control/data": np.where(np.arange(len(keys)) == 35, np.nan, currents)})
+    assert "current of 1 views is no positive number" in notes("s.nx")
+
+
+def test_flats_of_another_file_bring_their_exposure(scan, clean):
+    state(scan.write_nxtomo("views.nx"), {f"{DETECTOR}/count_time": (0.2, "s")})
+    scan.flats = expose(scan, scan.flats, 0.25)
+    state(scan.write_nxtomo(), {f"{DETECTOR}/count_time": (50, "ms")})
+    assert error(look("views.nx --flats s.nx"), clean) < 1e-4
+
+
+def test_darks_serve_the_frames_of_their_exposure(scan, clean):
+    frames, keys, _ = scan.interleave()
+    times = np.where(keys == 1, 0.5, 1)
+    times[:5], times[5:7] = 0.5, 9
+    state(scan.write_nxtomo(), {f"{DETECTOR}/count_time": times})
+    state("s.nx", {f"{DETECTOR}/data": expose(scan, frames, times) + 900 * times[:, None, None]})
+    assert error(look("s.nx"), clean) < 1e-4
+
+
+def test_aps_flat_exposure(scan, clean):
+    times = {f"{APS}/detector/exposure_time": [0.1], f"{FLATS}/flat_exposure_time": [0.04]}
+    state(scan.write_exchange(), {**times, f"{FLATS}/different_flat_exposure": np.array([b"Same"], "S256")})
+    assert error(look("s.h5"), clean) < 1e-6
+    scan.flats = expose(scan, scan.flats, 0.4)
+    state(scan.write_exchange(), {**times, f"{FLATS}/different_flat_exposure": [b"Different"]})
+    assert error(look("s.h5"), clean) < 1e-4
+
+
+def test_aps_flats_from_both_ends(clean):
+    scan = Scan.simulate("--width 48 --height 36 --views 40 --flat-drift 0.4")
+    order = [b"/exchange/data_white"] * 8 + [b"/exchange/data"] * 40 + [b"/exchange/data_white"] * 8
+    assert error(look(scan.write_exchange()), clean) > 0.1
+    for fields in (
+        {"/defaults/HDF5FrameLocation": np.array(order + [b"/exchange/data_dark"] * 16, "S256")},
+        {f"{FLATS}/mode": [b"Both"], f"{FLATS}/number": [8]},
+    ):
+        assert error(look(state(scan.write_exchange(), fields)), clean) < 1e-3
+    assert info(state("s.h5", {f"{FLATS}/number": [16]}))["flat_sets"] == 1
+
+
+def test_aps_pixel_size_and_constant_dark(scan):
+    resolution = {f"{APS}/detection_system/objective/resolution": ([0.69], "microns")}
+    assert info(state(scan.write_exchange(), resolution))["pixel_size"] == pytest.approx(0.00069)
+    optics = {f"{APS}/detector/binning_x": [2], f"{APS}/detection_system/objective/magnification": [b"5x"]}
+    for sensor, size in ((3.45, 0.00138), (3.45 / 2, 0.00069)):
+        state("s.h5", {**optics, f"{APS}/detector/pixel_size": [sensor]})
+        assert info("s.h5")["pixel_size"] == pytest.approx(size)
+    scan.darks[:] = 90
+    expected = look(scan.write_exchange())
+    replace_dataset("s.h5", "exchange/data_dark", None)
+    assert error(look(state("s.h5", {"/process/acquisition/dark_fields/value": [90]})), expected) == 0
+
+
+@pytest.mark.parametrize(
+    ("fields", "attributes", "axes"),
+    [
+        ({"x_flipped": True, "y_flipped": False}, {}, (2,)),
+        ({"transformations/rz": (180, "degree"), "transformations/ry": 0}, {"version": 1.4}, (2,)),
+        ({"transformations/ry": 180}, {"NeXus_Coordinate_System": "ESRF"}, (1,)),
+        ({"transformations/ry": 180, "transformations/rx": (np.pi, "rad")}, {"version": 2.0}, (1, 2)),
+    ],
+)
+def test_flips_are_undone(scan, fields, attributes, axes):
+    window = "--rows 3,30 --columns 5,47"
+    expected = look(f"simulated.h5 {window}")
+    scan.views, scan.flats, scan.darks = (np.flip(frames, axes) for frames in (scan.views, scan.flats, scan.darks))
+    state(scan.write_nxtomo(), {f"{DETECTOR}/{path}": value for path, value in fields.items()}, **attributes)
+    tifffile.imwrite("flats.tif", scan.flats)
+    assert error(look(f"s.nx {window}"), expected) < 1e-6
+    assert error(look(f"s.nx {window} --flats flats.tif"), expected) < 1e-6
+
+
+def test_unclear_orientations_are_refused(scan, clean):
+    state(scan.write_nxtomo(), {f"{DETECTOR}/transformations/rz": 180})
+    refuse_scan("s.nx", "whether z is the beam")
+    state("s.nx", {f"{DETECTOR}/transformations/rz": 90}, version=2.0)
+    refuse_scan("s.nx", "by 90 degrees, which is no flip")
+    assert error(look("s.nx --ignore flips"), clean) < 1e-6
+    refuse_scan("s.nx --ignore flops", "'flops' is not one of")
+
+
+def test_a_sample_that_moves_is_refused(scan, clean):
+    keys = scan.interleave()[1]
+    noise = np.random.default_rng(2).uniform(-1, 1, len(keys))
+    state(scan.write_nxtomo(), pixel_sizes("sample", 1000))
+    # It may leave the beam for the flats, and its encoder may flicker.
+    state("s.nx", {"sample/x_translation": (0.01 * noise + 50 * (keys == 1), "mm")})
+    assert error(look("s.nx"), clean) < 1e-6
+    for path, value in (("x", (noise, "mm")), ("y", (1e-3 * noise[keys == 0], "m")), ("z", 1e-3 * noise)):
+        name = state(scan.write_nxtomo(f"{path}.nx"), {**pixel_sizes("sample", 1000), f"sample/{path}_translation": value})
+        refuse_scan(name, f"{path}_translation in '{name}' says that the sample moves")
+    assert error(look("x.nx --ignore translations"), clean) < 1e-6
+    refuse_scan(state("simulated.h5", {"/process/acquisition/scan_type": [b"Helical"]}), "sample moves")
+
+
+def test_a_cone_and_its_pixel_sizes(scan):
+    cone = "--source-to-axis 10 --source-to-detector 25"
+    expected = look(f"simulated.h5 --pixel-size 0.1 {cone}")
+    distances = {"instrument/source/distance": (-0.01, "m"), f"{DETECTOR}/distance": (15, "mm")}
+    refuse_scan(state(scan.write_nxtomo("bare.nx"), distances), "needs the detector's --pixel-size")
+    assert error(look(state("bare.nx", pixel_sizes(DETECTOR, 100))), expected) < 1e-5
+    # With a lens, the camera's own pixel says nothing.
+    state(scan.write_nxtomo(), {**pixel_sizes(DETECTOR, 6.5), **pixel_sizes("sample", 40)})
+    assert error(look(f"s.nx {cone}"), expected) < 1e-5
+    assert error(look(state("s.nx", distances)), expected) < 1e-5
+    assert info("s.nx --ignore distances")["pixel_size"] == pytest.approx(0.04)
+
+
+def test_phase_retrieval_takes_the_files_energy_and_distance(scan):
+    expected = look("simulated.h5 --pixel-size 0.002 --paganin 50 --energy 18 --propagation-distance 800")
+    energy = {"instrument/beam/incident_energy": (18000, "eV")}
+    # A distant source magnifies by 1.25, which divides both the pixel and the distance.
+    distances = {"instrument/source/distance": (-4, "m"), f"{DETECTOR}/distance": (1, "m")}
+    state(scan.write_nxtomo("a.nx"), {**energy, **distances, **pixel_sizes(DETECTOR, 2.5)})
+    state(scan.write_nxtomo("b.nx"), {**energy, "sample/propagation_distance": (0.8, "m"), **pixel_sizes("sample", 2)})
+    for options in ("a.nx", "a.nx --propagation-distance 1000", "b.nx"):
+        assert error(look(f"{options} --paganin 50"), expected) < 1e-5, options
+
+
+def test_phase_retrieval_in_a_cone(scan):
+    magnification, pixel, distance = 5, 0.01, 200
+    squared = np.fft.fftfreq(36)[:, None] ** 2 + np.fft.fftfreq(48) ** 2
+    views = Scan.simulate("--width 48 --height 36 --views 40 --sample-scale 0.6").line_integrals()
+    views = np.fft.ifft2(np.fft.fft2(views) * np.exp(-20 * squared)).real
+    cone = f"--pixel-size {pixel} --source-to-axis 50 --source-to-detector 250"
+    expected = look(f"{write_line_integrals(views)} {cone}")
+    strength = np.pi * 1.23984e-6 / 20 * (distance / magnification) * 10 / (pixel / magnification) ** 2
+    fringed = -np.log(np.fft.ifft2(np.fft.fft2(np.exp(-views)) * (1 + strength * squared)).real)
+    assert error(look(f"{write_line_integrals(fringed)} {cone}"), expected) > 0.1
+    assert error(look(f"p.h5 --line-integrals {cone} --paganin 10 --energy 20"), expected) < 1e-3
+
+
+def test_a_pixel_mask_marks_bad_pixels(scan):
+    mask = np.zeros((36, 48), "u4")
+    mask[10:25, 20], mask[:, 30] = 1 << 4, 1 << 31
+    scan.views[:, 10:25, 20] = 0
+    expected = look(scan.write_exchange())
+    scan.views[:, 10:25, 20] = 5000
+    assert error(look(state(scan.write_nxtomo(), {f"{DETECTOR}/pixel_mask": mask})), expected) < 1e-6
