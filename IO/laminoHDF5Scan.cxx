@@ -153,7 +153,10 @@ ScanContents OpenHDF5Scan(const ScanOptions & options)
     contents.readAngles = [file, angles, views = contents.views] {
       return ReadAngles(file.OpenDataset(angles), views);
     };
-  const HDF5ScanParts parts{ file, data, options, contents };
+  // The frames may be named by their link in an NXdata, while the keys are in the detector that describes them.
+  const Path keyed = Path(keys).parent_path() / "data";
+  const HDF5ScanParts parts{ file, options.keyPath.empty() && keyed.is_absolute() && file.Has(keyed) ? keyed : data,
+                             options, contents };
   AddInstrument(parts);
   AddAcquisitionLog(parts);
   contents.listOtherFiles = [file, names = std::array{ keys, angles }] {

@@ -133,7 +133,8 @@ Exposures WorkOutExposures(ScanContents & contents)
   for (const FlatSet & set : contents.flats)
     exposures.flats.resize(exposures.flats.size() + set.frames.indices.size(), 1);
   // A monitor's counts have grown with the exposure time already.
-  const bool isMonitor = contents.views.log->currents.unit == "counts";
+  const std::string & unit = contents.views.log->currents.unit;
+  const bool isMonitor = unit == "counts" || unit == "count" || unit == "cts";
   if (!Apply(&FrameLog::currents, isMonitor ? "monitor's reading" : "ring current", contents, exposures) || !isMonitor)
     Apply(&FrameLog::exposureTimes, "exposure time", contents, exposures);
   MatchDarks(contents, exposures);

@@ -136,13 +136,15 @@ void ScanSample::FindLevels(const std::vector<Rows> & flats,
   }
 }
 
-double ScanSample::FindLevel(double fraction, const std::optional<ScanOptions::Range> & columns) const
+double ScanSample::FindLevel(double fraction,
+                             const std::optional<ScanOptions::Range> & columns,
+                             const Rows * only) const
 {
   const auto [first, end] = columns.value_or(ScanOptions::Range{ 0, m_Width });
   const std::size_t step = (end - first) / 128 + 1;
   std::vector<float> levels;
   for (const Rows & view : m_Levels)
-    for (std::size_t row = 0; row < view.size(); row += m_Width)
+    for (std::size_t row = 0; row < view.size() && (only == nullptr || only == &view); row += m_Width)
       for (std::size_t pixel = row + first; pixel < row + end; pixel += step)
         if (!std::isnan(view[pixel]))
           levels.push_back(view[pixel]);
@@ -170,7 +172,11 @@ double ScanSample::FindBadShare() const
 double ScanSample::MeasureAir() const
 {
   const auto & air = m_Scan.GetOptions().airColumns;
-  return air ? FindLevel(0.5, air) / FindLevel(0.8) : NAN;
+  std::vector<double> ratios;
+  for (const Rows & view : m_Levels)
+    if (const double ratio = air ? FindLevel(0.5, air, &view) / FindLevel(0.8, {}, &view) : NAN; !std::isnan(ratio))
+      ratios.push_back(ratio);
+  return ratios.empty() ? NAN : FindMedian(ratios);
 }
 
 std::string ScanSample::DescribeOtherKind() const
@@ -233,19 +239,18 @@ std::vector<std::string> ScanSample::ListDoubts() const
     return doubts;
   }
   const double saturation = m_Scan.GetSaturation()[0];
+  const char * remedy = "They are interpolated, but the volume lacks the rays of any gap of over eight rows.";
   double inViews = 0;
   for (const Rows & view : m_Views)
     inViews += FindShare([&](std::size_t pixel) { return IsSaturated(view[pixel], saturation); }) /
                static_cast<double>(m_Views.size());
   const double inFlats = FindShare([&](std::size_t pixel) { return m_IsFlatSaturated[pixel]; });
   if (std::max(inViews, inFlats) > 0.001)
-    doubts.push_back(fmt::format("In the {}, {:.2g}% of the pixels are saturated, or marked as a gap by that value. "
-                                 "They are replaced from their neighbours.",
-                                 inFlats > inViews * 1.01 ? "flats" : "views", 100 * std::max(inViews, inFlats)));
+    doubts.push_back(fmt::format("In the {}, {:.2g}% of the pixels are saturated, or marked as a gap by that value. {}",
+                                 inFlats > inViews * 1.01 ? "flats" : "views", 100 * std::max(inViews, inFlats),
+                                 remedy));
   if (const double bad = FindBadShare(); bad > std::max(inViews, inFlats) + 0.05)
-    doubts.push_back(fmt::format("In the views, {:.0f}% of the pixels are bad. Where that is more than eight rows in a "
-                                 "run, the volume lacks their rays.",
-                                 100 * bad));
+    doubts.push_back(fmt::format("In the views, {:.0f}% of the pixels are bad. {}", 100 * bad, remedy));
   if (!checksLevels || (m_Kind == ViewKind::Counts && m_Scan.GetContents().flats.empty()))
     return doubts;
   if (const double air = MeasureAir(); air < 0.8)

@@ -39,8 +39,11 @@ private:
                   const std::vector<Rows> & darks,
                   const std::vector<double> & exposures);
 
-  /** The level that `fraction` of the good pixels in some columns lie below. NaN without any. */
-  double FindLevel(double fraction, const std::optional<ScanOptions::Range> & columns = {}) const;
+  /** The level that `fraction` of the good pixels lie below, in some columns or all, and in one view or all. NaN
+   * without any. */
+  double FindLevel(double fraction,
+                   const std::optional<ScanOptions::Range> & columns = {},
+                   const Rows * only = nullptr) const;
 
   /** The share of the pixels in the chosen columns of which `holds` is true. */
   double FindShare(const std::function<bool(std::size_t)> & holds) const;
@@ -48,7 +51,8 @@ private:
   /** That of the bad ones in the best view, since others may be blank. */
   double FindBadShare() const;
 
-  /** The level of the air columns, relative to that of the views' bright parts. NaN without air columns. */
+  /** The level of the air columns, relative to that of the bright parts, in the median view. NaN without air columns.
+   */
   double MeasureAir() const;
 
   /** Says what the views seem to be, if that is not their kind. */

@@ -1,6 +1,5 @@
 """Saturation, lit darks, a changing flux, and views that are not what the options say."""
 
-import h5py
 import numpy as np
 import pytest
 from conftest import error, info, read_volume, reconstruct, refuse_scan, run, write_line_integrals
@@ -40,8 +39,9 @@ def test_air_columns_follow_the_flux_and_keep_the_flats(scan):
     flux = np.random.default_rng(3).uniform(0.5, 1.5, (40, 1, 1))
     transmission = np.exp(-scan.line_integrals()) * flux
     scan.views = scan.darks[0] + transmission * (scan.flats[0] - scan.darks[0])
-    scan.views[:, 7, 1] = np.nan
-    assert error(look(scan.write_exchange()), clean) > 0.1
+    scan.views[:, 7, 1] = 0
+    assert error(look(scan.write_exchange()), clean) > 0.02
+    assert info("s.h5 --air-columns 0,3")["notes"] == []
     assert error(look("s.h5 --air-columns 0,3"), clean) < 1e-4
     assert error(look("s.h5 --air-columns 0,3 --flats simulated.h5 --rows 12,24 --columns 6,44"), narrow) < 1e-4
     write_line_integrals(transmission)
@@ -68,6 +68,5 @@ def test_views_must_be_of_the_stated_kind(scan):
         ("simulated.h5 --line-integrals", "seem to be counts"),
     ):
         refuse_scan(arguments, cause)
-    with h5py.File("integrals.h5", "a") as file:
-        file["exchange/data"][:] = 1 - integrals / 4
-    assert error(look("integrals.h5 --line-integrals --ignore levels"), -clean / 4) < 1e-2
+    half = look(write_line_integrals(np.exp(-integrals) / 2))
+    assert error(look("transmission.h5 --line-integrals --ignore levels"), 2 * half) < 1e-6

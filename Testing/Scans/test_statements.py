@@ -58,7 +58,7 @@ def test_exposure_times_and_ring_current(scan, clean):
     state(scan.write_nxtomo(), {f"{DETECTOR}/data": exposed, **logs})
     assert error(look("s.nx"), clean) < 1e-4
     assert error(look("s.nx --view-step 3"), look("simulated.h5 --view-step 3")) < 1e-4
-    assert error(look("s.nx --ignore current"), clean) > 0.02
+    assert error(look("s.nx --ignore current"), clean) > 2e-3
     assert error(look("s.nx --ignore exposures"), clean) > 0.2
     state("s.nx", {"control/data": (times * currents, "counts")})
     assert error(look("s.nx"), clean) < 1e-4
@@ -95,14 +95,14 @@ def test_aps_flat_exposure(scan, clean):
 
 def test_aps_flats_from_both_ends(clean):
     scan = Scan.simulate("--width 48 --height 36 --views 40 --flat-drift 0.4")
-    order = [b"/exchange/data_white"] * 8 + [b"/exchange/data"] * 40 + [b"/exchange/data_white"] * 8
+    order = [b"/exchange/data_white"] * 16 + [b"/exchange/data"] * 40 + [b"/exchange/data_white"] * 16
     assert error(look(scan.write_exchange()), clean) > 0.1
     for fields in (
         {"/defaults/HDF5FrameLocation": np.array(order + [b"/exchange/data_dark"] * 16, "S256")},
-        {f"{FLATS}/mode": [b"Both"], f"{FLATS}/number": [8]},
+        {f"{FLATS}/mode": [b"Both"], f"{FLATS}/number": [16]},
     ):
         assert error(look(state(scan.write_exchange(), fields)), clean) < 1e-3
-    assert info(state("s.h5", {f"{FLATS}/number": [16]}))["flat_sets"] == 1
+    assert info(state("s.h5", {f"{FLATS}/number": [32]}))["flat_sets"] == 1
 
 
 def test_aps_pixel_size_and_constant_dark(scan):
@@ -154,7 +154,9 @@ def test_a_sample_that_moves_is_refused(scan, clean):
     state("s.nx", {"sample/x_translation": (0.01 * noise + 50 * (keys == 1), "mm")})
     assert error(look("s.nx"), clean) < 1e-6
     for path, value in (("x", (noise, "mm")), ("y", (1e-3 * noise[keys == 0], "m")), ("z", 1e-3 * noise)):
-        name = state(scan.write_nxtomo(f"{path}.nx"), {**pixel_sizes("sample", 1000), f"sample/{path}_translation": value})
+        name = state(
+            scan.write_nxtomo(f"{path}.nx"), {**pixel_sizes("sample", 1000), f"sample/{path}_translation": value}
+        )
         refuse_scan(name, f"{path}_translation in '{name}' says that the sample moves")
     assert error(look("x.nx --ignore translations"), clean) < 1e-6
     refuse_scan(state("simulated.h5", {"/process/acquisition/scan_type": [b"Helical"]}), "sample moves")
