@@ -3,6 +3,7 @@
 #include "Config.h"
 #include "ProgressBar.h"
 #include "ScanOptions.h"
+#include "Summary.h"
 #include "laminoArithmetic.h"
 
 #include <fmt/core.h>
@@ -28,6 +29,7 @@ void Run(const Arguments & arguments)
   CorrectedScan views(arguments.scan, arguments.corrections);
   const Alignment found = AlignScan(views, arguments.axis, Device::Open(arguments.device), std::ref(progress));
   progress.Erase();
+  PrintWarnings(views.GetWarnings());
   nlohmann::ordered_json json;
   for (const auto & [key, estimate] :
        { std::pair("center", found.center), std::pair("tilt", found.tilt), std::pair("roll", found.roll) })

@@ -1,6 +1,7 @@
 #include "Config.h"
 
 #include "ConfigAdaptation.h"
+#include "Summary.h"
 #include "laminoAttempt.h"
 #include "laminoRecord.h"
 #include "laminoText.h"
@@ -73,8 +74,7 @@ void Apply(CLI::App & command, const std::string & fileName)
   for (const CLI::Option * option : command.get_options([](const CLI::Option * each) { return !each->empty(); }))
     given[option->get_single_name()] = option->results().back();
   const Adaptation adaptation = Adapt(settings, given, fileName);
-  for (const std::string & warning : adaptation.warnings)
-    fmt::print(stderr, "lamino: warning: {}\n", warning);
+  PrintWarnings(adaptation.warnings);
   for (const auto & [key, text] : adaptation.added)
     if (CLI::Option * option = FindOption(command, key); option != nullptr && option->empty())
       option->add_result(text);

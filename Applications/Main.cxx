@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 #include <hdf5.h>
-#include <itkMacro.h>
+#include <itkMultiThreaderBase.h>
 
 #include <csignal>
 
@@ -57,6 +57,8 @@ int main(int argc, char ** argv)
   std::signal(SIGXFSZ, SIG_IGN);
   // HDF5's clean-up at exit crashes on a file that it failed to close, as on a full disk.
   H5dont_atexit();
+  // ITK's pool starts a thread per core for the first filter, and crashes if one cannot start.
+  itk::MultiThreaderBase::SetGlobalDefaultThreader(itk::MultiThreaderBase::ThreaderEnum::Platform);
   try
   {
     return Run(argc, argv);

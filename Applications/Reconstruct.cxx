@@ -30,8 +30,15 @@ void Run(Reconstruction & job, const ReconstructArguments & arguments, ProgressB
   progress.Erase();
   if (!arguments.quiet)
     PrintPlan(job, found);
+
+  const auto warn = [&] {
+    if (ranks.GetOwn() == 0)
+      PrintWarnings(job.GetPlan().warnings);
+  };
+  warn();
   const auto report = job.Run(devices, std::ref(progress));
   progress.Erase();
+  warn();
   if (!arguments.quiet)
     PrintReport(arguments.options, job.GetPlan(), report, progress.GetElapsedSeconds());
   if (arguments.showsTimings)

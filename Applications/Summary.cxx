@@ -60,11 +60,34 @@ void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & foun
     fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
                show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
                show(SweepParameter::Center, axis.center, 1), plan.centerRow);
+  const char * unit = job.GetViews().GetScan().GetPixelSize() ? "mm" : "pixels";
   auto size = plan.grid->GetLargestPossibleRegion().GetSize();
   size[2] = std::max(size[2], plan.sweep.count);
   fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(size, " x "), fmt::join(plan.grid->GetSpacing(), " x "),
-             job.GetViews().GetScan().GetPixelSize() ? "mm" : "pixels");
+             unit);
+
+  const ProjectionImage & stack = *job.GetViews().GetOutput();
+  const double height =
+    plan.grid->GetOrigin()[2] +
+    plan.grid->GetSpacing()[2] * (static_cast<double>(plan.grid->GetLargestPossibleRegion().GetSize(2)) - 1) / 2;
+  if (plan.followsSample)
+    fmt::print("Sample:   from z = {:.3g} to {:.3g} {}, so the volume's middle is at z = {:g}\n",
+               (*plan.findings.sample->heights)[0], (*plan.findings.sample->heights)[1], unit, height);
+  const auto matrices = plan.geometry->ComputeViewMatrices(stack);
+  fmt::print("Field:    every view sees a radius of {:.4g} {}{}\n",
+             FindSeenRadius(matrices, stack.GetLargestPossibleRegion(), height), unit,
+             plan.weights.overlap ? fmt::format(", and the offset axis extends that to {:.4g}",
+                                                FindSeenRadius(matrices, plan.weights.overlap->widened, height))
+                                  : "");
   std::fflush(stdout);
+}
+
+void PrintWarnings(const std::vector<std::string> & warnings)
+{
+  static std::set<std::string> printed;
+  for (const std::string & warning : warnings)
+    if (printed.insert(warning).second)
+      fmt::print(stderr, "lamino: warning: {}\n", warning);
 }
 
 void PrintReport(const Reconstruction::Options & options,
@@ -80,12 +103,17 @@ void PrintReport(const Reconstruction::Options & options,
     fmt::print("Parts:    {} passes over the scan\n", report.passes);
   const BadPixelReport & bad = report.badPixels;
   fmt::print("Replaced: {} bad pixels of {}\n", bad.replacedPixels, bad.processedPixels);
+  if (options.corrections.zingerThreshold)
+    fmt::print("Zingers:  {} pixels replaced\n", bad.zingerPixels);
+  if (const RingReport & rings = bad.rings; options.corrections.rings)
+    fmt::print("Rings:    {} of {} detector pixels shifted, by up to {:.2g}, and {} interpolated\n",
+               rings.shiftedPixels, rings.detectorPixels, rings.largestShift, rings.interpolatedPixels);
   if (!bad.blankViews.empty())
     fmt::print("Left out: {} blank views, from view {} to view {}\n", bad.blankViews.size(), bad.blankViews.front(),
                bad.blankViews.back());
   if (options.iteration)
-    fmt::print("Solved:   {} iterations, residual {:.3g}, padding {} voxels\n", report.iterations, report.residual,
-               report.padding);
+    fmt::print("Solved:   {} iterations, residual {:.3g}, padding {} voxels, {} modelled\n", report.iterations,
+               report.residual, report.padding, fmt::join(report.modelledSize, " x "));
   if (options.sweep)
     PrintScores(plan.sweep, report.scores);
   fmt::print("Wrote {} in {:.1f} s\n", options.output, seconds);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 namespace lamino
 {
@@ -31,6 +32,16 @@ constexpr std::size_t RoundUp(std::size_t value, std::size_t multiple)
 constexpr std::size_t EvenPartSize(std::size_t total, std::size_t limit)
 {
   return DivideRoundingUp(total, DivideRoundingUp(total, limit));
+}
+
+/** The first value, and every `step`th after it. */
+template <typename T>
+std::vector<T> TakeEvery(const std::vector<T> & values, std::size_t step)
+{
+  std::vector<T> taken;
+  for (std::size_t index = 0; index < DivideRoundingUp(values.size(), step); ++index)
+    taken.push_back(values[index * step]);
+  return taken;
 }
 
 } // namespace lamino

@@ -164,4 +164,9 @@ std::vector<ViewMatrix> Geometry::ComputeViewMatrices(const itk::ImageBase<3> & 
   return matrices;
 }
 
+std::vector<ViewMatrix> Geometry::ComputeViewMatrices(const itk::ImageBase<3> & projections) const
+{
+  return ComputeViewMatrices(projections, *VolumeImage::New());
+}
+
 } // namespace lamino

@@ -88,6 +88,9 @@ public:
   std::vector<ViewMatrix> ComputeViewMatrices(const itk::ImageBase<3> & projections,
                                               const itk::ImageBase<3> & volume) const;
 
+  /** The same from physical points, in place of voxels. */
+  std::vector<ViewMatrix> ComputeViewMatrices(const itk::ImageBase<3> & projections) const;
+
 protected:
   Geometry() = default;
   ~Geometry() override = default;

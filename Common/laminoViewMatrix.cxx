@@ -3,6 +3,7 @@
 #include "laminoError.h"
 
 #include <fmt/core.h>
+#include <itkVector.h>
 
 #include <algorithm>
 #include <cmath>
@@ -39,6 +40,53 @@ ViewMatrix Rebase(ViewMatrix matrix, const std::array<double, 3> & voxel, const 
     for (unsigned int term = 0; term < 4; ++term)
       matrix[axis][term] -= pixel[axis] * matrix[2][term];
   return matrix;
+}
+
+ViewMatrix Coarsen(ViewMatrix matrix, const std::array<double, 3> & voxels, const std::array<double, 2> & pixels)
+{
+  matrix = Rebase(matrix, { (voxels[0] - 1) / 2, (voxels[1] - 1) / 2, (voxels[2] - 1) / 2 },
+                  { (pixels[0] - 1) / 2, (pixels[1] - 1) / 2 });
+  for (unsigned int row = 0; row < 3; ++row)
+    for (unsigned int term = 0; term < 4; ++term)
+      matrix[row][term] *= (term < 3 ? voxels[term] : 1) / (row < 2 ? pixels[row] : 1);
+  return matrix;
+}
+
+Ray::Ray(const ViewMatrix & matrix, double column, double row)
+{
+  // The ray is where two planes meet.
+  const ViewMatrix planes = Rebase(matrix, {}, { column, row });
+  const itk::Vector<double, 3> first(planes[0].data());
+  const itk::Vector<double, 3> second(planes[1].data());
+  const auto direction = itk::CrossProduct(first, second);
+  const auto point =
+    itk::CrossProduct(first * planes[1][3] - second * planes[0][3], direction) / direction.GetSquaredNorm();
+  const double across = std::max(std::hypot(direction[0], direction[1]), 1e-9 * direction.GetNorm());
+  const double step = -(point[0] * direction[0] + point[1] * direction[1]) / (across * across);
+  distance = std::hypot(point[0] + step * direction[0], point[1] + step * direction[1]);
+  height = point[2] + step * direction[2];
+  slope = std::abs(direction[2]) / across;
+}
+
+std::array<double, 2> Ray::GetHeightsWithin(double radius) const
+{
+  const double rise = slope * std::sqrt(std::max(radius * radius - distance * distance, 0.0));
+  return { height - rise, height + rise };
+}
+
+double FindSeenRadius(const std::vector<ViewMatrix> & matrices, const itk::ImageRegion<3> & detector, double height)
+{
+  const auto corners = GetCorners(detector);
+  double radius = HUGE_VAL;
+  for (const ViewMatrix & matrix : matrices)
+    for (const double side : { 1, -1 })
+    {
+      const auto & corner = corners[side > 0 ? 0 : 3];
+      const ViewMatrix edges = Rebase(matrix, { 0, 0, height }, { corner[0] - side / 2, corner[1] - side / 2 });
+      for (unsigned int axis = 0; axis < 2; ++axis)
+        radius = std::fmin(radius, side * edges[axis][3] / std::hypot(edges[axis][0], edges[axis][1]));
+    }
+  return std::max(radius, 0.0);
 }
 
 bool IsFlat(const std::vector<ViewMatrix> & matrices,

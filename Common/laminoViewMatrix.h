@@ -38,6 +38,27 @@ std::pair<double, double> GetRange(const ViewMatrix & matrix, unsigned int axis,
 /** The same map for voxels counted from `voxel`, and pixels counted from `pixel`. */
 ViewMatrix Rebase(ViewMatrix matrix, const std::array<double, 3> & voxel, const std::array<double, 2> & pixel);
 
+/** The same map for blocks of `voxels` and of `pixels`. The first of each starts where index 0 does. */
+ViewMatrix Coarsen(ViewMatrix matrix, const std::array<double, 3> & voxels, const std::array<double, 2> & pixels);
+
+/** The points that fall on one pixel, for a matrix that maps physical points. */
+struct Ray
+{
+  Ray(const ViewMatrix & matrix, double column, double row);
+
+  /** Its heights, in order, while it is within `radius` of the z axis. Both are `height` if it never is. */
+  std::array<double, 2> GetHeightsWithin(double radius) const;
+
+  /** From the z axis, and its height where it is closest. */
+  double distance;
+  double height;
+  /** Its rise per length across z, without a sign. */
+  double slope;
+};
+
+/** How far from the z axis every view sees the points at a height, for matrices that map physical points. */
+double FindSeenRadius(const std::vector<ViewMatrix> & matrices, const itk::ImageRegion<3> & detector, double height);
+
 /** Whether a region is one slice that every view sees in the detector's one row, as in 2D. */
 bool IsFlat(const std::vector<ViewMatrix> & matrices,
             const itk::ImageRegion<3> & region,

@@ -57,44 +57,74 @@ double FindUsualStep(const std::vector<Stop> & stops)
   return gaps[std::lower_bound(covered.begin(), covered.end(), covered.back() / 2) - covered.begin()];
 }
 
-bool EndsAtWedge(const Stop & stop, double usualStep, double bridged)
+} // namespace
+
+AngularCoverage::AngularCoverage(const std::vector<double> & angles,
+                                 const std::set<std::size_t> & skipped,
+                                 double period,
+                                 double bridged)
+  : shares(angles.size())
 {
-  return stop.gap > std::max(4 * usualStep, bridged) + SameAngle;
+  if (!skipped.empty() && *skipped.rbegin() >= angles.size())
+    Fail("A skipped view is past the end of the stack.");
+  if (skipped.size() == angles.size())
+  {
+    wedges.push_back({ 0, period });
+    return;
+  }
+  usualStep = FindUsualStep(FindStops(angles, skipped, 2 * Pi));
+  smallGap = std::max(4 * usualStep, std::min(16 * usualStep, Radians(10))) + SameAngle;
+
+  std::vector<Stop> stops = FindStops(angles, skipped, period);
+  for (Stop & stop : stops)
+    if (stop.gap > std::max(smallGap, bridged + SameAngle))
+    {
+      wedges.push_back({ stop.angle + usualStep / 2, stop.angle + stop.gap - usualStep / 2 });
+      stop.gap = usualStep;
+    }
+    else
+      widestBridgedGap = std::max(widestBridgedGap, stop.gap);
+
+  const Stop * previous = &stops.back();
+  for (const Stop & stop : stops)
+  {
+    for (const std::size_t view : stop.views)
+      shares[view] = (previous->gap + stop.gap) / 2 / period / static_cast<double>(stop.views.size());
+    previous = &stop;
+  }
 }
 
-} // namespace
+double AngularCoverage::GetMissing() const
+{
+  return std::accumulate(wedges.begin(), wedges.end(), 0.0,
+                         [](double sum, const auto & wedge) { return sum + wedge[1] - wedge[0]; });
+}
 
 bool IsFullTurn(const std::vector<double> & angles, const std::set<std::size_t> & skipped, double bridged)
 {
-  const std::vector<Stop> stops = FindStops(angles, skipped, 2 * Pi);
-  const double usualStep = stops.empty() ? 0 : FindUsualStep(stops);
-  return !stops.empty() && std::none_of(stops.begin(), stops.end(),
-                                        [&](const Stop & stop) { return EndsAtWedge(stop, usualStep, bridged); });
+  return AngularCoverage(angles, skipped, 2 * Pi, bridged).wedges.empty();
 }
 
 std::vector<double> ComputeViewShares(const std::vector<double> & angles,
                                       const std::set<std::size_t> & skipped,
                                       double bridged)
 {
-  if (!skipped.empty() && *skipped.rbegin() >= angles.size())
-    Fail("A skipped view is past the end of the stack.");
-  if (skipped.size() == angles.size())
-    return std::vector<double>(angles.size());
-  const double usualStep = FindUsualStep(FindStops(angles, skipped, 2 * Pi));
-  const double period = IsFullTurn(angles, skipped, bridged) ? 2 * Pi : Pi;
-  const std::vector<Stop> stops = FindStops(angles, skipped, period);
-  const auto coveredGap = [&](const Stop & stop) {
-    return EndsAtWedge(stop, usualStep, bridged) ? usualStep : stop.gap;
-  };
-  std::vector<double> shares(angles.size());
-  const Stop * previous = &stops.back();
-  for (const Stop & stop : stops)
+  return AngularCoverage(angles, skipped, IsFullTurn(angles, skipped, bridged) ? 2 * Pi : Pi, bridged).shares;
+}
+
+double CountTurns(const std::vector<double> & angles)
+{
+  double travel = 0;
+  double path = 0;
+  for (std::size_t view = 1; view < angles.size(); ++view)
   {
-    for (const std::size_t view : stop.views)
-      shares[view] = (coveredGap(*previous) + coveredGap(stop)) / 2 / period / static_cast<double>(stop.views.size());
-    previous = &stop;
+    const double step = std::remainder(angles[view] - angles[view - 1], 2 * Pi);
+    // Golden-angle scans and return images take long steps, and measure nothing twice.
+    if (std::abs(step) < Pi / 4)
+      travel += step;
+    path += std::abs(step);
   }
-  return shares;
+  return std::abs(travel) > 0.7 * path ? std::abs(travel) / (2 * Pi) : 0;
 }
 
 Arc::Arc(const std::vector<double> & angles, const std::set<std::size_t> & skipped)

@@ -1,20 +1,46 @@
 #pragma once
 
+#include <array>
 #include <set>
 #include <vector>
 
 namespace lamino
 {
 
-/** Each view's share of the turn, or of the half turn when the angles (in radians) leave a missing wedge in the turn.
- * The shares add up to 1, less any wedge that remains. Order, repeats and whole turns do not matter. Skipped views get
- * 0, and the others share the turn as if those had not been taken. A gap of up to `bridged` is never a wedge. */
+/** How views, by their angles in radians, cover a turn or a half turn. Order, repeats and whole turns do not matter,
+ * and skipped views count as not taken. */
+struct AngularCoverage
+{
+  /** A small gap, or one of up to `bridged`, goes to the views at its edges. Any other is a missing wedge. */
+  AngularCoverage(const std::vector<double> & angles,
+                  const std::set<std::size_t> & skipped,
+                  double period,
+                  double bridged = 0);
+
+  /** The angle of all wedges together. */
+  double GetMissing() const;
+
+  /** Each view's share of the period. They add up to 1, less the wedges. */
+  std::vector<double> shares;
+  /** Where each starts and ends. */
+  std::vector<std::array<double, 2>> wedges;
+  /** The step in which most of the range is covered. */
+  double usualStep = 0;
+  /** The widest gap that is small: four usual steps, or sixteen within 10 degrees. */
+  double smallGap = 0;
+  double widestBridgedGap = 0;
+};
+
+/** Each view's share of the turn, or of the half turn when the turn has a missing wedge. */
 std::vector<double> ComputeViewShares(const std::vector<double> & angles,
                                       const std::set<std::size_t> & skipped = {},
                                       double bridged = 0);
 
 /** Whether those are shares of the whole turn. */
 bool IsFullTurn(const std::vector<double> & angles, const std::set<std::size_t> & skipped = {}, double bridged = 0);
+
+/** How many turns the stage makes from the first view to the last. It is 0 unless the angles keep one direction. */
+double CountTurns(const std::vector<double> & angles);
 
 /** The part of the circle that a scan of less than a full turn covers. It starts after the widest gap. */
 struct Arc

@@ -2,6 +2,7 @@
 
 #include "laminoFrameReader.h"
 #include "laminoHost.h"
+#include "laminoParallel.h"
 #include "laminoStopwatch.h"
 
 #include <itkImage.h>
@@ -154,7 +155,7 @@ private:
   {
     m_Reading = {};
     m_Ahead = region;
-    m_Reading = std::async(std::launch::async, [this] { Read(m_Ahead, m_Spare); });
+    m_Reading = std::async(OnThreadIfPossible, [this] { Read(m_Ahead, m_Spare); });
   }
 
   /** Pixels that an allocator owns. */

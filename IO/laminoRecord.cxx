@@ -24,6 +24,16 @@ namespace
 
 constexpr std::string_view RecordStart = "# LaminoCL";
 
+std::string Quote(const std::string & text)
+{
+  std::string escaped;
+  for (const unsigned char letter : text)
+    escaped += letter < ' ' || letter == '"' || letter == '\\' || letter == 0x7F
+                 ? fmt::format("\\u{:04X}", letter)
+                 : std::string(1, static_cast<char>(letter));
+  return '"' + escaped + '"';
+}
+
 std::string GetFieldName(std::size_t index)
 {
   return fmt::format("{}_{:03}", RecordName, index);
@@ -75,13 +85,17 @@ std::string Record::Format(double value)
 
 void Record::Add(const char * key, const std::string & text)
 {
-  std::string escaped;
-  for (const unsigned char letter : text)
-    escaped += letter < ' ' || letter == '"' || letter == '\\' || letter == 0x7F
-                 ? fmt::format("\\u{:04X}", letter)
-                 : std::string(1, static_cast<char>(letter));
   if (!text.empty())
-    m_Text += fmt::format("{} = \"{}\"\n", key, escaped);
+    m_Text += fmt::format("{} = {}\n", key, Quote(text));
+}
+
+void Record::Add(const char * key, const std::vector<std::string> & texts)
+{
+  std::string lines;
+  for (const std::string & text : texts)
+    lines += fmt::format("  {},\n", Quote(text));
+  if (!texts.empty())
+    m_Text += fmt::format("{} = [\n{}]\n", key, lines);
 }
 
 void Record::AddPath(const char * key, const std::string & path)

@@ -7,6 +7,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace lamino
 {
@@ -32,6 +33,7 @@ public:
   }
 
   void Add(const char * key, const std::string & text);
+  void Add(const char * key, const std::vector<std::string> & texts);
 
   /** As an absolute path, so that the record works from any folder. */
   void AddPath(const char * key, const std::string & path);

@@ -41,13 +41,9 @@ itk::ImageRegion<2> MakeWindow(const ScanOptions::Range & columns, const ScanOpt
            { { columns[1] - columns[0], rows[1] - rows[0] } } };
 }
 
-Frames TakeEvery(const Frames & frames, std::size_t step)
+Frames ThinFrames(const Frames & frames, std::size_t step)
 {
-  Frames taken{ frames.reader, {} };
-  for (std::size_t index = 0; index < frames.indices.size(); ++index)
-    if (index % step == 0)
-      taken.indices.push_back(frames.indices[index]);
-  return taken;
+  return { frames.reader, TakeEvery(frames.indices, step) };
 }
 
 std::vector<std::pair<const char *, Frames>> ListParts(const ScanContents & contents)
@@ -109,11 +105,19 @@ Scan::Scan(const ScanOptions & options)
     if (m_Contents.flats.empty())
       m_Contents.views.reader = OpenMaskedFrames(m_Contents.views.reader, mask);
   }
-  m_ChosenViews = TakeEvery(m_Contents.views, options.viewStep);
+  m_ChosenViews = ThinFrames(m_Contents.views, options.viewStep);
   if (const std::string travel = DescribeTravel(0.1); !travel.empty() && DescribeTravel(MaxTravel).empty())
     m_Contents.warnings.push_back(travel + " That blurs the volume a little.");
   if (!m_Contents.gap.empty())
     m_Contents.notes.push_back(m_Contents.gap);
+}
+
+Scan Scan::Thin(std::size_t step) const
+{
+  Scan thinned = *this;
+  thinned.m_Options.viewStep *= step;
+  thinned.m_ChosenViews = ThinFrames(m_ChosenViews, step);
+  return thinned;
 }
 
 itk::Size<3> Scan::GetStoredSize() const
@@ -216,10 +220,7 @@ std::array<double, 2> Scan::GetSaturation() const
 
 Exposures Scan::GetExposures() const
 {
-  Exposures chosen{ {}, m_Exposures.flats, m_Exposures.isDarkOfFlats };
-  for (std::size_t view = 0; view < m_Exposures.views.size(); view += m_Options.viewStep)
-    chosen.views.push_back(m_Exposures.views[view]);
-  return chosen;
+  return { TakeEvery(m_Exposures.views, m_Options.viewStep), m_Exposures.flats, m_Exposures.isDarkOfFlats };
 }
 
 void Scan::UseAirAsFlat()
@@ -230,7 +231,7 @@ void Scan::UseAirAsFlat()
     return;
   const double saturation = GetSaturation()[0];
   constexpr std::size_t enoughPixels = 1U << 20U;
-  const Frames views = TakeEvery(m_Contents.views, DivideRoundingUp(size[2] * air.GetNumberOfPixels(), enoughPixels));
+  const Frames views = ThinFrames(m_Contents.views, DivideRoundingUp(size[2] * air.GetNumberOfPixels(), enoughPixels));
   const auto load = [=](void * flat) {
     std::vector<float> pixels(air.GetNumberOfPixels() * views.indices.size());
     views.reader->Read({ views.indices, air, PixelType::Of<float>(), pixels.data() });
@@ -269,11 +270,7 @@ std::vector<double> Scan::ReadAngles() const
                   : (options.file.empty() ? m_Contents.readAngles() : ReadAngleFile(options.file, options.column));
   if (stated.values.size() != views && !m_Contents.gap.empty())
     Fail(fmt::format("{} That leaves {} views for {} angles.", m_Contents.gap, views, stated.values.size()));
-  const std::vector<double> all = ToRadians(stated, options, views);
-  std::vector<double> chosen;
-  for (std::size_t view = 0; view < m_ChosenViews.indices.size(); ++view)
-    chosen.push_back(all[view * m_Options.viewStep]);
-  return chosen;
+  return TakeEvery(ToRadians(stated, options, views), m_Options.viewStep);
 }
 
 FrameSource<float>::Pointer Scan::ReadFlats(const std::optional<itk::ImageRegion<2>> & window) const

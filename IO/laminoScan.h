@@ -16,6 +16,9 @@ public:
   explicit Scan(const ScanOptions & options);
   explicit Scan(const std::string & path);
 
+  /** Every `step`th of the chosen views, on the same open files. */
+  Scan Thin(std::size_t step) const;
+
   const ScanOptions & GetOptions() const { return m_Options; }
 
   /** What the files hold, before rows, columns or views are left out. */

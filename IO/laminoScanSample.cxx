@@ -113,6 +113,7 @@ void ScanSample::FindLevels(const std::vector<Rows> & flats,
   const auto [ofViews, ofFlats] = m_Scan.GetSaturation();
   m_Levels = m_Views;
   m_IsFlatSaturated.assign(m_Views[0].size(), !flats.empty());
+  std::vector<float> beams(m_Views[0].size());
   for (std::size_t pixel = 0; pixel < m_Views[0].size(); ++pixel)
   {
     // The darkest dark and the brightest flat.
@@ -133,7 +134,13 @@ void ScanSample::FindLevels(const std::vector<Rows> & flats,
         m_Kind == ViewKind::LineIntegrals || (level > 0 && !IsSaturated(m_Views[view][pixel], ofViews));
       m_Levels[view][pixel] = isGood && std::isfinite(level) ? level : NAN;
     }
+    beams[pixel] = std::isfinite(beam) ? static_cast<float>(beam) : 0;
   }
+  std::vector<float> sorted = beams;
+  const float dead = FindQuantile(sorted, 0.99) / 1000;
+  for (Rows & view : m_Levels)
+    std::transform(view.begin(), view.end(), beams.begin(), view.begin(),
+                   [&](float level, float beam) { return beam < dead ? NAN : level; });
 }
 
 double ScanSample::FindLevel(double fraction,

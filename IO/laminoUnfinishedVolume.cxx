@@ -3,6 +3,7 @@
 #include "laminoError.h"
 #include "laminoFile.h"
 #include "laminoFileNames.h"
+#include "laminoParallel.h"
 #include "laminoTiffFile.h"
 
 #include <libdeflate.h>
@@ -104,7 +105,7 @@ void UnfinishedVolume::Reserve()
 {
   // Without reserved room a write is only slower, and reports a full disk itself.
   if (!IsFolder())
-    m_Reserving = std::async(std::launch::async, [this] {
+    m_Reserving = std::async(OnThreadIfPossible, [this] {
       const File file(m_Path, O_WRONLY);
       while (m_ReservedSlices < m_Size[2] && !m_Stops && file.Reserve(m_Offsets[m_ReservedSlices], m_SliceBytes))
         ++m_ReservedSlices;

@@ -27,7 +27,8 @@ typedef struct
   float2 alongA;
   float2 alongB;
   float sinTilt;
-  float unused;
+  // 1 over the distance from the source to the axis.
+  float nearness;
 } Trial;
 
 float sample(global const float * view, int2 size, float u, float v)
@@ -68,13 +69,21 @@ kernel void backproject_differences(global const float * views,
   for (int view = 0; view < viewCount; ++view, views += (size_t)size.x * size.y)
   {
     const float4 turn = turns[view];
-    const float a = point.x * turn.x - point.y * turn.y;
-    const float b = point.z - (point.x * turn.y + point.y * turn.x) * trial.sinTilt;
+    const float t = point.x * turn.y + point.y * turn.x;
+    float a = point.x * turn.x - point.y * turn.y, b = point.z - t * trial.sinTilt, weight = turn.z;
+#ifdef CONE
+    // The magnification over the distance from the source makes the slope a derivative round the cone again.
+    const float cosTilt = sqrt(1.0f - trial.sinTilt * trial.sinTilt);
+    const float magnification = 1.0f / (1.0f - trial.nearness * (t * cosTilt + point.z * trial.sinTilt / cosTilt));
+    a *= magnification;
+    b *= magnification;
+    weight *= magnification * magnification * rsqrt(1.0f + trial.nearness * trial.nearness * (a * a + b * b));
+#endif
     const float u = trial.center.x + a * trial.alongA.x + b * trial.alongB.x,
                 v = trial.center.y + a * trial.alongA.y + b * trial.alongB.y;
     const float left = sample(views, size, u - step.x, v - step.y), right = sample(views, size, u + step.x, v + step.y);
-    slope += turn.z * (right - left);
-    curvature += turn.z * (right + left - 2.0f * sample(views, size, u, v));
+    slope += weight * (right - left);
+    curvature += weight * (right + left - 2.0f * sample(views, size, u, v));
   }
   squares[trialIndex * pointCount + pointIndex] = (float2)(slope * slope, curvature * curvature);
 }

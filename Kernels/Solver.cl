@@ -48,6 +48,13 @@ kernel void multiply(ulong count, global float * values, global const float * fa
   values[i] *= factors[i];
 }
 
+kernel void scale_by_ratio(ulong count, global float * values, global const float * parts, global const float * wholes)
+{
+  FOR_ONE(i);
+  if (wholes[i] > 0.0f)
+    values[i] *= parts[i] / wholes[i];
+}
+
 kernel void keep_open(ulong count, global float * values, global const float * mask)
 {
   FOR_ONE(i);
@@ -99,15 +106,14 @@ kernel void reduce(
   results[get_global_id(0)] = (float2)(sum, largest);
 }
 
-// Copies the part of a grid that starts at `start` in `source`, continuing that by its edges along x and y.
+// Copies the part of a grid that starts at `start` in `source`, continuing that by its edges.
 kernel void reframe(global const float * source, int4 sourceSize, int4 start, global float * target, int4 size)
 {
   const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
   if (x >= size.x || y >= size.y || z >= size.z)
     return;
-  const int column = clamp(start.x + x, 0, sourceSize.x - 1), row = clamp(start.y + y, 0, sourceSize.y - 1);
-
-  target[((long)z * size.y + y) * size.x + x] = source[((long)z * sourceSize.y + row) * sourceSize.x + column];
+  const int4 from = max(min(start + (int4)(x, y, z, 0), sourceSize - 1), (int4)0);
+  target[((long)z * size.y + y) * size.x + x] = source[((long)from.z * sourceSize.y + from.y) * sourceSize.x + from.x];
 }
 
 // Turns each ray's length through the volume into 1 if it passes outside, or at the detector's left or right edge, and

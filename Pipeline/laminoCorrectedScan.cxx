@@ -1,5 +1,6 @@
 #include "laminoCorrectedScan.h"
 
+#include "laminoArithmetic.h"
 #include "laminoBinningImageFilter.h"
 #include "laminoDetectorCropImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
@@ -76,7 +77,7 @@ void CorrectedScan::AddFlatField()
   correct->SetInput(views->GetOutput());
   correct->SetInputIsLineIntegrals(m_Options.lineIntegrals);
   correct->SetInputIsTransmission(m_Options.transmission);
-  correct->SetAirColumns(m_ScanOptions.airColumns);
+  correct->SetAirColumns(GetScanOptions().airColumns);
   correct->SetSaturation(m_Scan.GetSaturation());
   m_Sources.emplace_back(views);
   m_Reader = views;
@@ -135,14 +136,14 @@ PaganinImageFilter::Pointer CorrectedScan::MakePaganin() const
 
 ViewVectors CorrectedScan::ReadChosenVectors() const
 {
-  const ViewVectors all = ReadVectorFile(m_ScanOptions.beam.vectors, m_ScanOptions.beam.vectorsAreCone);
+  const ViewVectors all = ReadVectorFile(GetScanOptions().beam.vectors, GetScanOptions().beam.vectorsAreCone);
   if (all.views.size() != m_Scan.GetStoredSize()[2])
-    Fail(fmt::format("'{}' has vectors for {} views, but the scan has {}.", m_ScanOptions.beam.vectors,
+    Fail(fmt::format("'{}' has vectors for {} views, but the scan has {}.", GetScanOptions().beam.vectors,
                      all.views.size(), m_Scan.GetStoredSize()[2]));
   ViewVectors chosen{ {}, all.isCone };
   for (std::size_t view = 0; view < m_Angles.size(); ++view)
   {
-    auto & vectors = chosen.views.emplace_back(all.views[view * m_ScanOptions.viewStep]);
+    auto & vectors = chosen.views.emplace_back(all.views[view * GetScanOptions().viewStep]);
     for (std::size_t index = 6; index < vectors.size(); ++index)
       vectors[index] *= static_cast<double>(std::min(m_Options.bin, m_Scan.GetRegion().GetSize(index < 9 ? 0 : 1)));
   }
@@ -150,8 +151,7 @@ ViewVectors CorrectedScan::ReadChosenVectors() const
 }
 
 CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections)
-  : m_ScanOptions(scan)
-  , m_Options(corrections)
+  : m_Options(corrections)
   , m_Scan(scan)
   , m_Angles(scan.beam.vectors.empty() ? m_Scan.ReadAngles() : std::vector<double>(m_Scan.GetRegion().GetSize(2)))
 {
@@ -166,13 +166,25 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
 }
 
 CorrectedScan::CorrectedScan(const CorrectedScan & other)
-  : m_ScanOptions(other.m_ScanOptions)
-  , m_Options(other.m_Options)
+  : m_Options(other.m_Options)
   , m_Scan(other.m_Scan)
   , m_Angles(other.m_Angles)
   , m_Vectors(other.m_Vectors)
   , m_Warnings(other.m_Warnings)
 {
+  Connect();
+}
+
+CorrectedScan::CorrectedScan(const CorrectedScan & other, std::size_t step)
+  : m_Options(other.m_Options)
+  , m_Scan(other.m_Scan.Thin(step))
+  , m_Angles(TakeEvery(other.m_Angles, step))
+  , m_Vectors(other.m_Vectors)
+{
+  if (m_Vectors)
+    m_Vectors->views = TakeEvery(m_Vectors->views, step);
+  m_Options.rings.reset();
+  m_Options.zingerThreshold.reset();
   Connect();
 }
 
@@ -183,7 +195,7 @@ void CorrectedScan::Connect()
   const auto stored = itk::ImageRegion<3>(m_Scan.GetStoredSize()).Slice(2);
   const std::size_t reach =
     (paganin ? paganin->GetReach(*m_Scan.GetPixelSize()) : 0) + (m_Options.zingerThreshold ? 2 : 0);
-  m_Window = m_ScanOptions.airColumns ? stored : m_Scan.GetRegion().Slice(2);
+  m_Window = GetScanOptions().airColumns ? stored : m_Scan.GetRegion().Slice(2);
   m_Window.PadByRadius(itk::Size<2>{ { m_Options.rings ? stored.GetSize(0) : reach, reach } });
   m_Window.Crop(stored);
 
@@ -304,26 +316,17 @@ BadPixelReport CorrectedScan::GetBadPixelReport() const
   return report;
 }
 
-void CorrectedScan::VerifyMostlyGood(const BadPixelReport & report) const
-{
-  const double bad =
-    static_cast<double>(report.replacedPixels) / static_cast<double>(std::max<std::size_t>(report.processedPixels, 1));
-  const double blank = static_cast<double>(report.blankViews.size()) / static_cast<double>(m_Angles.size());
-  if (const double share = (bad - blank) / (1 - blank); share > 0.5)
-    FailForBadPixels(m_ScanOptions.path, share, GetViewKind(m_Options, m_Scan));
-}
-
 std::set<std::size_t> CorrectedScan::FindBlankViews() const
 {
   const auto blank = GetBadPixelReport().blankViews;
   if (blank.size() == m_Angles.size())
-    FailForBadPixels(m_ScanOptions.path, 1, GetViewKind(m_Options, m_Scan));
+    FailForBadPixels(GetScanOptions().path, 1, GetViewKind(m_Options, m_Scan));
   return { blank.begin(), blank.end() };
 }
 
 void CorrectedScan::AddTo(Record & record) const
 {
-  const ScanOptions & scan = m_ScanOptions;
+  const ScanOptions & scan = GetScanOptions();
   record.AddPath("scan", scan.path);
   record.AddPath("flats", scan.flats);
   record.AddPath("flats-after", scan.flatsAfter);

@@ -56,10 +56,12 @@ public:
 
   /** Another pipeline on the same open files, as for a second device. */
   CorrectedScan(const CorrectedScan & other);
+  /** Likewise, for a glance at every `step`th view. It leaves out the corrections that only remove blemishes. */
+  CorrectedScan(const CorrectedScan & other, std::size_t step);
   CorrectedScan & operator=(const CorrectedScan &) = delete;
 
   const Scan & GetScan() const { return m_Scan; }
-  const ScanOptions & GetScanOptions() const { return m_ScanOptions; }
+  const ScanOptions & GetScanOptions() const { return m_Scan.GetOptions(); }
   const CorrectionOptions & GetCorrectionOptions() const { return m_Options; }
 
   /** Streams. Its information is up to date. */
@@ -103,9 +105,6 @@ public:
 
   BadPixelReport GetBadPixelReport() const;
 
-  /** Throws if most pixels were bad, apart from those of blank views. `report` covers the whole job. */
-  void VerifyMostlyGood(const BadPixelReport & report) const;
-
   /** Among the pixels that were read so far. Throws if all views are blank. */
   std::set<std::size_t> FindBlankViews() const;
 
@@ -123,7 +122,6 @@ private:
   template <typename TFilter>
   void Append(const itk::SmartPointer<TFilter> & filter);
 
-  ScanOptions m_ScanOptions;
   CorrectionOptions m_Options;
   Scan m_Scan;
   std::vector<double> m_Angles;

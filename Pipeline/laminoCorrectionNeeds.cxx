@@ -16,7 +16,7 @@ CorrectionNeeds CorrectedScan::EstimateNeeds(const DeviceInfo & device, std::siz
   const bool hasZingers = m_Options.zingerThreshold.has_value();
   const bool hasPaganin = m_Options.deltaOverBeta.has_value();
   const std::size_t band =
-    hasPaganin || m_ScanOptions.airColumns
+    hasPaganin || GetScanOptions().airColumns
       ? frame
       : std::min(frame, rowBytes * ((rows + 1) * m_Options.bin + 2 * FlatFieldCorrector::Reach + 2));
 
@@ -26,7 +26,8 @@ CorrectionNeeds CorrectedScan::EstimateNeeds(const DeviceInfo & device, std::siz
     (hasZingers ? 2 : 0) + (crops ? 2 : 0) + (m_Options.bin > 1 ? 2 : 0) + (hasPaganin ? 1 : 0);
   const std::size_t rowCounters = sizeof(cl_uint2) + (hasZingers ? sizeof(cl_uint) : 0);
   const auto getChain = [&](std::size_t bytes, std::size_t count) {
-    const std::size_t counters = bytes / rowBytes * (rowCounters + (m_ScanOptions.airColumns ? sizeof(cl_float2) : 0));
+    const std::size_t counters =
+      bytes / rowBytes * (rowCounters + (GetScanOptions().airColumns ? sizeof(cl_float2) : 0));
     return (count + (hasZingers ? 2 : 0)) * (bytes / sizeof(float) * m_PixelBytes + copies * bytes + counters);
   };
 

@@ -76,18 +76,49 @@ Alignment DeviceWorker::FindAxis(const ProgressCallback & progress)
 {
   Alignment found{};
   Retry([&] {
-    if (m_Share.searchMemory == m_Share.device.memory)
-    {
-      found = AlignScan(*m_Views, m_Job.options.axis, m_Device, progress);
-      return;
-    }
+    const bool needsMore = m_Share.searchMemory != m_Share.device.memory;
     Device::Allowance larger = m_Share.device;
     larger.memory = m_Share.searchMemory;
-    found = AlignScan(*m_Views, m_Job.options.axis, std::make_shared<Device>(m_Whole, larger), progress);
-    m_Views.reset();
-    ConnectViews();
+    found = AlignScan(*m_Views, m_Job.options.axis, needsMore ? std::make_shared<Device>(m_Whole, larger) : m_Device,
+                      progress);
+    if (needsMore)
+    {
+      m_Views.reset();
+      ConnectViews();
+    }
   });
   return found;
+}
+
+SampleExtent DeviceWorker::Survey(std::unique_ptr<CorrectedScan> views)
+{
+  const ReconstructionPlan & plan = *m_Job.plan;
+  const auto geometry =
+    views->MakeGeometry(plan.geometry->GetTilt(), plan.geometry->GetRoll(), plan.center, plan.centerRow);
+  SampleExtent sample;
+  Retry([&] {
+    // A failed try must not hold on to the device's memory.
+    const auto own = std::exchange(views, std::make_unique<CorrectedScan>(*views));
+    own->SetDevice(m_Device);
+    const std::size_t perBatch = std::max<std::size_t>(m_Job.memory->ChooseViewsToSurvey(m_Device->GetInfo()), 1);
+    sample = SampleExtent::Survey(m_Device, own->GetOutput(), *geometry, 1, perBatch, [&] {
+      const auto blank = own->GetBadPixelReport().blankViews;
+      return std::set<std::size_t>(blank.begin(), blank.end());
+    });
+  });
+  return sample;
+}
+
+void DeviceWorker::FollowPlan()
+{
+  const MemoryShare share = m_Job.memory->Share(m_Whole->GetInfo(), m_Job.deviceCount, std::nullopt);
+  // A new share would lose what the corrections have found.
+  if (share.device.memory >= m_Share.device.memory / 8 * 7 &&
+      (m_Job.options.iteration || m_Job.memory->ChooseParts(m_Device->GetInfo(), 1)))
+    m_Share.hostSlices = std::min(m_Share.hostSlices, share.hostSlices);
+  else
+    TakeShare(std::nullopt);
+  m_Report = {};
 }
 
 double DeviceWorker::MeasureSpeed()
@@ -172,30 +203,27 @@ void DeviceWorker::RunFilter(std::size_t slicesPerPass, SlabWriter & writer, con
              static_cast<double>(total));
   };
   filter->AddObserver(itk::ProgressEvent(), [&](const itk::EventObject &) { report(); });
+  const auto expectBlank = [&] { m_Job.plan->findings.ExpectBlank(m_Views->FindBlankViews()); };
+  filter->AddObserver(itk::InitializeEvent(), [&](const itk::EventObject &) { expectBlank(); });
   for (std::size_t first = 0; first < total; first += slicesPerPass, ++m_Report.passes)
   {
     slab.SetIndex(2, static_cast<long>(first));
     slab.SetSize(2, std::min(slicesPerPass, total - first));
     volume->SetRequestedRegion(slab);
     filter->UpdateOnDevice();
-    // Blank views show only once they are read. The first slab is then made again without them.
-    if (const auto blank = first == 0 ? m_Views->FindBlankViews() : std::set<std::size_t>(); !blank.empty())
-    {
-      filter->SetSkippedViews(blank);
-      filter->UpdateOnDevice();
-    }
+    if (first == 0)
+      expectBlank();
     writer.Push(first, GetPixelsOnDevice(m_Device, volume, slab));
     volume->ReleaseData();
     while (!writer.Wait())
       report();
   }
   m_Report.badPixels = m_Views->GetBadPixelReport();
-  m_Report.badPixels.blankViews.assign(filter->GetSkippedViews().begin(), filter->GetSkippedViews().end());
   if (const auto * sweep = dynamic_cast<const SweepImageFilter *>(filter.GetPointer()))
     m_Report.scores = sweep->GetScores();
   if (const auto * solver = dynamic_cast<const IterativeReconstructionImageFilter *>(filter.GetPointer()))
-    std::tie(m_Report.iterations, m_Report.residual, m_Report.padding) =
-      std::tuple(solver->GetIteration(), solver->GetResidual(), solver->GetUsedPadding());
+    std::tie(m_Report.iterations, m_Report.residual, m_Report.padding, m_Report.modelledSize) =
+      std::tuple(solver->GetIteration(), solver->GetResidual(), solver->GetUsedPadding(), solver->GetModelledSize());
 }
 
 } // namespace lamino

@@ -9,7 +9,6 @@ namespace lamino
 /** What a device has made of a reconstruction. */
 struct WorkReport
 {
-  /** Its blank views were left out. */
   BadPixelReport badPixels;
   /** How often the scan was read for the slices. */
   std::size_t passes = 0;
@@ -19,6 +18,8 @@ struct WorkReport
   std::size_t iterations = 0;
   double residual = 0;
   std::size_t padding = 0;
+  /** The voxels of all that it modelled. */
+  itk::Size<3> modelledSize{};
 };
 
 /** One device's work on a reconstruction, within its share of the memory. When the device turns out to have less, the
@@ -43,6 +44,10 @@ public:
   const Device::Pointer & GetWholeDevice() const { return m_Whole; }
 
   Alignment FindAxis(const ProgressCallback & progress);
+  /** `views` has just the views to look at, and may be reading already. */
+  SampleExtent Survey(std::unique_ptr<CorrectedScan> views);
+  /** After the plan has changed. Throws if the budgets are now too small. */
+  void FollowPlan();
   double MeasureSpeed();
 
   /** `slices` ascend. */

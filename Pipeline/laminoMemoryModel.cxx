@@ -62,6 +62,7 @@ MemoryModel::MemoryModel(const ReconstructionOptions & options,
   , m_Iterates(options.iteration.has_value())
   , m_IsSweep(options.sweep.has_value())
   , m_Searches(options.IsAxisOpen() && options.ranks->GetOwn() == 0)
+  , m_Surveys(plan.needsSurvey && !plan.findings.sample)
 {
   const auto size = plan.grid->GetLargestPossibleRegion().GetSize();
   m_SliceBytes = size[0] * size[1] * sizeof(float);
@@ -73,9 +74,20 @@ MemoryModel::MemoryModel(const ReconstructionOptions & options,
   const bool mayRoll = options.axis.align || (options.sweep && options.sweep->parameter == SweepParameter::Roll);
   const double roll = std::abs(plan.geometry->GetRoll()) + (mayRoll ? Radians(5) : 0);
   const auto & spacing = views.GetOutput()->GetSpacing();
-  const auto padded = RampResponse::Pad({ m_Stack[0], roll == 0 ? 1 : m_Stack[1] }, { spacing[0], spacing[1] }, roll);
+  RampPlane plane;
+  const auto allowFor = [&](const ViewWeights & weights) {
+    m_FilteredWidth = std::max(m_FilteredWidth, weights.overlap ? weights.overlap->widened.GetSize(0) : m_Stack[0]);
+    plane = { plane.isWidened || weights.overlap, plane.spansRows || weights.partners };
+  };
+  allowFor(plan.weights);
+  for (std::size_t end = 0; end < 2 && m_IsSweep; ++end)
+    allowFor({ *plan.MakeGeometry(views, end * (plan.sweep.count - 1)), *views.GetOutput(), plan.findings.blankViews,
+               plan.findings.sample.value_or(SampleExtent()) });
+  const bool spansRows = roll != 0 || plane.spansRows;
+  const auto padded =
+    RampResponse::Pad({ m_FilteredWidth, spansRows ? m_Stack[1] : 1 }, { spacing[0], spacing[1] }, roll, plane);
   m_PairBytes = padded[0] * padded[1] * sizeof(cl_float2);
-  if (roll != 0 || m_Iterates || m_IsSweep)
+  if (spansRows || m_Iterates || m_IsSweep)
     m_RowsOfSlice = static_cast<double>(m_AllRows = m_Stack[1]);
 }
 
@@ -112,13 +124,14 @@ std::optional<std::size_t> MemoryModel::FindRoom(const DeviceInfo & device, std:
   const std::size_t transforms = 2 * std::max(m_PairBytes, FourierPlanes::GetScratchLimit(device));
   // Views are rearranged with margins, unless tiles take them. Those may turn out not to.
   const bool isFlat = rows == 1;
-  const std::size_t rearranged = (m_IsCone ? 2 * (rows + 4) : rows + 128) * (m_Stack[0] + 4) * sizeof(float);
+  const std::size_t rearranged = (m_IsCone ? 2 * (rows + 4) : rows + 128) * (m_FilteredWidth + 4) * sizeof(float);
   const bool usesTiles = device.hasFastLocalMemory && !m_IsCone && !isFlat;
   const std::size_t scratch =
     std::max(rearranged, usesTiles ? 0 : std::min(views * rearranged, Backprojector::GetScratchLimit(device)));
-  const std::size_t tables = Mebibyte / 2 + device.globalMemory / 64 + 16 * sizeof(float) * 4 * m_Stack[0];
+  const std::size_t tables = Mebibyte / 2 + device.globalMemory / 64 + 16 * sizeof(float) * 4 * m_FilteredWidth;
   const std::size_t taken =
-    needs.device + batch * (1 + (m_IsCone ? 1 : 0) + (m_Supersamples ? 1 : 0)) + transforms + scratch + tables;
+    needs.device + batch * (1 + (m_IsCone || m_FilteredWidth > m_Stack[0] ? 1 : 0) + (m_Supersamples ? 1 : 0)) +
+    transforms + scratch + tables;
   if (std::max(taken, needs.deviceAtFirst + tables) > device.globalMemory ||
       std::max({ needs.largestBuffer, m_PairBytes, rearranged }) > device.maxAllocation ||
       (views > 1 && views * needs.readPerView > device.batchMemory))
@@ -169,7 +182,7 @@ std::optional<PartSizes> MemoryModel::ChooseParts(const DeviceInfo & device, std
     constexpr double perBatch = 1e8;
     const auto views = static_cast<double>(parts.viewsPerBatch);
     const auto depth = static_cast<double>(EvenPartSize(parts.slicesPerSlab, BlockDepth));
-    const auto pixels = static_cast<double>(m_Stack[0] * CountRows(parts.slicesPerPass));
+    const auto pixels = static_cast<double>(m_FilteredWidth * CountRows(parts.slicesPerPass));
     return static_cast<double>(DivideRoundingUp(slices, parts.slicesPerPass)) * (perPixel * pixels + perBatch / views) +
            static_cast<double>(slices * m_SliceBytes) / sizeof(float) * (1 + 8 / views) * (1 + 12 / depth);
   };
@@ -183,11 +196,22 @@ std::optional<PartSizes> MemoryModel::ChooseParts(const DeviceInfo & device, std
   return best;
 }
 
+std::size_t MemoryModel::ChooseViewsToSurvey(const DeviceInfo & device) const
+{
+  return FindMost(ChooseViewsPerBatch(device, m_Stack), [&](std::size_t views) {
+    const CorrectionNeeds needs = m_Views.EstimateNeeds(device, m_Stack[1], views);
+    const std::size_t batch = views * m_Stack[0] * m_Stack[1] * sizeof(float);
+    return std::max(needs.device + 2 * batch, needs.deviceAtFirst) <= device.globalMemory &&
+           (views == 1 || views * needs.readPerView <= device.batchMemory);
+  });
+}
+
 std::size_t MemoryModel::FindLeastForParts(const DeviceInfo & device) const
 {
   // A solver says itself what it needs.
   const auto least = FindLeastMemory(device, [&](const DeviceInfo & smaller) {
-    return m_Iterates || FitParts(smaller, 1, m_IsSweep ? ChooseViewsPerBatch(smaller, m_Stack) : 1);
+    return (m_Iterates || FitParts(smaller, 1, m_IsSweep ? ChooseViewsPerBatch(smaller, m_Stack) : 1)) &&
+           (!m_Surveys || ChooseViewsToSurvey(smaller) > 0);
   });
   if (!least)
     Fail(fmt::format("A slice of {}, or a view with its working memory, is past the largest allocation of '{}', {}.",
@@ -241,7 +265,7 @@ MemoryShare MemoryModel::Share(const DeviceInfo & device,
                      FormatBytes(static_cast<double>(leastOnDevice)), device.name,
                      room ? " Does another program hold its memory?" : ""));
 
-  const CorrectionNeeds needs = m_Views.EstimateNeeds(device, m_Searches ? m_Stack[1] : CountRows(1), 1);
+  const CorrectionNeeds needs = m_Views.EstimateNeeds(device, m_Searches || m_Surveys ? m_Stack[1] : CountRows(1), 1);
   const bool countsDevice = device.sharesHostMemory && (m_Budget.host || !m_Iterates);
   const std::size_t deviceOnHost = countsDevice ? std::max(leastOnDevice, forSearch) : 0;
   // Two batches of views and one of flats, a slice, the staging buffers, the views' matrices, and the search's

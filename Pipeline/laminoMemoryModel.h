@@ -21,7 +21,7 @@ struct PartSizes
 struct MemoryShare
 {
   Device::Allowance device;
-  /** For the search for the axis. It is more only on a device whose memory is the host's. */
+  /** For the search for the axis and the survey. It is more only on a device whose memory is the host's. */
   std::size_t searchMemory;
   /** Downloaded slices that may wait to be written. */
   std::size_t hostSlices;
@@ -43,10 +43,13 @@ public:
   /** The fastest way to make `slices` adjacent slices in all of a device's memory, if there is one. */
   std::optional<PartSizes> ChooseParts(const DeviceInfo & device, std::size_t slices) const;
 
+  /** How many whole views fit at once. */
+  std::size_t ChooseViewsToSurvey(const DeviceInfo & device) const;
+
 private:
   void MeasureRows(const ReconstructionOptions & options, const ReconstructionPlan & plan);
   std::size_t CountRows(std::size_t slices) const;
-  std::size_t GetFilteredBytes(std::size_t rows) const { return m_Stack[0] * rows * sizeof(float); }
+  std::size_t GetFilteredBytes(std::size_t rows) const { return m_FilteredWidth * rows * sizeof(float); }
 
   /** The device's room for slabs and further batches, beside one batch of `rows` rows. */
   std::optional<std::size_t> FindRoom(const DeviceInfo & device, std::size_t rows, std::size_t views) const;
@@ -66,6 +69,9 @@ private:
   bool m_Iterates;
   bool m_IsSweep;
   bool m_Searches;
+  bool m_Surveys;
+  /** An offset axis widens the rows. */
+  std::size_t m_FilteredWidth = 0;
   /** The ramp's transform of two planes. */
   std::size_t m_PairBytes;
   /** The rows that the volume needs, those that one slice needs at most, and how many each further slice adds. */

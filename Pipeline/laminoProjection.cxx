@@ -126,7 +126,8 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
       const std::size_t views = std::min(perBatch, size[2] - first);
       project->GetOutput()->SetRequestedRegion(
         { { { 0, 0, static_cast<long>(first) } }, { { size[0], size[1], views } } });
-      project->Update();
+      project->UpdateOnDevice();
+      project->DownloadOutput();
       data.Write(typeid(float), { first, 0, 0 }, { views, size[1], size[0] }, project->GetOutput()->GetBufferPointer());
       if (progress)
         progress(static_cast<double>(first + views) / static_cast<double>(size[2]));

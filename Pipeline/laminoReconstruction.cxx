@@ -11,6 +11,26 @@
 
 namespace lamino
 {
+
+/** Found by nlohmann::json through their names. NOLINTBEGIN(readability-identifier-naming) */
+static void to_json(nlohmann::json & json, const SampleExtent & sample)
+{
+  const auto toList = [](const auto & range) {
+    return range ? std::vector{ *range } : std::vector<std::array<double, 2>>();
+  };
+  json = { toList(sample.columns), toList(sample.heights), sample.isWiderThanField, sample.edgeShare,
+           sample.resolution };
+}
+
+static void from_json(const nlohmann::json & json, SampleExtent & sample)
+{
+  const auto toRange = [](const nlohmann::json & list) {
+    return list.empty() ? std::nullopt : std::optional(list[0].get<std::array<double, 2>>());
+  };
+  sample = { toRange(json[0]), json[2].get<bool>(), json[3].get<double>(), toRange(json[1]), json[4].get<double>() };
+}
+// NOLINTEND(readability-identifier-naming)
+
 namespace
 {
 
@@ -27,6 +47,18 @@ std::vector<nlohmann::json> Exchange(const Ranks & ranks,
   return values;
 }
 
+/** The first rank's value. */
+template <typename T>
+T Broadcast(const Ranks & ranks, const T & own, const ProgressCallback & progress)
+{
+  return Exchange(ranks, own,
+                  [&] {
+                    if (progress)
+                      progress(0);
+                  })[0]
+    .template get<T>();
+}
+
 /** The size and time of each of a scan's files that exists. */
 std::map<std::string, std::string> StampFiles(const Scan & scan)
 {
@@ -41,22 +73,21 @@ std::map<std::string, std::string> StampFiles(const Scan & scan)
 /** The first of `own`, with the counts of all ranks. */
 WorkReport SumReports(const Ranks & ranks, const std::vector<WorkReport> & own, const std::function<void()> & waiting)
 {
-  nlohmann::json counts = nlohmann::json::array();
+  const auto listCounts = [](auto & work) {
+    auto & bad = work.badPixels;
+    return std::array{ &work.passes, &bad.processedPixels, &bad.replacedPixels, &bad.zingerPixels };
+  };
+  std::vector<std::size_t> counts;
   for (const WorkReport & work : own)
-    counts.push_back(
-      { work.passes, work.badPixels.processedPixels, work.badPixels.replacedPixels, work.badPixels.blankViews });
+    for (const std::size_t * count : listCounts(work))
+      counts.push_back(*count);
   WorkReport sum = own[0];
-  sum.passes = 0;
-  sum.badPixels = {};
-  for (const auto & rank : Exchange(ranks, counts, waiting))
-    for (const auto & work : rank)
-    {
-      sum.passes += work[0].get<std::size_t>();
-      sum.badPixels.processedPixels += work[1].get<std::size_t>();
-      sum.badPixels.replacedPixels += work[2].get<std::size_t>();
-      if (!work[3].empty())
-        work[3].get_to(sum.badPixels.blankViews);
-    }
+  const auto sums = listCounts(sum);
+  for (std::size_t * count : sums)
+    *count = 0;
+  for (const auto & ofRank : Exchange(ranks, counts, waiting))
+    for (std::size_t index = 0; index < ofRank.size(); ++index)
+      *sums[index % sums.size()] += ofRank[index].get<std::size_t>();
   return sum;
 }
 
@@ -72,53 +103,86 @@ Reconstruction::Reconstruction(Options options)
     Fail("Sweeps, --filter and --rays-per-voxel are for filtered backprojection only.");
   if (!IsShared() && m_Options.ranks->GetCount() > 1)
     Fail("Sweeps and iterative reconstructions run on one device, and cannot be shared among ranks.");
-  for (const std::string & output : { m_Options.output, m_Options.preview })
-    if (m_Views.GetScan().UsesFile(output))
-      Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
+  VerifyOutputs();
+
   // Also with the axis still open, so that bad options are refused before any work.
   Prepare();
   StartReading();
   m_Timings.Add(Stage::OpeningScan, m_Watch.Restart());
 }
 
+void Reconstruction::VerifyOutputs() const
+{
+  for (const std::string & output : { m_Options.output, m_Options.preview })
+  {
+    if (m_Views.GetScan().UsesFile(output))
+      Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
+    if (const auto & solver = m_Options.iteration)
+      for (const auto & [what, path] :
+           { std::pair("start volume", solver->initial), std::pair("volume mask", solver->volumeMask),
+             std::pair("sinogram mask", solver->sinogramMask) })
+        if (!path.empty() && Scan(path).UsesFile(output))
+          Fail(fmt::format("The output '{}' is the {}, or a part of it.", output, what));
+  }
+}
+
 void Reconstruction::Prepare()
 {
-  const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views);
-  const ProjectionImage & views = *m_Views.GetOutput();
-  auto matrices = plan.matrices;
-  if (m_Options.sweep && plan.sweep.parameter == SweepParameter::Center)
-    matrices = m_Views
-                 .MakeGeometry(plan.geometry->GetTilt(), plan.geometry->GetRoll(),
-                               plan.sweep.GetValue(plan.sweep.count / 2), plan.centerRow)
-                 ->ComputeViewMatrices(views, *plan.grid);
-  VerifyProjectable(matrices, plan.grid->GetLargestPossibleRegion());
+  const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views, m_Findings);
+  VerifyProjectable(plan.matrices, plan.grid->GetLargestPossibleRegion());
   if (!m_Options.IsAxisOpen() &&
-      !IsSeen(views.GetLargestPossibleRegion(), matrices, plan.grid->GetLargestPossibleRegion()))
+      !IsSeen(m_Views.GetOutput()->GetLargestPossibleRegion(), plan.matrices, plan.grid->GetLargestPossibleRegion()))
     Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
 
   std::vector<itk::ProcessObject::Pointer> sources;
-  const auto filter = plan.MakeFilter(m_Options, m_Views, sources);
+  // Until the views have been seen, the default volume may have another size than the files that go with it.
+  Options checked = m_Options;
+  const bool isFinal = !m_Options.IsAxisOpen() && (!plan.needsSurvey || m_Findings.sample);
+  if (checked.iteration && !checked.size && !isFinal)
+    checked.iteration->initial = checked.iteration->volumeMask = "";
+  if (!checked.iteration && isFinal)
+    plan.weights.Verify();
+  const auto filter = plan.MakeFilter(checked, m_Views, sources);
   const LengthUnit unit = m_Views.GetScan().GetPixelSize() ? LengthUnit::Millimetre : LengthUnit::Pixel;
   m_Writer.emplace(VolumeWriter::Options{ m_Options.output, m_Options.preview, m_Options.overwrite, unit, plan.record,
                                           LabelValues(plan.sweep), m_Options.ranks->GetOwn() != 0 },
                    *filter->GetOutput());
   m_Memory.emplace(m_Options, m_Views, plan);
+  for (DeviceWorker & worker : m_Workers)
+    worker.FollowPlan();
+}
+
+std::unique_ptr<CorrectedScan> Reconstruction::OpenSurvey() const
+{
+  return std::make_unique<CorrectedScan>(m_Views, SampleExtent::ChooseViewStep(m_Plan->geometry->GetAngles()));
 }
 
 void Reconstruction::StartReading()
 {
+  if (m_Views.GetScan().GetResidentBytes() > m_Memory->GetHostBudget() / 2 ||
+      m_Views.GetScan().GetChunkFrames() > MaxViewsPerBatch)
+    return;
+  // The batches are not known yet. Smaller ones come out of this one.
+  const auto start = [&](CorrectedScan & views, itk::ImageRegion<3> first) {
+    const std::size_t room = std::min(m_Memory->GetHostBudget() / 32, DeviceInfo().batchMemory) /
+                             views.EstimateNeeds({}, first.GetSize(1), 1).readPerView;
+    if (room == 0)
+      return;
+    first.SetSize(2, EvenPartSize(first.GetSize(2), std::min(room, MaxViewsPerBatch)));
+    views.StartReading(first);
+  };
+  if (m_Plan->needsSurvey && !m_Options.IsAxisOpen() && m_Options.ranks->GetOwn() == 0)
+  {
+    m_SurveyedViews = OpenSurvey();
+    start(*m_SurveyedViews, m_SurveyedViews->GetOutput()->GetLargestPossibleRegion());
+  }
+  if (m_Options.sweep)
+    return;
   auto first = m_Views.GetOutput()->GetLargestPossibleRegion();
   if (IsShared() && !m_Options.IsAxisOpen() && !m_Options.corrections.rings && m_Plan->geometry->GetRoll() == 0)
     first = m_Plan->FindRows(m_Options, m_Views, m_Plan->grid->GetLargestPossibleRegion());
-  // The batches are not known yet. Smaller ones come out of this one.
-  const std::size_t room = std::min(m_Memory->GetHostBudget() / 32, DeviceInfo().batchMemory) /
-                           m_Views.EstimateNeeds({}, first.GetSize(1), 1).readPerView;
-  if (room == 0 || m_Options.sweep || m_Views.GetScan().GetResidentBytes() > m_Memory->GetHostBudget() / 2 ||
-      m_Views.GetScan().GetChunkFrames() > MaxViewsPerBatch)
-    return;
-  first.SetSize(2, EvenPartSize(first.GetSize(2), std::min(room, MaxViewsPerBatch)));
   m_FirstViews = std::make_unique<CorrectedScan>(m_Views);
-  m_FirstViews->StartReading(first);
+  start(*m_FirstViews, first);
 }
 
 void Reconstruction::Employ(const Devices & devices)
@@ -139,8 +203,21 @@ void Reconstruction::Employ(const Devices & devices)
 std::optional<Alignment> Reconstruction::FindAxis(const Devices & devices, const ProgressCallback & progress)
 {
   Employ(devices);
-  if (!m_Options.IsAxisOpen())
-    return std::nullopt;
+  const auto found = m_Options.IsAxisOpen() ? std::optional(SearchForAxis(progress)) : std::nullopt;
+  if (m_Plan->needsSurvey && !m_Findings.sample)
+  {
+    SampleExtent sample;
+    if (m_Options.ranks->GetOwn() == 0)
+      sample = m_Workers[0].Survey(m_SurveyedViews ? std::move(m_SurveyedViews) : OpenSurvey());
+    m_Findings.sample = Broadcast(*m_Options.ranks, sample, progress);
+    Prepare();
+    m_Timings.Add(Stage::FindingSample, m_Watch.Restart());
+  }
+  return found;
+}
+
+Alignment Reconstruction::SearchForAxis(const ProgressCallback & progress)
+{
   Alignment found{};
   try
   {
@@ -153,11 +230,10 @@ std::optional<Alignment> Reconstruction::FindAxis(const Devices & devices, const
                                 m_Options.axis.align ? "To keep the given geometry instead, leave out --align."
                                                      : "To go on, give --center, or try some with 'lamino sweep'."));
   }
-  const auto values = Exchange(*m_Options.ranks, { found.tilt.value, found.roll.value, found.center.value }, [&] {
-    if (progress)
-      progress(0);
-  })[0];
-  std::tie(found.tilt.value, found.roll.value, found.center.value) = values.get<std::tuple<double, double, double>>();
+  std::tie(found.tilt.value, found.roll.value, found.center.value) =
+    Broadcast(*m_Options.ranks, std::tuple(found.tilt.value, found.roll.value, found.center.value), progress);
+  m_Findings.warnings = Broadcast(*m_Options.ranks, ListDoubts(found, m_Options.axis), progress);
+  m_Findings.searched = m_Options.axis.align ? "axis" : "center";
   m_Options.axis = { found.tilt.value, found.roll.value, found.center.value, m_Options.axis.centerRow, false };
   Prepare();
   m_Timings.Add(Stage::FindingAxis, m_Watch.Restart());
@@ -166,7 +242,7 @@ std::optional<Alignment> Reconstruction::FindAxis(const Devices & devices, const
 
 std::vector<std::size_t> Reconstruction::BeginOutput(const std::function<void()> & waiting)
 {
-  std::string origin = m_Plan->record;
+  std::string origin = m_Plan->settings;
   for (const auto & [file, stamp] : m_Stamps)
     origin += fmt::format("{}: {}\n", file, stamp);
   const bool isFirst = m_Options.ranks->GetOwn() == 0;
@@ -217,35 +293,61 @@ std::vector<std::vector<std::size_t>> Reconstruction::Share(const std::vector<st
   return shares;
 }
 
-Reconstruction::Report Reconstruction::Run(const Devices & devices, const ProgressCallback & progress)
+std::set<std::size_t> Reconstruction::MakeSlices(Report & report, const ProgressCallback & progress)
 {
   double reached = 0;
-  const ProgressCallback tell = [&](double fraction) {
-    reached = fraction;
-    if (progress)
-      progress(fraction);
-  };
+  const ProgressCallback tell = [&](double fraction) { progress(reached = fraction); };
   const auto waiting = [&] { tell(reached); };
-  FindAxis(devices, [&](double /*fraction*/) { waiting(); });
-
-  Report report;
   const auto missing = BeginOutput(waiting);
   report.resumedSlices = IsShared() ? m_Plan->grid->GetLargestPossibleRegion().GetSize(2) - missing.size() : 0;
   const auto shares = Share(missing, report, waiting);
   m_Timings.Add(Stage::Preparing, m_Watch.Restart());
 
   std::vector<WorkReport> own(shares.size());
-  RunShares(
-    shares,
-    [&](std::size_t index, const ProgressCallback & ownProgress) {
-      own[index] = m_Workers[index].Make(shares[index], *m_Writer, ownProgress);
-    },
-    tell);
+  std::set<std::size_t> blank;
+  try
+  {
+    RunShares(
+      shares,
+      [&](std::size_t index, const ProgressCallback & ownProgress) {
+        own[index] = m_Workers[index].Make(shares[index], *m_Writer, ownProgress);
+      },
+      tell);
+  }
+  catch (const BlankViewsFound & found)
+  {
+    blank = found.views;
+  }
   m_Timings.Add(Stage::Reconstructing, m_Watch.Restart());
+
   for (const auto & [file, stamp] : StampFiles(m_Views.GetScan()))
     if (m_Stamps[file] != stamp)
       Fail(fmt::format("'{}' changed while it was read.", file));
+  for (const auto & ofRank : Exchange(*m_Options.ranks, blank, waiting))
+    blank.merge(ofRank.get<std::set<std::size_t>>());
   static_cast<WorkReport &>(report) = SumReports(*m_Options.ranks, own, waiting);
+  return blank;
+}
+
+Reconstruction::Report Reconstruction::Run(const Devices & devices, const ProgressCallback & progress)
+{
+  double reached = 0;
+  const ProgressCallback tell = [&](double fraction) {
+    reached = std::max(reached, fraction);
+    if (progress)
+      progress(reached);
+  };
+  FindAxis(devices, [&](double /*fraction*/) { tell(0); });
+
+  Report report;
+  for (auto blank = MakeSlices(report, tell); !blank.empty(); blank = MakeSlices(report = {}, tell))
+  {
+    m_Findings.blankViews.merge(blank);
+    // Without finished slices, the output is laid out anew, with a record that names these views.
+    m_Options.resume = report.resumedSlices > 0;
+    Prepare();
+  }
+  report.badPixels.blankViews.assign(m_Findings.blankViews.begin(), m_Findings.blankViews.end());
 
   // The last chance to stop.
   tell(1);

@@ -31,10 +31,11 @@ public:
 
   const CorrectedScan & GetViews() const { return m_Views; }
 
-  /** It is final once the axis has been found. */
+  /** After FindAxis(), only blank views can change it. */
   const ReconstructionPlan & GetPlan() const { return *m_Plan; }
 
-  /** Finds what the options leave open of the axis, if anything, from a pass over the scan. Run() calls it too. */
+  /** Finds what the options leave open of the axis, if anything, from a pass over the scan, and then where the sample
+   * lies. Run() calls it too. */
   std::optional<Alignment> FindAxis(const Devices & devices, const ProgressCallback & progress = {});
 
   /** Can be called once. `progress` is called on this thread only. */
@@ -45,7 +46,12 @@ public:
 
 private:
   bool IsShared() const { return !m_Options.iteration && !m_Options.sweep; }
+  void VerifyOutputs() const;
   void Prepare();
+  std::unique_ptr<CorrectedScan> OpenSurvey() const;
+  Alignment SearchForAxis(const ProgressCallback & progress);
+  /** Gives the blank views that have turned up, in which case it has stopped early. */
+  std::set<std::size_t> MakeSlices(Report & report, const ProgressCallback & progress);
   void StartReading();
   void Employ(const Devices & devices);
   std::vector<std::size_t> BeginOutput(const std::function<void()> & waiting);
@@ -60,10 +66,12 @@ private:
   CorrectedScan m_Views;
   /** The scan's files as they were at first. */
   std::map<std::string, std::string> m_Stamps;
+  Findings m_Findings;
   std::optional<ReconstructionPlan> m_Plan;
   std::optional<MemoryModel> m_Memory;
   std::optional<VolumeWriter> m_Writer;
   std::unique_ptr<CorrectedScan> m_FirstViews;
+  std::unique_ptr<CorrectedScan> m_SurveyedViews;
   std::vector<DeviceWorker> m_Workers;
 };
 

@@ -1,5 +1,6 @@
 #include "laminoReconstructionPlan.h"
 
+#include "laminoDefaultVolume.h"
 #include "laminoSupersampling.h"
 #include "laminoVolumeGrid.h"
 
@@ -78,24 +79,51 @@ bool ReconstructionOptions::IsAxisOpen() const
   return axis.align || (!axis.center && !sweepsCenter && scan.beam.vectors.empty());
 }
 
-ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views)
-  : center(options.axis.center.value_or(views.GetStoredMiddle(0)))
+void Findings::ExpectBlank(const std::set<std::size_t> & views) const
+{
+  if (!std::includes(blankViews.begin(), blankViews.end(), views.begin(), views.end()))
+    throw BlankViewsFound{ views };
+}
+
+ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options,
+                                       const CorrectedScan & views,
+                                       const Findings & found)
+  : findings(found)
+  , sweep(options.sweep ? CountValues(*options.sweep) : SweepRange())
+  , center(options.sweep && sweep.parameter == SweepParameter::Center
+             ? sweep.GetValue(sweep.count / 2)
+             : options.axis.center.value_or(views.GetStoredMiddle(0)))
   , centerRow(options.axis.centerRow.value_or(views.GetStoredMiddle(1)))
   , geometry(views.MakeGeometry(options.axis.GetTilt(options.scan.beam), options.axis.roll, center, centerRow))
-  , sweep(options.sweep ? CountValues(*options.sweep) : SweepRange())
+  , weights(*geometry, *views.GetOutput(), found.blankViews, found.sample.value_or(SampleExtent()))
 {
   const Scan & scan = views.GetScan();
+  const ProjectionImage & stack = *views.GetOutput();
   const auto bin = static_cast<double>(options.corrections.bin) / geometry->GetMagnification();
   const Lengths voxelSize = options.voxelSize.value_or(Lengths{ { bin, bin, bin } });
-  const Lengths offset = options.offset.value_or(Lengths{ { 0, 0, ChooseHeight(options, views, *this) } });
-  auto size = options.size.value_or(GetDefaultVolumeSize(*geometry, *views.GetOutput(), ToVolumeUnit(voxelSize, scan)));
+  Lengths offset = options.offset.value_or(Lengths{ { 0, 0, ChooseHeight(options, views, *this) } });
+  DefaultVolume usual(*geometry, stack, weights, ToVolumeUnit(voxelSize, scan), ToVolumeUnit(offset, scan)[2]);
+
+  // In tomography, the chosen rows are the chosen slices.
+  const bool seeksSample = !options.size && !options.offset && !(options.sweep && options.sweep->height) &&
+                           (!options.scan.rows || IsFlatSample(*geometry)) &&
+                           DefaultVolume::MayMissSample(*geometry, stack);
+  followsSample = seeksSample && found.sample && usual.Hold(*found.sample);
+  if (followsSample)
+    offset.values[2] = usual.height / scan.GetPixelSize().value_or(1);
+  needsSurvey =
+    seeksSample || (options.iteration && options.iteration->padding != 0U) || IsAxisOffset(*geometry, stack);
+  for (std::size_t end = 0; end < 2 && options.sweep; ++end)
+    needsSurvey = needsSurvey || IsAxisOffset(*MakeGeometry(views, end * (sweep.count - 1)), stack);
+
+  auto size = options.size.value_or(usual.size);
   auto middle = ToVolumeUnit(offset, scan);
   if (options.sweep)
     size[2] = 1;
   if (options.sweep && options.sweep->height)
     middle[2] = ToVolumeUnit({ { 0, 0, *options.sweep->height }, options.sweep->heightUnit }, scan)[2];
   grid = MakeVolumeGrid(size, ToVolumeUnit(voxelSize, scan), middle);
-  matrices = geometry->ComputeViewMatrices(*views.GetOutput(), *grid);
+  matrices = geometry->ComputeViewMatrices(stack, *grid);
 
   Record text;
   views.AddTo(text);
@@ -127,7 +155,38 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options, co
     if (options.voxelSize.has_value() == isGiven)
       Add(text, "voxel-size", voxelSize);
   }
+  text.Add("found", found.searched);
+  if (followsSample)
+    text.Add("sample-heights",
+             std::array{ std::round((*found.sample->heights)[0] / scan.GetPixelSize().value_or(1)) + 0,
+                         std::round((*found.sample->heights)[1] / scan.GetPixelSize().value_or(1)) + 0 });
+  if (!options.iteration && weights.overlap)
+    text.Add("offset-axis", true);
+  settings = text.GetText();
+  ListWarnings(views);
+  text.Add("warnings", warnings);
   record = text.GetText();
+}
+
+void ReconstructionPlan::ListWarnings(const CorrectedScan & views)
+{
+  warnings = views.GetWarnings();
+  warnings.insert(warnings.end(), findings.warnings.begin(), findings.warnings.end());
+  // The weights name what the angles lack, which a solver lacks too.
+  warnings.insert(warnings.end(), weights.warnings.begin(), weights.warnings.end());
+  if (const auto & blank = findings.blankViews; !blank.empty())
+    warnings.push_back(fmt::format("{} blank views, from view {} to view {}, are left out.", blank.size(),
+                                   *blank.begin(), *blank.rbegin()));
+}
+
+Geometry::Pointer ReconstructionPlan::MakeGeometry(const CorrectedScan & views, std::size_t index) const
+{
+  const auto choose = [&](SweepParameter parameter, double own) {
+    return sweep.parameter == parameter ? sweep.GetValue(index) : own;
+  };
+  return views.MakeGeometry(choose(SweepParameter::Tilt, geometry->GetTilt()),
+                            choose(SweepParameter::Roll, geometry->GetRoll()), choose(SweepParameter::Center, center),
+                            centerRow);
 }
 
 itk::ImageRegion<3> ReconstructionPlan::FindRows(const ReconstructionOptions & options,
@@ -149,7 +208,7 @@ ReconstructionImageFilter::Pointer ReconstructionPlan::MakeFilter(
     SweepRange range = sweep;
     if (range.parameter == SweepParameter::Center)
     {
-      range.first = *views.MakeGeometry(geometry->GetTilt(), geometry->GetRoll(), sweep.first, centerRow)->GetCenter();
+      range.first = *MakeGeometry(views, 0)->GetCenter();
       range.step /= static_cast<double>(options.corrections.bin);
     }
     auto sweeper = SweepImageFilter::New();
@@ -164,6 +223,8 @@ ReconstructionImageFilter::Pointer ReconstructionPlan::MakeFilter(
   filter->SetInput(views.GetOutput());
   filter->SetGeometry(geometry);
   filter->SetVolumeGrid(grid);
+  filter->SetSampleExtent(findings.sample.value_or(SampleExtent()));
+  filter->SetSkippedViews(findings.blankViews);
   filter->UpdateOutputInformation();
   return filter;
 }

@@ -64,11 +64,36 @@ struct ReconstructionOptions
   std::shared_ptr<const Ranks> ranks = std::make_shared<Ranks>();
 };
 
+/** Blank views, as in an aborted scan, show only once they are read. The job then needs a new plan. */
+struct BlankViewsFound
+{
+  std::set<std::size_t> views;
+};
+
+/** What the views themselves have shown so far. */
+struct Findings
+{
+  /** Throws BlankViewsFound if any of these is news. */
+  void ExpectBlank(const std::set<std::size_t> & views) const;
+
+  /** Empty until they are surveyed. */
+  std::optional<SampleExtent> sample;
+  /** They are left out. */
+  std::set<std::size_t> blankViews;
+  /** What a search has replaced in the options: "center", or "axis" for the tilt and the roll too. */
+  std::string searched;
+  /** Of that search. */
+  std::vector<std::string> warnings;
+};
+
 /** What options come to for one scan, with every default filled in. */
 struct ReconstructionPlan
 {
   /** An unknown centre is taken to be the middle. */
-  ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views);
+  ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views, const Findings & found);
+
+  /** The geometry for one of a sweep's values. */
+  Geometry::Pointer MakeGeometry(const CorrectedScan & views, std::size_t index) const;
 
   /** The job as one ITK filter on `views`. `sources` gets what must live as long as it does. */
   ReconstructionImageFilter::Pointer MakeFilter(const ReconstructionOptions & options,
@@ -80,16 +105,29 @@ struct ReconstructionPlan
                                const CorrectedScan & views,
                                const itk::ImageRegion<3> & voxels) const;
 
-  /** In stored pixels. */
+  Findings findings;
+  /** In stored pixels or radians. Its count is 0 without a sweep. */
+  SweepRange sweep;
+  /** In stored pixels. A sweep of centres has its middle one here. */
   double center;
   double centerRow;
   Geometry::Pointer geometry;
+  ViewWeights weights;
+  /** Whether the result can depend on where the sample lies. */
+  bool needsSurvey = false;
   /** For a sweep, that of one slice. */
   VolumeImage::Pointer grid;
+  /** Whether the default volume had to follow the sample along z. */
+  bool followsSample = false;
   std::vector<ViewMatrix> matrices;
-  /** In stored pixels or radians. Its count is 0 without a sweep. */
-  SweepRange sweep;
+  /** Whatever makes the result doubtful, in whole sentences. */
+  std::vector<std::string> warnings;
   std::string record;
+  /** The record without the warnings, some of which only turn up on the way. */
+  std::string settings;
+
+private:
+  void ListWarnings(const CorrectedScan & views);
 };
 
 } // namespace lamino

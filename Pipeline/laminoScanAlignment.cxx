@@ -2,6 +2,8 @@
 
 #include "laminoArithmetic.h"
 
+#include <fmt/core.h>
+
 namespace lamino
 {
 namespace
@@ -20,22 +22,44 @@ Alignment AlignAsChosen(CorrectedScan & views,
                         const Device::Pointer & device,
                         const ProgressCallback & progress)
 {
-  const auto guess = views.MakeGeometry(axis.GetTilt(views.GetScanOptions().beam), axis.roll, axis.center.value_or(0),
-                                        axis.centerRow.value_or(views.GetStoredMiddle(1)));
-  if (!axis.center)
-    guess->SetCenter(std::nullopt);
   views.SetDevice(device);
   views.ObserveRingPass([progress](double /*fraction*/) {
     if (progress)
       progress(0);
   });
-  Alignment found = GeometryEstimator{ device, axis.align, [&] { return views.FindBlankViews(); }, progress }.Run(
-    views.GetOutput(), *guess);
+  const auto hint = axis.center ? std::nullopt : views.GetCenterHint();
+  const double middle = views.GetStoredMiddle(0);
+  const auto search = [&](const std::optional<double> & start) {
+    const auto guess = views.MakeGeometry(axis.GetTilt(views.GetScanOptions().beam), axis.roll, start.value_or(0),
+                                          axis.centerRow.value_or(views.GetStoredMiddle(1)));
+    if (!start)
+      guess->SetCenter(std::nullopt);
+    const bool expectsOffsetAxis =
+      views.StatesHalfAcquisition() || std::abs(start.value_or(middle) - middle) > middle / 2;
+    return GeometryEstimator{ device, axis.align, [&] { return views.FindBlankViews(); }, progress, expectsOffsetAxis }
+      .Run(views.GetOutput(), *guess);
+  };
+  Alignment found;
+  try
+  {
+    found = search(hint ? hint : axis.center);
+  }
+  catch (const Undecided & error)
+  {
+    if (!hint)
+      throw;
+    // Motors that were never calibrated give hints that are far off.
+    try
+    {
+      found = search(std::nullopt);
+    }
+    catch (const Undecided &)
+    {
+      throw Undecided(fmt::format("{} The file expects it near column {:g}.", error.GetDescription(), *hint));
+    }
+  }
   found.center = { views.ToStoredColumn(found.center.value),
                    views.ToStoredColumn(*found.center.uncertainty) - views.ToStoredColumn(0) };
-  // Most simulated scans have their axis just there.
-  if (std::abs(found.center.value - views.GetStoredMiddle(0)) < 0.05 && !axis.align)
-    found.center.value = views.GetStoredMiddle(0);
   Round(found.center, 1, 100);
   Round(found.tilt, Radians(1), 1000);
   Round(found.roll, Radians(1), 1000);
@@ -73,6 +97,15 @@ Alignment AlignScan(CorrectedScan & views,
   whole.viewStep = 1;
   CorrectedScan all(whole, views.GetCorrectionOptions());
   return AlignAsChosen(all, axis, device, progress);
+}
+
+std::vector<std::string> ListDoubts(const Alignment & found, const AxisOptions & axis)
+{
+  std::vector<std::string> doubts;
+
+  if (axis.align && !found.tilt.uncertainty && axis.tilt.value_or(0) != 0)
+    doubts.emplace_back("The views cannot decide the tilt, which stays as given.");
+  return doubts;
 }
 
 } // namespace lamino

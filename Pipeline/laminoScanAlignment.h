@@ -30,4 +30,7 @@ Alignment AlignScan(CorrectedScan & views,
                     const Device::Pointer & device,
                     const ProgressCallback & progress = {});
 
+/** What a user must know of a search that left something open, in whole sentences. */
+std::vector<std::string> ListDoubts(const Alignment & found, const AxisOptions & axis);
+
 } // namespace lamino

@@ -35,16 +35,10 @@ SlabPipeline::~SlabPipeline()
   m_Clock.Collect();
 }
 
-void SlabPipeline::RunPass(const std::vector<Region> & slabs, SlabWriter & writer, const ProgressCallback & progress)
+void SlabPipeline::RunPass(const std::vector<Region> & regions, SlabWriter & writer, const ProgressCallback & progress)
 {
-  // Blank views, as in an aborted scan, show only once they are read. The pass is then made again without them.
-  while (!TryPass(slabs, writer, progress))
-    ;
-}
-
-bool SlabPipeline::TryPass(const std::vector<Region> & regions, SlabWriter & writer, const ProgressCallback & progress)
-{
-  const ViewFilter filter(m_Device, m_Views.GetOutput(), *m_Plan.geometry, m_Options.window, m_SkippedViews);
+  const ViewFilter filter(m_Device, m_Views.GetOutput(), *m_Plan.geometry, m_Options.window, m_Plan.weights,
+                          m_Plan.findings.blankViews);
   filter.GetLast().InPlaceOn();
   filter.GetLast().AddObserver(itk::StartEvent(), [this](const auto &) { m_Clock.Enter(Stage::Filtering); });
   filter.GetLast().UpdateOutputInformation();
@@ -87,13 +81,11 @@ bool SlabPipeline::TryPass(const std::vector<Region> & regions, SlabWriter & wri
     {
       LoadBatch(filter, rows);
       if (m_LoadedBatches == batches)
-        if (auto blank = FindBlankViews(rows); std::exchange(m_SkippedViews, blank) != blank)
-          return false;
+        m_Plan.findings.ExpectBlank(FindBlankViews(rows));
     }
     else
       writer.Wait();
   }
-  return true;
 }
 
 SlabPipeline::Slab * SlabPipeline::FindSlabToAdvance(SlabWriter & writer)

@@ -28,8 +28,9 @@ public:
   SlabPipeline & operator=(const SlabPipeline &) = delete;
   ~SlabPipeline();
 
-  /** Makes these slabs from one pass over the scan, and returns once `writer` has the last. */
-  void RunPass(const std::vector<Region> & slabs, SlabWriter & writer, const ProgressCallback & progress);
+  /** Makes these slabs from one pass over the scan, and returns once `writer` has the last. It throws BlankViewsFound
+   * before any slab is finished, or not at all. */
+  void RunPass(const std::vector<Region> & regions, SlabWriter & writer, const ProgressCallback & progress);
 
 private:
   struct Batch
@@ -46,8 +47,6 @@ private:
     std::optional<Backprojector> backprojector = {};
   };
 
-  /** False if it met blank views, before any slab was finished. */
-  bool TryPass(const std::vector<Region> & regions, SlabWriter & writer, const ProgressCallback & progress);
   Slab * FindSlabToAdvance(SlabWriter & writer);
   void LoadBatch(const ViewFilter & filter, Region rows);
   void AddBatch(Slab & slab);
@@ -60,7 +59,6 @@ private:
   PartSizes m_Parts;
   DeviceClock m_Clock;
   unsigned long m_Observer;
-  std::set<std::size_t> m_SkippedViews;
   /** Views that looked blank in some rows, and have been read in all. */
   std::set<std::size_t> m_CheckedViews;
 

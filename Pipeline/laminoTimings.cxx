@@ -6,8 +6,9 @@ namespace lamino
 const char * GetStageName(Stage stage)
 {
   static constexpr std::array names{
-    "opening the scan", "starting devices",         "finding the axis", "preparing",      "reconstructing", "finishing",
-    "reading",          "uploading and correcting", "filtering",        "backprojecting", "downloading",    "writing"
+    "opening the scan", "starting devices", "finding the axis", "finding the sample",       "preparing",
+    "reconstructing",   "finishing",        "reading",          "uploading and correcting", "filtering",
+    "backprojecting",   "downloading",      "writing"
   };
   return names.at(static_cast<std::size_t>(stage));
 }

@@ -18,6 +18,7 @@ enum class Stage
   OpeningScan,
   StartingDevices,
   FindingAxis,
+  FindingSample,
   Preparing,
   Reconstructing,
   Finishing,

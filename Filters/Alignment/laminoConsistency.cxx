@@ -14,7 +14,7 @@ namespace
 // In pixels of the level. The smoothing lets views that are a few pixels apart add up like an integral.
 constexpr double Sigma = 1.2;
 constexpr float DifferenceReach = 1.5F;
-constexpr double Margin = 3;
+constexpr double RowMargin = 3;
 
 constexpr std::size_t Layers = 32;
 
@@ -26,12 +26,13 @@ using Trial = std::array<float, 8>;
 Consistency::Consistency(const ViewLevel & level,
                          const std::vector<double> & angles,
                          const std::vector<double> & weights,
-                         double centerRow,
-                         bool isTomography)
+                         const Setting & setting)
   : m_Level(level.Smooth(Sigma))
-  , m_CenterRow(level.ToOwnIndex(1, centerRow))
+  , m_CenterRow(level.ToOwnIndex(1, setting.centerRow))
   , m_RowsPerColumn(level.aspect * level.scale[0] / level.scale[1])
-  , m_IsTomography(isTomography)
+  , m_IsTomography(setting.isTomography)
+  , m_Nearness(level.scale[0] / setting.sourceDistance)
+  , m_SideMargin(setting.sideMargin)
 {
   std::vector<cl_float4> turns;
   for (std::size_t view = 0; view < angles.size(); ++view)
@@ -48,8 +49,8 @@ Consistency::Field Consistency::GetField(const AxisPose & pose) const
   const double sinRoll = std::abs(std::sin(pose[2]));
   const double middle = (halfRows - m_CenterRow) / m_RowsPerColumn / std::cos(pose[2]);
   const double axis = m_Level.ToOwnIndex(0, pose[0]) - middle * std::sin(pose[2]);
-  const double across = std::min(axis, lastColumn - axis) - Margin - DifferenceReach;
-  const double down = (halfRows - (m_IsTomography ? 0 : Margin)) / m_RowsPerColumn;
+  const double across = std::min(axis, lastColumn - axis) - m_SideMargin - DifferenceReach;
+  const double down = (halfRows - (m_IsTomography ? 0 : RowMargin)) / m_RowsPerColumn;
   // A turned rectangle that fits. Either side gives up at most half for the other.
   const double radius =
     std::min(across * cosRoll - std::min(down * sinRoll, across / 2), sinRoll > 0 ? down / sinRoll / 2 : HUGE_VAL);
@@ -83,8 +84,12 @@ Consistency::Points Consistency::Draw(const AxisPose & pose,
     // Opposite views see the same all along a ray, and on both sides of the axis.
     const double distance = reach * (isPair ? progress : std::sqrt(unit(random)));
     const double angle = isPair ? 0 : 2 * Pi * progress;
-    points[index] = { { static_cast<float>(distance * std::cos(angle)), static_cast<float>(distance * std::sin(angle)),
-                        static_cast<float>(field.middle + height), static_cast<float>(layer) } };
+    // In a cone, a point stays in the field where it is nearest to the source.
+    const double z = field.middle + height;
+    const double shrink = 1 / std::max(1 + m_Nearness * (distance * std::cos(pose[1]) + z * std::tan(pose[1])), 0.7);
+    points[index] = { { static_cast<float>(shrink * distance * std::cos(angle)),
+                        static_cast<float>(shrink * distance * std::sin(angle)), static_cast<float>(shrink * z),
+                        static_cast<float>(layer) } };
   }
   return points;
 }
@@ -132,12 +137,15 @@ std::vector<Consistency::Squares> Consistency::Measure(const std::vector<AxisPos
                              -std::sin(roll),
                              std::cos(roll) * m_RowsPerColumn,
                              std::sin(tilt),
-                             0.0 };
+                             m_Nearness };
     std::copy(values.begin(), values.end(), trials.emplace_back().begin());
   }
   const Device::Pointer & device = m_Level.pixels.GetDevice();
   const Buffer squares(device, poses.size() * count * sizeof(Squares));
-  Kernel(device, ProgramSource::Library("Alignment.cl"), "backproject_differences")
+  auto source = ProgramSource::Library("Alignment.cl");
+  if (m_Nearness > 0)
+    source.Define("CONE", 1);
+  Kernel(device, source, "backproject_differences")
     .RunShaped({ poses.size() * count }, { 64, 1, 1 }, m_Level.pixels,
                cl_int2{ { ToInt(m_Level.size[0]), ToInt(m_Level.size[1]) } }, m_Turns, ToInt(m_Level.size[2]),
                UploadTable(device, trials), ToInt(trials.size()), UploadTable(device, points), ToInt(count),

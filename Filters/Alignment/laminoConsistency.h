@@ -12,7 +12,7 @@ using AxisPose = std::array<double, 3>;
  *
  * The rays through a point over a full turn form a cone, and a view's slope along its rows is the derivative round that
  * cone. So under the right pose the slopes add up to zero at every point that all views see, whatever lies outside the
- * field of view. At tilt 0, two opposite views are enough. */
+ * field of view. That holds in a cone beam too. In a parallel one at tilt 0, two opposite views are enough. */
 class Consistency
 {
 public:
@@ -26,12 +26,22 @@ public:
     float curvature;
   };
 
-  /** With `isTomography`, the tilt and roll stay at 0, and so rows near the edge are as good as any. */
+  /** What stays the same for all poses. */
+  struct Setting
+  {
+    double centerRow;
+    /** The tilt and roll stay at 0, and so rows near the edge are as good as any. */
+    bool isTomography;
+    /** From the source to the detector, in columns of the original stack. */
+    double sourceDistance = HUGE_VAL;
+    /** Columns of the level to keep clear of the left and right edge, which the smoothing bends. */
+    double sideMargin = 3;
+  };
+
   Consistency(const ViewLevel & level,
               const std::vector<double> & angles,
               const std::vector<double> & weights,
-              double centerRow,
-              bool isTomography);
+              const Setting & setting);
 
   const ViewLevel & GetLevel() const { return m_Level; }
 
@@ -64,6 +74,9 @@ private:
   /** Rows per length of a column. */
   double m_RowsPerColumn;
   bool m_IsTomography;
+  /** 1 over the source's distance, in columns of the level. */
+  double m_Nearness;
+  double m_SideMargin;
 };
 
 } // namespace lamino

@@ -2,8 +2,10 @@
 
 #include "laminoArithmetic.h"
 
+#include "laminoOverlapMatch.h"
 #include "laminoPoseSearch.h"
 #include "laminoSeam.h"
+#include "laminoSeamMatch.h"
 #include "laminoViewShares.h"
 
 #include <fmt/core.h>
@@ -17,6 +19,8 @@ namespace
 
 /** Fewer rows than this cannot show the tilt or the roll. */
 constexpr std::size_t EnoughRows = 24;
+/** Less is tomography. */
+constexpr double LeastTilt = Radians(0.1);
 
 bool HasRows(std::size_t rows, bool keepsRows)
 {
@@ -71,7 +75,7 @@ struct Attempt
   /** Two sums of views that face each other. */
   Consistency Compare(const ViewLevel & pair) const
   {
-    return { pair.RemoveStripes(2), { 0, Pi }, { 1, 1 }, centerRow, !needsRows };
+    return { pair.RemoveStripes(2), { 0, Pi }, { 1, 1 }, { setting.centerRow, setting.isTomography } };
   }
 
   std::optional<PoseFit> OverFullTurn(const Geometry & guess, const std::vector<double> & shares) const
@@ -81,14 +85,23 @@ struct Attempt
     for (const ViewLevel & level : search.levels)
       level.Subtract(means[level.size[0]] = level.Combine({ shares }));
     const auto prepare = [&](const ViewLevel & level) {
-      return Consistency(level, guess.GetAngles(), shares, centerRow, !needsRows);
+      return Consistency(level, guess.GetAngles(), shares, setting);
     };
     const auto & coarsest = search.levels.back().size;
     const bool isSparse = coarsest[2] < 2 * coarsest[0] && coarsest[1] >= EnoughRows / 2;
-    if (!guess.IsCone() && (moves || isSparse))
+    // In tomography the edges are quick to try, and a search of the middle is slowest when it finds nothing.
+    const bool edgesComeFirst = expectsOffsetAxis || std::abs(start[1]) < LeastTilt;
+    auto atEdge = moves && edgesComeFirst ? NearEdges(guess, shares) : std::nullopt;
+    if (atEdge && (expectsOffsetAxis || atEdge->significanceInOneRow > OfMovingViews.beyondDoubt))
+      return atEdge;
+    if (moves || isSparse)
       if (auto fit = search.Run(prepare, start, { true, findsRoll, findsRoll }, moves ? OfMovingViews : OfSparseViews))
         return fit;
-    if (!guess.IsCone() && moves && findsRoll && start[1] != 0)
+    if (moves && !edgesComeFirst)
+      atEdge = NearEdges(guess, shares);
+    if (atEdge)
+      return atEdge;
+    if (moves && findsRoll && start[1] != 0)
       if (const auto other =
             search.Run(prepare, { start[0], -start[1], start[2] }, { true, true, true }, OfMovingViews))
         throw Undecided(
@@ -102,6 +115,40 @@ struct Attempt
       OfStillImage);
   }
 
+  /** An offset axis, where opposite views overlap by less than half of the detector. */
+  std::optional<PoseFit> NearEdges(const Geometry & guess, const std::vector<double> & shares) const
+  {
+    const ViewLevel & finest = search.levels.front();
+    Consistency::Setting tight = setting;
+    tight.sideMargin = 1;
+    const auto prepare = [&](const ViewLevel & level) { return Consistency(level, guess.GetAngles(), shares, tight); };
+    const auto fitNear = [&](double center, double range, bool findsAll) {
+      return PoseSearch{ search.levels, range, search.progress }.Run(prepare, { center, start[1], start[2] },
+                                                                     { true, findsAll, findsAll }, OfOverlap);
+    };
+
+    const double width = finest.scale[0] * static_cast<double>(finest.size[0]);
+    std::optional<PoseFit> best;
+    if (std::abs(start[1]) < LeastTilt)
+    {
+      best = MatchOverlap(finest, guess.GetAngles(), shares, setting.sourceDistance);
+      const double middleRow = finest.first[1] + finest.scale[1] * static_cast<double>(finest.size[1] - 1) / 2;
+      if (best)
+        best->pose[0] += std::tan(start[2]) * (middleRow - setting.centerRow) / finest.aspect;
+    }
+    else
+      for (const double place : { 0.12, 0.88 })
+        if (const auto fit = fitNear(finest.first[0] + place * width, 0.12 * width, false);
+            fit && (!best || fit->significanceInOneRow > best->significanceInOneRow))
+          best = fit;
+
+    // A narrow overlap may be too short a lever for the angles.
+    if (const auto all = best && findsRoll ? fitNear(best->pose[0], 0.02 * width, true) : std::nullopt;
+        all && all->uncertainty[1] < Radians(1))
+      return all;
+    return best;
+  }
+
   std::optional<PoseFit> AtSeam(const Seam & seam, const std::vector<double> & shares)
   {
     // Detail that moves by more than a pixel or two across the seam would not meet itself there.
@@ -112,17 +159,31 @@ struct Attempt
       search.levels.erase(search.levels.begin());
     if (!seam.IsClosed() || getMotion(search.levels.front()) > 3)
       throw Undecided("The axis can only be found from a half turn or more, in small steps.");
-    const auto prepare = [&](const ViewLevel & level) {
-      const ViewLevel pair = level.Combine(seam.GetWeights(level.size[0]));
+    // Views stand in for each other while the sample's rim moves by no more than `motion` pixels.
+    const auto makePair = [&](const ViewLevel & level, double motion, std::size_t fewest) {
+      ViewLevel pair = level.Combine(seam.GetWeights(2 * motion / static_cast<double>(level.size[0]), fewest));
       // Each of the two is a sum of five views.
       std::vector<double> five = shares;
       std::transform(five.begin(), five.end(), five.begin(), [](double share) { return 5 * share; });
       const ViewLevel stripes = level.Combine({ five });
       stripes.Subtract(stripes.RemoveStripes(static_cast<std::size_t>(std::ceil(4 / level.scale[0]))));
       pair.Subtract(stripes);
-      return Compare(pair);
+      return pair;
     };
-    auto fit = ByMirror(prepare, moves ? OfMovingSeam : OfStillImage);
+    std::optional<PoseFit> match;
+    for (auto level = search.levels.begin(); level != search.levels.end() && moves && !match; ++level)
+      match = MatchSeam(makePair(*level, 1.2, 2), start[0], search.range);
+    if (match)
+    {
+      start[0] = match->pose[0];
+      search.range /= 10;
+    }
+    // Fine detail does not outlast the smoothing that a fit of the roll needs.
+    auto fit = match && !findsRoll && start[2] == 0
+                 ? match
+                 : ByMirror([&](const ViewLevel & level) { return Compare(makePair(level, 3, 3)); },
+                            moves ? OfMovingSeam : OfStillImage);
+    fit = fit || start[2] != 0 ? fit : match;
     if (const ViewLevel & finest = search.levels.front(); fit)
       fit->uncertainty[0] = std::hypot(fit->uncertainty[0], 0.05 * std::pow(getMotion(finest), 2) * finest.scale[0]);
     return fit;
@@ -133,15 +194,17 @@ struct Attempt
                                   const Demand & demand) const
   {
     auto fit = search.Run(prepare, { start[0], 0, start[2] }, { true, false, findsRoll }, demand);
-    return fit && (moves || (mayConfirm && std::abs(fit->pose[0] - start[0]) < 0.5)) ? fit : std::nullopt;
+    if (!fit || moves)
+      return fit;
+    return mayConfirm && std::abs(std::exchange(fit->pose[0], start[0]) - start[0]) < 0.5 ? fit : std::nullopt;
   }
 
   PoseSearch search;
   AxisPose start;
-  double centerRow;
+  Consistency::Setting setting;
   bool findsRoll;
-  bool needsRows;
   bool mayConfirm;
+  bool expectsOffsetAxis;
   bool moves = false;
 };
 
@@ -162,7 +225,7 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
   if (guess.GetVectors())
     throw Undecided("Vectors have no axis to find.");
   const auto [center, centerRow] = guess.GetCenterOn(whole);
-  const bool isTomography = std::abs(guess.GetTilt()) < Radians(0.1);
+  const bool isTomography = std::abs(guess.GetTilt()) < LeastTilt;
   const bool findsRoll = findsTiltAndRoll && whole.GetSize(1) >= EnoughRows;
   const bool needsRows = findsRoll || !isTomography || guess.GetRoll() != 0;
   const auto report = [&](double from, double to) {
@@ -175,10 +238,11 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
   Attempt attempt{ { LoadLevels(device ? device : Device::GetDefault(), views, needsRows, report(0, 0.6)), range,
                      report(0.6, 1) },
                    { center, guess.GetTilt(), guess.GetRoll() },
-                   centerRow,
+                   { centerRow, !needsRows,
+                     guess.IsCone() ? guess.GetConeBeam()->sourceToDetector / views->GetSpacing()[0] : HUGE_VAL },
                    findsRoll,
-                   needsRows,
-                   !findsTiltAndRoll };
+                   !findsTiltAndRoll && !expectsOffsetAxis,
+                   expectsOffsetAxis };
 
   constexpr double bridgedGap = Radians(20);
   const std::vector<double> & angles = guess.GetAngles();
@@ -195,8 +259,14 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
                     "the sample in view, and are the angles right?");
   const Alignment alignment = ToAlignment(*fit, attempt.start);
   if (findsTiltAndRoll && !isTomography && !(alignment.tilt.uncertainty.value_or(HUGE_VAL) < Radians(1)))
-    throw Undecided(
-      "The views cannot decide the tilt. That needs a parallel beam, a good guess, 24 rows, and detail off the axis.");
+  {
+    // The centre alone is all that a cone's mean view or a narrow overlap shows.
+    const bool isOffset = std::abs((alignment.center.value - static_cast<double>(whole.GetIndex(0))) /
+                                     static_cast<double>(whole.GetSize(0)) -
+                                   0.5) > 0.25;
+    if (alignment.tilt.uncertainty || !(guess.IsCone() || isOffset))
+      throw Undecided("The views cannot decide the tilt. That needs a good guess, 24 rows, and detail off the axis.");
+  }
   return alignment;
 }
 

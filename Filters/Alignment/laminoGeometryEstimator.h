@@ -51,6 +51,8 @@ struct GeometryEstimator
   std::function<std::set<std::size_t>()> findBlankViews;
   /** Optional. Gets the fraction done, and may throw to stop. */
   std::function<void(double)> progress;
+  /** The scan is said to be a half acquisition, so the detector's edges are tried first. */
+  bool expectsOffsetAxis = false;
 };
 
 } // namespace lamino

@@ -8,7 +8,6 @@ std::optional<PoseFit> PoseSearch::Run(const std::function<Consistency(const Vie
                                        const std::array<bool, 3> & isFree,
                                        const Demand & demand) const
 {
-  constexpr double beyondDoubt = 4;
   std::optional<PoseFit> best;
   std::vector<double> doubtful;
   for (auto level = levels.rbegin(); level != levels.rend(); ++level)
@@ -26,7 +25,7 @@ std::optional<PoseFit> PoseSearch::Run(const std::function<Consistency(const Vie
       continue;
     // Stripes that drift can fit by chance, but not at one place in two levels.
     const auto agrees = [&](double center) { return std::abs(center - fit.pose[0]) < 0.3 * level->scale[0]; };
-    if (!best && levels.size() > 1 && fit.significanceInOneRow < beyondDoubt &&
+    if (!best && levels.size() > 1 && fit.significanceInOneRow < demand.beyondDoubt &&
         std::none_of(doubtful.begin(), doubtful.end(), agrees))
       doubtful.push_back(fit.pose[0]);
     // A coarse level hides errors that its own scatter does not show.

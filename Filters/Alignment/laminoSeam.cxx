@@ -22,16 +22,16 @@ Seam::Seam(const std::vector<double> & angles, const std::set<std::size_t> & ski
   m_IsClosed = m_Views.size() >= 8 && arc.span * (1 + 3 / static_cast<double>(m_Views.size())) >= Pi;
 }
 
-void Seam::AddView(double at, std::size_t width, std::vector<double> & weights) const
+void Seam::AddView(double at, double reach, std::size_t fewest, std::vector<double> & weights) const
 {
   auto views = m_Views;
   for (auto & [angle, view] : views)
     angle -= at;
   std::sort(views.begin(), views.end(),
             [](const auto & left, const auto & right) { return std::abs(left.first) < std::abs(right.first); });
-  // A straight line through the nearest views, as long as the sample's rim moves by no more than a few pixels.
-  std::size_t count = 3;
-  while (count < views.size() && std::abs(views[count].first) * static_cast<double>(width) / 2 < 3)
+  // A straight line through the nearest views.
+  std::size_t count = fewest;
+  while (count < views.size() && std::abs(views[count].first) < reach)
     ++count;
   views.resize(count);
   double mean = 0;
@@ -44,13 +44,13 @@ void Seam::AddView(double at, std::size_t width, std::vector<double> & weights) 
     weights[view] += 1 / static_cast<double>(count) - mean * (angle - mean) / spread;
 }
 
-std::vector<std::vector<double>> Seam::GetWeights(std::size_t width) const
+std::vector<std::vector<double>> Seam::GetWeights(double reach, std::size_t fewest) const
 {
   std::vector<std::vector<double>> weights(2, std::vector<double>(m_Count));
   // A sample may be out of view at any one angle.
   for (const double place : { -0.4, -0.2, 0.0, 0.2, 0.4 })
     for (std::size_t side = 0; side < 2; ++side)
-      AddView(place * m_Overlap + Pi * static_cast<double>(side), width, weights[side]);
+      AddView(place * m_Overlap + Pi * static_cast<double>(side), reach, fewest, weights[side]);
   return weights;
 }
 

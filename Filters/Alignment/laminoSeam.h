@@ -19,11 +19,12 @@ public:
   /** How far the views on either side of the seam are apart, in radians. */
   double GetGap() const { return m_Gap; }
 
-  /** The weight of each view in two sums of views that are just opposite, for a detector of this many columns. */
-  std::vector<std::vector<double>> GetWeights(std::size_t width) const;
+  /** The weight of each view in two sums of views that are just opposite, from views up to `reach` radians away, or
+   * else from the `fewest` nearest. */
+  std::vector<std::vector<double>> GetWeights(double reach, std::size_t fewest) const;
 
 private:
-  void AddView(double at, std::size_t width, std::vector<double> & weights) const;
+  void AddView(double at, double reach, std::size_t fewest, std::vector<double> & weights) const;
 
   /** Each view's angle from the first of the two, and its index. */
   std::vector<std::pair<double, std::size_t>> m_Views;

@@ -71,9 +71,18 @@ void SweepImageFilter::GenerateData()
   const auto region = GetOutput()->GetRequestedRegion();
   const auto stack = GetInput()->GetLargestPossibleRegion();
   const bool isCone = GetGeometry()->IsCone();
-  const bool sharesFilter = !isCone && m_Range.parameter != SweepParameter::Roll;
+  const ViewWeights firstWeights = WeighViews(*MakeGeometry(region.GetIndex(2)));
+  bool sharesFilter = !isCone && m_Range.parameter != SweepParameter::Roll;
+  bool spansRows = m_Range.parameter == SweepParameter::Roll;
+  for (std::size_t slice = 0; slice < region.GetSize(2); ++slice)
+  {
+    const ViewWeights weights = WeighViews(*MakeGeometry(region.GetIndex(2) + slice));
+    sharesFilter = sharesFilter && weights.FilterAlike(firstWeights);
+    spansRows = spansRows || weights.partners;
+  }
   // Centres differ by a shift along the rows, so all their slices are one slanted volume.
-  const bool isOneVolume = m_Range.parameter == SweepParameter::Center && !isCone && GetRaysPerVoxelDimension() == 1;
+  const bool isOneVolume =
+    m_Range.parameter == SweepParameter::Center && sharesFilter && GetRaysPerVoxelDimension() == 1;
   auto voxels = region;
   voxels.SetIndex(2, 0);
   voxels.SetSize(2, isOneVolume ? region.GetSize(2) : 1);
@@ -92,21 +101,24 @@ void SweepImageFilter::GenerateData()
       matrices[view][1][2] = 0;
     }
     allMatrices.insert(allMatrices.end(), matrices.begin(), matrices.end());
-    const ViewFilter filter = sharesFilter && !parts.empty()
-                                ? parts.back().filter
-                                : ViewFilter(device, GetInput(), *geometry, GetWindow(), GetSkippedViews());
+    const ViewFilter filter = sharesFilter && !parts.empty() ? parts.back().filter
+                                                             : ViewFilter(device, GetInput(), *geometry, GetWindow(),
+                                                                          WeighViews(*geometry), GetSkippedViews());
     filter.GetLast().UpdateOutputInformation();
-    parts.push_back({ { device, matrices, voxels, { stack, GetRaysPerVoxelDimension(), true } },
-                      filter,
-                      { device, partBytes },
-                      geometry->GetTilt() });
+    parts.push_back(
+      { { device,
+          matrices,
+          voxels,
+          { filter.GetLast().GetOutput()->GetLargestPossibleRegion(), GetRaysPerVoxelDimension(), true } },
+        filter,
+        { device, partBytes },
+        geometry->GetTilt() });
     parts.back().voxels.FillWithZeros();
   }
 
-  // With a ramp for each roll, all ask for the same views, so that those are read once.
-  auto batch = m_Range.parameter == SweepParameter::Roll
-                 ? stack
-                 : CropToNeededRows(stack, allMatrices, EncloseSamples(voxels, GetRaysPerVoxelDimension()));
+  // All ramps ask for the same rows, so that those are read once.
+  auto batch =
+    spansRows ? stack : CropToNeededRows(stack, allMatrices, EncloseSamples(voxels, GetRaysPerVoxelDimension()));
   const std::size_t perBatch = ChooseViewsPerBatch(device->GetInfo(), stack.GetSize());
   for (std::size_t first = 0; first < stack.GetSize(2); first += perBatch)
   {
@@ -115,13 +127,17 @@ void SweepImageFilter::GenerateData()
     {
       Part & part = parts[index];
       batch.SetIndex(2, stack.GetIndex(2) + static_cast<long>(first));
-      part.filter.GetLast().GetOutput()->SetRequestedRegion(batch);
+      ProjectionImage * output = part.filter.GetLast().GetOutput();
+      auto own = batch;
+      own.SetIndex(0, output->GetLargestPossibleRegion().GetIndex(0));
+      own.SetSize(0, output->GetLargestPossibleRegion().GetSize(0));
+      output->SetRequestedRegion(own);
       part.filter.GetLast().UpdateOnDevice();
-      const Buffer filtered = GetPixelsOnDevice(device, part.filter.GetLast().GetOutput(), batch);
+      const Buffer filtered = GetPixelsOnDevice(device, output, own);
       if (!sharesFilter)
-        part.filter.GetLast().GetOutput()->ReleaseData();
-      batch.SetIndex(2, static_cast<long>(first));
-      part.backprojector.Add(filtered, batch, part.voxels, [](double) {});
+        output->ReleaseData();
+      own.SetIndex(2, static_cast<long>(first));
+      part.backprojector.Add(filtered, own, part.voxels, [](double) {});
       ReportQueuedProgress(part.voxels, static_cast<double>(first * parts.size() + (index + 1) * batch.GetSize(2)) /
                                           static_cast<double>(stack.GetSize(2) * parts.size()));
     }
@@ -140,23 +156,11 @@ void SweepImageFilter::GenerateData()
 
 std::array<double, 2> SweepImageFilter::ChooseScoredRing() const
 {
-  const auto stack = GetInput()->GetLargestPossibleRegion();
-  const auto & pixelSize = GetInput()->GetSpacing();
-  const auto getRoom = [&](unsigned int axis, std::optional<double> position, double shift) {
-    const double half = static_cast<double>(stack.GetSize(axis)) / 2;
-    const double middle = static_cast<double>(stack.GetIndex(axis)) + half - 0.5;
-    return half * pixelSize[axis] - std::abs((position.value_or(middle) - middle) * pixelSize[axis] + shift);
-  };
   double radius = HUGE_VAL;
   for (const std::size_t index : { std::size_t{ 0 }, m_Range.count - 1 })
-  {
-    const auto geometry = MakeGeometry(index);
-    const double rows =
-      getRoom(1, geometry->GetCenterRow(), GetOutput()->GetOrigin()[2] * std::cos(geometry->GetTilt()));
-    radius = std::min({ radius, getRoom(0, geometry->GetCenter(), 0), rows / std::abs(std::sin(geometry->GetTilt())) });
-  }
+    radius = std::min(radius, FindSeenRadius(MakeGeometry(index)->ComputeViewMatrices(*GetInput()),
+                                             GetInput()->GetLargestPossibleRegion(), GetOutput()->GetOrigin()[2]));
   // A stripe on the axis gathers into a sharp point, and the field's edge is sharp too.
-  radius /= GetGeometry()->GetMagnification();
   return { 0.05 * radius, 0.95 * radius };
 }
 

@@ -16,6 +16,13 @@ void ForEachElement(const char * kernel, const Buffer & first, const TArguments 
     .Run({ count }, count, first, arguments...);
 }
 
+/** An index, offset or size of three dimensions, for a kernel. */
+template <typename TValues>
+cl_int4 ToInts(const TValues & values)
+{
+  return { { ToInt(values[0]), ToInt(values[1]), ToInt(values[2]), 0 } };
+}
+
 double GetDotProduct(const Buffer & first, const Buffer & second);
 double FindLargest(const Buffer & values);
 

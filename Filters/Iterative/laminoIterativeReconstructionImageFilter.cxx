@@ -1,6 +1,7 @@
 #include "laminoIterativeReconstructionImageFilter.h"
 
 #include "laminoElementwise.h"
+#include "laminoSurroundings.h"
 #include "laminoViewBatches.h"
 
 #include <fmt/format.h>
@@ -44,29 +45,49 @@ void IterativeReconstructionImageFilter::GenerateOutputInformation()
                        fmt::join(image->GetLargestPossibleRegion().GetSize(), " x "), fmt::join(size, " x ")));
 }
 
-void IterativeReconstructionImageFilter::VerifyRoom(const Problem & problem) const
+void IterativeReconstructionImageFilter::VerifyRoom(const Problem & problem, double extraBytes) const
 {
   const auto maskBytes =
     static_cast<double>(GetSinogramMask() != nullptr ? problem.stack.GetNumberOfPixels() * sizeof(float) : 0);
   Method::VerifyRoom(GetDevice()->GetInfo(), m_Options.algorithm, problem.stack.GetSize(), problem.grid.GetSize(),
-                     maskBytes);
+                     maskBytes + extraBytes);
 }
 
-std::pair<double, double> IterativeReconstructionImageFilter::MeasureSlant() const
+Buffer IterativeReconstructionImageFilter::Gather(const VolumeImage * image, const itk::ImageRegion<3> & region)
 {
-  const double thickness =
-    static_cast<double>(GetOutput()->GetLargestPossibleRegion().GetSize(2)) * GetOutput()->GetSpacing()[2];
-  const double tilt = GetGeometry()->GetVectors() ? 0 : std::abs(GetGeometry()->GetTilt());
-  return { thickness / std::sin(tilt), thickness / std::tan(tilt) / GetOutput()->GetSpacing()[0] };
+  if (image == nullptr)
+    return {};
+  return GatherViews(GetDevice(), const_cast<VolumeImage *>(image), region, image->GetLargestPossibleRegion().GetSize(),
+                     [&](double /*fraction*/) { ReportProgress(0); });
+}
+
+Buffer IterativeReconstructionImageFilter::GatherLineIntegrals(const itk::ImageRegion<3> & region)
+{
+  Buffer views = Gather(GetInput(), region);
+  const std::vector<float> blank(region.GetSize(0) * region.GetSize(1), NAN);
+  const std::size_t bytes = blank.size() * sizeof(float);
+  const auto first = static_cast<std::size_t>(region.GetIndex(2) - GetInput()->GetLargestPossibleRegion().GetIndex(2));
+  for (const std::size_t view : GetSkippedViews())
+    if (view >= first && view < first + region.GetSize(2))
+      CopyBytes(UploadTable(GetDevice(), blank), 0, views, (view - first) * bytes, bytes);
+  return views;
+}
+
+Buffer IterativeReconstructionImageFilter::MeasureLengths(const std::vector<ViewMatrix> & matrices,
+                                                          const itk::ImageRegion<3> & grid,
+                                                          const VolumeImage::SpacingType & spacing,
+                                                          const itk::ImageRegion<3> & stack) const
+{
+  const Buffer ones(GetDevice(), grid.GetNumberOfPixels() * sizeof(float));
+  ForEachElement("indicate", ones, Buffer());
+  Buffer lengths(GetDevice(), stack.GetNumberOfPixels() * sizeof(float));
+  RayProjector(GetDevice(), matrices, grid, spacing, stack, 1).Project(ones, lengths);
+  return lengths;
 }
 
 bool IterativeReconstructionImageFilter::IsSampleWider(const Problem & problem) const
 {
-  const auto & grid = GetOutput()->GetLargestPossibleRegion();
-  const Buffer ones(GetDevice(), grid.GetNumberOfPixels() * sizeof(float));
-  ForEachElement("indicate", ones, Buffer());
-  const Buffer outer(GetDevice(), problem.sinogram.GetSize());
-  RayProjector(GetDevice(), problem.matrices, grid, problem.spacing, problem.stack, 1).Project(ones, outer);
+  const Buffer outer = MeasureLengths(problem.matrices, problem.grid, problem.spacing, problem.stack);
   const Buffer data(GetDevice(), problem.sinogram.GetSize());
   ForEachElement("mark_outer_rays", outer, problem.sinogram, problem.sinogramMask, ToInt(problem.stack.GetSize(0)),
                  data);
@@ -81,60 +102,107 @@ Buffer IterativeReconstructionImageFilter::Reframe(const Buffer & voxels,
                                                    const itk::ImageRegion<3> & from,
                                                    const itk::ImageRegion<3> & to) const
 {
-  const auto toVector = [](const auto & values) {
-    return cl_int4{ { ToInt(values[0]), ToInt(values[1]), ToInt(values[2]), 0 } };
-  };
   Buffer result(GetDevice(), to.GetNumberOfPixels() * sizeof(float));
   Kernel(GetDevice(), GetSolverSource(GetDevice()->GetInfo()), "reframe")
-    .RunShaped({ to.GetSize(0), to.GetSize(1), to.GetSize(2) }, { 64, 4, 1 }, voxels, toVector(from.GetSize()),
-               toVector(to.GetIndex() - from.GetIndex()), result, toVector(to.GetSize()));
+    .RunShaped({ to.GetSize(0), to.GetSize(1), to.GetSize(2) }, { 64, 4, 1 }, voxels, ToInts(from.GetSize()),
+               ToInts(to.GetIndex() - from.GetIndex()), result, ToInts(to.GetSize()));
   return result;
+}
+
+void IterativeReconstructionImageFilter::DiscountContinuedSlices(const SolverDomain & domain,
+                                                                 const Problem & problem) const
+{
+  // Only a ray's place along z matters, so cells do for voxels.
+  const std::array cell{ static_cast<double>(domain.cell[0]), static_cast<double>(domain.cell[1]), 1.0 };
+  const auto getLengths = [&](const itk::ImageRegion<3> & region) {
+    auto matrices = problem.matrices;
+    for (ViewMatrix & matrix : matrices)
+      matrix = Coarsen(Rebase(matrix, GetCorners(region)[0], {}), cell, { 1, 1 });
+    auto spacing = problem.spacing;
+    auto size = region.GetSize();
+    for (unsigned int axis = 0; axis < 2; ++axis)
+    {
+      spacing[axis] *= cell[axis];
+      size[axis] = DivideRoundingUp(size[axis], domain.cell[axis]);
+    }
+    return MeasureLengths(matrices, size, spacing, problem.stack);
+  };
+  ForEachElement("scale_by_ratio", problem.sinogram, getLengths(domain.whole), getLengths(domain.continued));
+}
+
+void IterativeReconstructionImageFilter::SubtractSurroundings(const SolverDomain & domain, Problem & problem)
+{
+  auto views = domain.isTilted ? GetInput()->GetLargestPossibleRegion() : problem.stack;
+  Surroundings surroundings(GetDevice(), domain, problem, views);
+  // Meanwhile, the fine problem has only its own arrays.
+  const double idleBytes = Method::CountBytes(m_Options.algorithm, problem.stack.GetSize(), problem.grid.GetSize()) / 2;
+  VerifyRoom(problem, std::max(surroundings.CountBytes() - idleBytes, 0.0));
+
+  const std::size_t total = views.GetSize(2);
+  if (views == problem.stack)
+    surroundings.AddViews(problem.sinogram, problem.sinogramMask, 0, total);
+  else
+    for (std::size_t first = 0, perBatch = ChooseViewsPerBatch(GetDevice()->GetInfo(), views.GetSize()); first < total;
+         first += perBatch)
+    {
+      views.SetIndex(2, problem.stack.GetIndex(2) + static_cast<long>(first));
+      views.SetSize(2, std::min(perBatch, total - first));
+      surroundings.AddViews(GatherLineIntegrals(views), Gather(GetSinogramMask(), views), first, views.GetSize(2));
+    }
+
+  surroundings.Solve(problem, m_Options, [&] { ReportProgress(0); });
+  if (GetInitialVolume() == nullptr)
+    surroundings.Start(problem);
+  surroundings.SubtractFrom(problem, m_Options.sinogramFactor);
 }
 
 void IterativeReconstructionImageFilter::GenerateData()
 {
-  const auto device = GetDevice();
   const auto grid = GetOutput()->GetLargestPossibleRegion();
-  const auto gather = [&](const VolumeImage * image, const itk::ImageRegion<3> & region) {
-    return GatherViews(device, const_cast<VolumeImage *>(image), region, image->GetLargestPossibleRegion().GetSize(),
-                       [&](double /*fraction*/) { ReportProgress(0); });
-  };
   Problem problem;
   problem.matrices = GetGeometry()->ComputeViewMatrices(*GetInput(), *GetOutput());
   problem.grid = grid;
   problem.spacing = GetOutput()->GetSpacing();
   VerifyProjectable(problem.matrices, grid);
   problem.stack = CropToNeededRows(GetInput()->GetLargestPossibleRegion(), problem.matrices, grid);
-  VerifyRoom(problem);
-  problem.sinogram = gather(GetInput(), problem.stack);
-  if (GetSinogramMask() != nullptr)
-    problem.sinogramMask = gather(GetSinogramMask(), problem.stack);
-  const std::vector<float> blank(problem.stack.GetSize(0) * problem.stack.GetSize(1), NAN);
-  for (const std::size_t view : GetSkippedViews())
-    CopyBytes(UploadTable(device, blank), 0, problem.sinogram, view * blank.size() * sizeof(float),
-              blank.size() * sizeof(float));
+  VerifyRoom(problem, 0);
 
-  // Every ray through the volume should stay in the padded one while it is at the volume's heights. Rays that do not
-  // would pile up there what they met further out.
-  const auto [depth, slant] = MeasureSlant();
-  const double most = static_cast<double>(std::max(grid.GetSize(0), grid.GetSize(1))) / 2;
-  m_UsedPadding = m_Padding
-                    ? *m_Padding
-                    : (IsSampleWider(problem) ? static_cast<std::size_t>(std::ceil(std::min(slant + 2, most))) : 0);
-  problem.grid.PadByRadius(itk::Size<3>{ { m_UsedPadding, m_UsedPadding, 0 } });
-  problem.shortestRay =
-    static_cast<double>(m_UsedPadding) >= slant ? (GetGeometry()->IsCone() ? 0.8 : 0.97) * depth : 0;
-  VerifyRoom(problem);
+  problem.sinogram = GatherLineIntegrals(problem.stack);
+  problem.sinogramMask = Gather(GetSinogramMask(), problem.stack);
+  InvokeEvent(itk::InitializeEvent());
+
+  const SolverDomain domain = m_Padding == 0U ? SolverDomain(grid)
+                                              : SolverDomain(*GetGeometry(), *GetInput(), *GetOutput(),
+                                                             GetSampleExtent(), IsSampleWider(problem), m_Padding);
+  problem.grid = domain.padded;
+  m_ModelledSize = domain.whole.GetSize();
+  m_UsedPadding = 0;
+  for (unsigned int axis = 0; axis < 2; ++axis)
+    m_UsedPadding =
+      std::max<long>({ static_cast<long>(m_UsedPadding), grid.GetIndex(axis) - problem.grid.GetIndex(axis),
+                       problem.grid.GetUpperIndex()[axis] - grid.GetUpperIndex()[axis] });
+  VerifyRoom(problem, 0);
+
   const auto take = [&](const VolumeImage * image) {
-    return Reframe(gather(image, image->GetLargestPossibleRegion()), grid, problem.grid);
+    return Reframe(Gather(image, image->GetLargestPossibleRegion()), grid, problem.grid);
   };
-  problem.volume = GetInitialVolume() != nullptr ? take(GetInitialVolume())
-                                                 : MakeZeros(device, problem.grid.GetNumberOfPixels() * sizeof(float));
+  problem.volume = GetInitialVolume() != nullptr
+                     ? take(GetInitialVolume())
+                     : MakeZeros(GetDevice(), problem.grid.GetNumberOfPixels() * sizeof(float));
   if (GetVolumeMask() != nullptr)
     problem.volumeMask = take(GetVolumeMask());
 
+  if (domain.continued != domain.whole)
+    DiscountContinuedSlices(domain, problem);
+  SolverOptions options = m_Options;
+  if (domain.HasSurroundings())
+  {
+    SubtractSurroundings(domain, problem);
+    options.sinogramFactor = 1;
+  }
+
   m_Iteration = 0;
-  Method::Solve(problem, m_Options, [&](std::size_t iteration, double residual) {
+  Method::Solve(problem, options, [&](std::size_t iteration, double residual) {
     m_Iteration = iteration;
     m_Residual = residual;
     InvokeEvent(itk::IterationEvent());

@@ -2,13 +2,15 @@
 
 #include "laminoMethod.h"
 #include "laminoReconstructionImageFilter.h"
+#include "laminoSolverDomain.h"
 
 namespace lamino
 {
 
 /** Reconstructs a volume by SIRT, SART, CGLS or total variation, in any geometry. See docs/iterative.md.
  *
- * It invokes itk::IterationEvent after each iteration. The whole problem must fit on the device. */
+ * It also models the parts of the sample that the volume's rays cross outside it. It invokes itk::InitializeEvent once
+ * it has read the views, and itk::IterationEvent after each iteration. The whole problem must fit on the device. */
 class IterativeReconstructionImageFilter : public ReconstructionImageFilter
 {
 public:
@@ -33,13 +35,16 @@ public:
   itkGetInputMacro(SinogramMask, ProjectionImage);
 
   /** Voxels on each side of x and y that are solved for and then dropped. Unset, there are some if the views show that
-   * the sample is wider than the volume. */
+   * the sample is wider than the volume. With 0, nothing outside the volume is modelled. */
   void SetPadding(std::optional<std::size_t> voxels);
 
   /** Of the latest iteration: its number from 1, and the norm of its residual over that of the data. */
   itkGetConstMacro(Iteration, std::size_t);
   itkGetConstMacro(Residual, double);
+
+  /** The most hidden voxels on a side of x and y, and the size in voxels of all that was modelled. */
   itkGetConstMacro(UsedPadding, std::size_t);
+  itkGetConstMacro(ModelledSize, itk::Size<3>);
 
 protected:
   IterativeReconstructionImageFilter() = default;
@@ -50,15 +55,24 @@ protected:
   void GenerateData() override;
 
 private:
-  void VerifyRoom(const Problem & problem) const;
-  /** The depth along a ray of a slab with the volume's thickness, and its width in voxels. */
-  std::pair<double, double> MeasureSlant() const;
+  void VerifyRoom(const Problem & problem, double extraBytes) const;
+  Buffer Gather(const VolumeImage * image, const itk::ImageRegion<3> & region);
+  /** Skipped views are NaN. */
+  Buffer GatherLineIntegrals(const itk::ImageRegion<3> & region);
+  void DiscountContinuedSlices(const SolverDomain & domain, const Problem & problem) const;
+  void SubtractSurroundings(const SolverDomain & domain, Problem & problem);
+  /** Of each ray through a grid. */
+  Buffer MeasureLengths(const std::vector<ViewMatrix> & matrices,
+                        const itk::ImageRegion<3> & grid,
+                        const VolumeImage::SpacingType & spacing,
+                        const itk::ImageRegion<3> & stack) const;
   bool IsSampleWider(const Problem & problem) const;
   Buffer Reframe(const Buffer & voxels, const itk::ImageRegion<3> & from, const itk::ImageRegion<3> & to) const;
 
   SolverOptions m_Options;
   std::optional<std::size_t> m_Padding;
   std::size_t m_UsedPadding = 0;
+  itk::Size<3> m_ModelledSize{};
   std::size_t m_Iteration = 0;
   double m_Residual = 0;
 };

@@ -8,14 +8,27 @@
 namespace lamino
 {
 
+namespace
+{
+
+double CountStackBytes(const itk::Size<3> & stack)
+{
+  return static_cast<double>(stack[0]) * static_cast<double>(stack[1] * stack[2] * sizeof(float));
+}
+
+} // namespace
+
 Method::Method(const Problem & problem, const SolverOptions & options, std::size_t blocks)
   : m_Problem(problem)
   , m_Options(options)
 {
   const std::size_t views = problem.matrices.size();
+  SolverOptions stated = options;
+  if (stated.raysPerDetector == 0)
+    stated.raysPerDetector = ChooseRaysPerDetector(problem.matrices, problem.grid, problem.spacing);
   m_Blocks.reserve(blocks);
   for (std::size_t block = 0; block < blocks; ++block)
-    m_Blocks.emplace_back(problem, options, block * views / blocks,
+    m_Blocks.emplace_back(problem, stated, block * views / blocks,
                           (block + 1) * views / blocks - block * views / blocks);
 }
 
@@ -25,18 +38,22 @@ cl_float2 Method::GetBounds() const
              static_cast<float>(m_Options.maximum.value_or(HUGE_VAL)) } };
 }
 
+double Method::CountBytes(Algorithm algorithm, const itk::Size<3> & stack, const itk::Size<3> & grid)
+{
+  // The problem's own arrays, the method's state, and what a projection takes meanwhile.
+  return 4 * CountStackBytes(stack) +
+         (algorithm == Algorithm::TotalVariation ? 9 : 5) * RayProjector::CountScratchBytes(grid);
+}
+
 void Method::VerifyRoom(const DeviceInfo & device,
                         Algorithm algorithm,
                         const itk::Size<3> & stack,
                         const itk::Size<3> & grid,
                         double extraBytes)
 {
-  const double stackBytes = static_cast<double>(stack[0]) * static_cast<double>(stack[1] * stack[2] * sizeof(float));
-  const double volumeBytes = RayProjector::CountScratchBytes(grid);
-  // The problem's own arrays, the method's state, and what a projection takes meanwhile.
-  const double needed = 4 * stackBytes + (algorithm == Algorithm::TotalVariation ? 9 : 5) * volumeBytes + extraBytes;
+  const double needed = CountBytes(algorithm, stack, grid) + extraBytes;
   const double room = 0.9 * static_cast<double>(device.globalMemory);
-  if (const double largest = std::max(stackBytes, volumeBytes);
+  if (const double largest = std::max(CountStackBytes(stack), RayProjector::CountScratchBytes(grid));
       needed > room || largest > static_cast<double>(device.maxAllocation))
     Fail(fmt::format("Solving for {} voxels from {} pixels needs {} on the device, in pieces of {}. '{}' has {}, in "
                      "pieces of {}. Bin the scan, or take a smaller volume.",
@@ -56,10 +73,8 @@ void Method::Solve(const Problem & problem, const SolverOptions & options, const
                        options.algorithm == Algorithm::Sart ? std::min(problem.matrices.size(), maxBlocks) : 1);
   double data = 0;
   for (const ViewBlock & block : method->m_Blocks)
-  {
-    const Buffer rays = block.GetData();
-    data += GetDotProduct(rays, rays);
-  }
+    data += block.SumDataSquares();
+  data = problem.dataSquares.value_or(data);
   for (std::size_t iteration = 1; iteration <= options.CountIterations(); ++iteration)
   {
     const double squares = method->Iterate();

@@ -17,6 +17,9 @@ public:
   /** Iterates until the options or the observer say stop. */
   static void Solve(const Problem & problem, const SolverOptions & options, const Observer & observe);
 
+  /** The device memory that a problem of these sizes takes. */
+  static double CountBytes(Algorithm algorithm, const itk::Size<3> & stack, const itk::Size<3> & grid);
+
   /** Throws, with the memory that it needs, unless a problem of these sizes fits. `extraBytes` is the caller's own. */
   static void VerifyRoom(const DeviceInfo & device,
                          Algorithm algorithm,

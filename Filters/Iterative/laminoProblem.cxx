@@ -27,15 +27,12 @@ ViewBlock::ViewBlock(const Problem & problem, const SolverOptions & options, std
   , m_Factor(static_cast<float>(options.sinogramFactor))
   , m_Views(CountViews(problem.stack, count))
   , m_FirstRay(first * m_Views.GetSize(0) * m_Views.GetSize(1))
-  , m_Projector(
-      problem.volume.GetDevice(),
-      Take(problem, first, count),
-      problem.grid,
-      problem.spacing,
-      m_Views,
-      options.raysPerDetector > 0
-        ? options.raysPerDetector
-        : ChooseRaysPerDetector({ problem.matrices.front(), problem.matrices.back() }, problem.grid, problem.spacing))
+  , m_Projector(problem.volume.GetDevice(),
+                Take(problem, first, count),
+                problem.grid,
+                problem.spacing,
+                m_Views,
+                options.raysPerDetector)
 {
   const Device::Pointer & device = problem.volume.GetDevice();
   const auto matrices = Take(problem, first, count);
@@ -43,17 +40,11 @@ ViewBlock::ViewBlock(const Problem & problem, const SolverOptions & options, std
     m_Backprojector.emplace(device, matrices, problem.grid, Backprojector::Options{ m_Views, 1, false });
 
   const Buffer open(device, problem.volume.GetSize());
-  const auto weigh = [&](const Buffer & mask, double shortest) {
-    ForEachElement("indicate", open, mask);
-    Buffer weights = ProjectAll(open);
-    ForEachElement("weigh_rays", weights, problem.sinogram, problem.sinogramMask, m_FirstRay,
-                   static_cast<float>(shortest));
-    return weights;
-  };
+  ForEachElement("indicate", open, problem.volumeMask);
+  m_Weights = ProjectAll(open);
   // A ray that only grazes a voxel would blow up its own noise.
-  m_Weights = weigh(problem.volumeMask, 0.1 * *std::min_element(problem.spacing.begin(), problem.spacing.end()));
-  if (problem.shortestRay > 0)
-    ForEachElement("keep_open", m_Weights, weigh({}, problem.shortestRay));
+  ForEachElement("weigh_rays", m_Weights, problem.sinogram, problem.sinogramMask, m_FirstRay,
+                 static_cast<float>(0.1 * *std::min_element(problem.spacing.begin(), problem.spacing.end())));
 }
 
 Buffer ViewBlock::ProjectAll(const Buffer & volume) const
@@ -75,6 +66,12 @@ Buffer ViewBlock::GetData() const
   Buffer rays = MakeZeros(m_Weights.GetDevice(), m_Weights.GetSize());
   ForEachElement("subtract_from_data", rays, m_Problem.sinogram, m_FirstRay, m_Factor, m_Weights);
   return rays;
+}
+
+double ViewBlock::SumDataSquares() const
+{
+  const Buffer rays = GetData();
+  return GetDotProduct(rays, rays);
 }
 
 Buffer ViewBlock::GetResidual(const Buffer & volume) const

@@ -17,8 +17,8 @@ struct Problem
   Region stack;
   Region grid;
   VolumeImage::SpacingType spacing;
-  /** Rays that cross less of the whole grid than this are not used. */
-  double shortestRay = 0;
+  /** What residuals are relative to, if a part of the data was taken out of the sinogram. */
+  std::optional<double> dataSquares;
 
   /** Packed floats. The masks may be empty. */
   Buffer sinogram;
@@ -31,6 +31,7 @@ struct Problem
 class ViewBlock
 {
 public:
+  /** `options` state the rays per detector pixel. */
   ViewBlock(const Problem & problem, const SolverOptions & options, std::size_t first, std::size_t count);
 
   /** Zero for rays that are not used. */
@@ -39,6 +40,7 @@ public:
   /** Likewise. */
   Buffer GetData() const;
 
+  double SumDataSquares() const;
   /** The data less those projections. */
   Buffer GetResidual(const Buffer & volume) const;
 

@@ -41,7 +41,7 @@ void ConeWeightImageFilter::GenerateData()
   }
   Buffer angles;
   float excess = 0;
-  if (!IsFullTurn(geometry.GetAngles(), m_SkippedViews))
+  if (m_WeighsShortScans && !IsFullTurn(geometry.GetAngles(), m_SkippedViews))
   {
     const Arc arc(geometry.GetAngles(), m_SkippedViews);
     const auto first = arc.positions.begin() + (region.GetIndex(2) - whole.GetIndex(2));

@@ -26,6 +26,9 @@ public:
   /** Views that count as not taken, from the stack's first. */
   void SetSkippedViews(std::set<std::size_t> views);
 
+  /** When off, a scan with a missing wedge gets no Parker's weights either. On by default. */
+  itkSetMacro(WeighsShortScans, bool);
+
 protected:
   ConeWeightImageFilter();
   ~ConeWeightImageFilter() override = default;
@@ -35,6 +38,7 @@ protected:
 
 private:
   std::set<std::size_t> m_SkippedViews;
+  bool m_WeighsShortScans = true;
 };
 
 } // namespace lamino

@@ -1,7 +1,6 @@
 #include "laminoFourierPlanes.h"
 
 #include "laminoArithmetic.h"
-#include "laminoFFT.h"
 #include "laminoTransfer.h"
 
 namespace lamino
@@ -51,6 +50,8 @@ void FourierPlanes::Filter(const Buffer & views,
     device->GetFFTPlans().Transform(pairs, shape, FFTDirection::Forward);
     multiply.RunShaped(allBins, alongRows, pairs, outer, response,
                        cl_float2{ { static_cast<float>(step[0]), static_cast<float>(step[1]) } });
+    if (reweigh)
+      reweigh(pairs, shape, first);
     device->GetFFTPlans().Transform(pairs, shape, FFTDirection::Inverse);
     crop.RunShaped({ size[0], size[1], std::min(shape.count, DivideRoundingUp(planes - first, 2)) }, alongRows, pairs,
                    outer, views, inner, first, planes, weightTable, planesPerView);

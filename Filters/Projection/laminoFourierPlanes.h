@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoFFT.h"
 #include "laminoKernel.h"
 
 namespace lamino
@@ -23,6 +24,8 @@ struct FourierPlanes
   std::array<std::size_t, 2> padded;
   Buffer response;
   std::array<double, 2> step;
+  /** Optional. Changes the spectra of some pairs of planes further. It gets the index of the first plane. */
+  std::function<void(const Buffer &, const FFTShape &, std::size_t)> reweigh = {};
 };
 
 } // namespace lamino

@@ -19,11 +19,19 @@ void RampImageFilter::SetViewWeights(std::vector<double> weights)
   Modified();
 }
 
+void RampImageFilter::SetPartnerWeights(std::optional<PartnerWeights> weights)
+{
+  m_Partners = std::move(weights);
+  Modified();
+}
+
 void RampImageFilter::VerifyInputInformation() const
 {
   const std::size_t views = GetInput()->GetLargestPossibleRegion().GetSize(2);
   if (!m_ViewWeights.empty() && m_ViewWeights.size() != views)
     Fail(fmt::format("There are {} weights for {} views.", m_ViewWeights.size(), views));
+  if (m_Partners && m_Partners->angles.size() != views)
+    Fail(fmt::format("There are {} angles for {} views.", m_Partners->angles.size(), views));
   if (!std::isfinite(m_Roll))
     Fail(fmt::format("The roll is {}, but must be a finite number.", m_Roll));
 }
@@ -31,20 +39,20 @@ void RampImageFilter::VerifyInputInformation() const
 std::array<std::size_t, 2> RampImageFilter::GetPlaneSize() const
 {
   const auto & size = GetInput()->GetLargestPossibleRegion().GetSize();
-  return { size[0], m_Roll == 0 ? 1 : size[1] };
+  return { size[0], SpansRows() ? size[1] : 1 };
 }
 
 void RampImageFilter::GenerateOutputInformation()
 {
   Superclass::GenerateOutputInformation();
   m_Response.emplace(GetPlaneSize(), std::array{ GetInput()->GetSpacing()[0], GetInput()->GetSpacing()[1] }, m_Roll,
-                     m_Window);
+                     m_Window, RampPlane{ m_InputIsWidened, m_Partners.has_value() });
 }
 
 void RampImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output*/)
 {
   RequestWholeAxis(*GetOutput(), 0);
-  if (m_Roll != 0)
+  if (SpansRows())
     RequestWholeAxis(*GetOutput(), 1);
 }
 
@@ -60,8 +68,10 @@ std::vector<float> RampImageFilter::GetRequestedWeights() const
 
 void RampImageFilter::GenerateData()
 {
-  const FourierPlanes planes{ ProgramSource::Library("Ramp.cl"), GetPlaneSize(), m_Response->padded,
-                              UploadTable(GetDevice(), m_Response->table), m_Response->step };
+  FourierPlanes planes{ ProgramSource::Library("Ramp.cl"), GetPlaneSize(), m_Response->padded,
+                        UploadTable(GetDevice(), m_Response->table), m_Response->step };
+  if (m_Partners)
+    planes.reweigh = m_Partners->Prepare(GetDevice(), *GetOutput(), m_Roll);
   Buffer views = TakeInputPixels();
   planes.Filter(views, GetRequestedWeights(), [&](double fraction) { ReportQueuedProgress(views, fraction); });
   SetOutputPixels(std::move(views));

@@ -2,6 +2,7 @@
 
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
+#include "laminoPartnerWeights.h"
 #include "laminoRampResponse.h"
 
 #include <optional>
@@ -32,6 +33,12 @@ public:
   /** A factor for each view. Empty, the default, means 1. */
   void SetViewWeights(std::vector<double> weights);
 
+  /** Fills the missing wedges of a tilted turn. */
+  void SetPartnerWeights(std::optional<PartnerWeights> weights);
+
+  /** The input is that of OverlapWeightImageFilter, whose rows need not be padded to a power of two. */
+  itkSetMacro(InputIsWidened, bool);
+
 protected:
   RampImageFilter() = default;
   ~RampImageFilter() override = default;
@@ -42,13 +49,16 @@ protected:
   void GenerateData() override;
 
 private:
-  /** What one transform covers: a row, or under roll a view. */
+  /** Whether one transform covers a view, and not a row. */
+  bool SpansRows() const { return m_Roll != 0 || m_Partners; }
   std::array<std::size_t, 2> GetPlaneSize() const;
   std::vector<float> GetRequestedWeights() const;
 
   RampWindow m_Window = RampWindow::Ramp;
   double m_Roll = 0;
   std::vector<double> m_ViewWeights;
+  std::optional<PartnerWeights> m_Partners;
+  bool m_InputIsWidened = false;
   std::optional<RampResponse> m_Response;
 };
 

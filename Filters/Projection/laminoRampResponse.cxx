@@ -86,23 +86,34 @@ const std::map<std::string, RampWindow> & GetRampWindowsByName()
 
 std::array<std::size_t, 2> RampResponse::Pad(const std::array<std::size_t, 2> & size,
                                              const std::array<double, 2> & pixelSize,
-                                             double roll)
+                                             double roll,
+                                             const RampPlane & plane)
 {
   const TapLine line(pixelSize, roll);
   std::array<std::size_t, 2> padded{ 2, 2 };
   while (padded[line.along] < 2 * size[line.along])
     padded[line.along] *= 2;
+  // A few more columns must not double the time. Few lengths keep the plans few.
+  for (const std::size_t eighths : { 5, 6 })
+    if (const std::size_t length = padded[line.along] / 8 * eighths;
+        plane.isWidened && length >= 2 * size[line.along] && length % 2 == 0)
+    {
+      padded[line.along] = length;
+      break;
+    }
   const std::size_t across = 1 - line.along;
   const auto drift = static_cast<std::size_t>(std::abs(line.slope) * static_cast<double>(padded[line.along]));
-  padded[across] = roll == 0 ? size[across] : GetFastFFTLength(size[across] + drift + SideMargin);
+  const std::size_t margin = std::max(drift, plane.spansRows ? size[across] / 2 : 0) + SideMargin;
+  padded[across] = roll == 0 && !plane.spansRows ? size[across] : GetFastFFTLength(size[across] + margin);
   return padded;
 }
 
 RampResponse::RampResponse(const std::array<std::size_t, 2> & size,
                            const std::array<double, 2> & pixelSize,
                            double roll,
-                           RampWindow window)
-  : padded(Pad(size, pixelSize, roll))
+                           RampWindow window,
+                           const RampPlane & plane)
+  : padded(Pad(size, pixelSize, roll, plane))
 {
   const auto [along, slope, tapDistance] = TapLine(pixelSize, roll);
   const std::size_t across = 1 - along;

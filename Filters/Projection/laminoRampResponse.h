@@ -22,19 +22,30 @@ enum class RampWindow
 /** The windows by their names on the command line. */
 const std::map<std::string, RampWindow> & GetRampWindowsByName();
 
+/** What a transform of the ramp filter covers, apart from the roll. */
+struct RampPlane
+{
+  /** The rows were widened for an offset axis, so their length is no longer the detector's. */
+  bool isWidened = false;
+  /** A further weight depends on the frequency down the columns. */
+  bool spansRows = false;
+};
+
 /** The ramp filter in frequency space, for one detector. */
 struct RampResponse
 {
-  /** `size` and `pixelSize` are along columns and rows. Without roll, pass one row. */
+  /** `size` and `pixelSize` are along columns and rows. Unless there is roll or the plane spans rows, pass one row. */
   RampResponse(const std::array<std::size_t, 2> & size,
                const std::array<double, 2> & pixelSize,
                double roll,
-               RampWindow window);
+               RampWindow window,
+               const RampPlane & plane);
 
   /** The size of the transform. */
   static std::array<std::size_t, 2> Pad(const std::array<std::size_t, 2> & size,
                                         const std::array<double, 2> & pixelSize,
-                                        double roll);
+                                        double roll,
+                                        const RampPlane & plane);
 
   /** The size of the transform. */
   std::array<std::size_t, 2> padded{};

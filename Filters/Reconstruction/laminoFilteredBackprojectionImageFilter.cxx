@@ -37,7 +37,9 @@ void FilteredBackprojectionImageFilter::SetWindow(RampWindow window)
 void FilteredBackprojectionImageFilter::VerifyInputInformation() const
 {
   ReconstructionImageFilter::VerifyInputInformation();
-  ViewFilter::Verify(*GetGeometry(), GetSkippedViews());
+  // An offset axis only ever allows more.
+  if (!IsAxisOffset(*GetGeometry(), *GetInput()))
+    ViewWeights(*GetGeometry(), *GetInput(), GetSkippedViews(), {}).Verify();
 }
 
 void FilteredBackprojectionImageFilter::GenerateData()
@@ -50,7 +52,7 @@ void FilteredBackprojectionImageFilter::GenerateData()
   auto clear = VolumeClearImageFilter::New();
   clear->SetDevice(GetDevice());
 
-  const ViewFilter filter(GetDevice(), GetInput(), geometry, m_Window, GetSkippedViews());
+  const ViewFilter filter(GetDevice(), GetInput(), geometry, m_Window, WeighViews(geometry), GetSkippedViews());
 
   auto backproject = BackprojectionImageFilter::New();
   backproject->SetDevice(GetDevice());

@@ -1,5 +1,7 @@
 #include "laminoReconstructionImageFilter.h"
 
+#include "laminoDefaultVolume.h"
+#include "laminoSettingsTime.h"
 #include "laminoVolumeGrid.h"
 
 namespace lamino
@@ -27,15 +29,44 @@ void ReconstructionImageFilter::VerifyInputInformation() const
     Fail("The volume grid has a size of zero.");
 }
 
+void ReconstructionImageFilter::SetSampleExtent(const std::optional<SampleExtent> & sample)
+{
+  m_GivenSample = sample;
+  Modified();
+}
+
+const SampleExtent & ReconstructionImageFilter::GetSampleExtent()
+{
+  if (m_GivenSample)
+    return *m_GivenSample;
+  if (const auto time = GetSettingsTime(*this); time != m_SurveyTime)
+  {
+    m_SurveyedSample = SampleExtent::Survey(GetDevice(), const_cast<ProjectionImage *>(GetInput()), *GetGeometry(),
+                                            SampleExtent::ChooseViewStep(GetGeometry()->GetAngles()), 1,
+                                            [this] { return m_SkippedViews; });
+    m_SurveyTime = time;
+  }
+  return m_SurveyedSample;
+}
+
+ViewWeights ReconstructionImageFilter::WeighViews(const Geometry & geometry)
+{
+  return { geometry, *GetInput(), m_SkippedViews,
+           IsAxisOffset(geometry, *GetInput()) ? GetSampleExtent() : SampleExtent() };
+}
+
 void ReconstructionImageFilter::GenerateOutputInformation()
 {
-  const double pixelSize = GetInput()->GetSpacing()[0] / GetGeometry()->GetMagnification();
-  const std::array voxelSize{ pixelSize, pixelSize, pixelSize };
   if (GetVolumeGrid() != nullptr)
-    GetOutput()->CopyInformation(GetVolumeGrid());
-  else
-    GetOutput()->CopyInformation(
-      MakeVolumeGrid(GetDefaultVolumeSize(*GetGeometry(), *GetInput(), voxelSize), voxelSize));
+    return GetOutput()->CopyInformation(GetVolumeGrid());
+
+  const Geometry & geometry = *GetGeometry();
+  const double pixelSize = GetInput()->GetSpacing()[0] / geometry.GetMagnification();
+  const std::array voxelSize{ pixelSize, pixelSize, pixelSize };
+  DefaultVolume volume(geometry, *GetInput(), WeighViews(geometry), voxelSize);
+  if (DefaultVolume::MayMissSample(geometry, *GetInput()))
+    volume.Hold(GetSampleExtent());
+  GetOutput()->CopyInformation(MakeVolumeGrid(volume.size, voxelSize, { 0, 0, volume.height }));
 }
 
 } // namespace lamino

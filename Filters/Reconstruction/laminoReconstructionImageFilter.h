@@ -1,7 +1,7 @@
 #pragma once
 
 #include "laminoDeviceImageFilter.h"
-#include "laminoGeometry.h"
+#include "laminoViewWeights.h"
 
 #include <set>
 
@@ -21,13 +21,17 @@ public:
   itkGetInputMacro(Geometry, Geometry);
 
   /** An image whose region, spacing, origin and direction the output takes, such as one from MakeVolumeGrid().
-   * Without it, the output is the default volume of docs/geometry.md. */
+   * Without it, the output is the default volume of docs/geometry.md, for which UpdateOutputInformation() may request
+   * a few dozen views. */
   itkSetInputMacro(VolumeGrid, itk::ImageBase<3>);
   itkGetInputMacro(VolumeGrid, itk::ImageBase<3>);
 
   /** Views to leave out as if they had not been taken, counted from the stack's first. */
   void SetSkippedViews(std::set<std::size_t> views);
   const std::set<std::size_t> & GetSkippedViews() const { return m_SkippedViews; }
+
+  /** Where the sample lies, if that is known. Otherwise the filter surveys the views when it matters. */
+  void SetSampleExtent(const std::optional<SampleExtent> & sample);
 
   void PropagateRequestedRegion(itk::DataObject * /*output*/) override {}
 
@@ -39,8 +43,17 @@ protected:
   void GenerateOutputInformation() override;
   void UpdateInputs() override {}
 
+  /** As it was set, or from a survey that lasts until the views or the settings change. */
+  const SampleExtent & GetSampleExtent();
+
+  /** For the filter's geometry or a variant of it. */
+  ViewWeights WeighViews(const Geometry & geometry);
+
 private:
   std::set<std::size_t> m_SkippedViews;
+  std::optional<SampleExtent> m_GivenSample;
+  SampleExtent m_SurveyedSample;
+  itk::ModifiedTimeType m_SurveyTime = 0;
 };
 
 } // namespace lamino

@@ -2,11 +2,13 @@
 
 #include "laminoConeWeightImageFilter.h"
 #include "laminoRampImageFilter.h"
+#include "laminoViewWeights.h"
 
 namespace lamino
 {
 
-/** What filtered backprojection does to the views first: the weights of a cone, the views' shares, and the ramp. */
+/** What filtered backprojection does to the views first: the weights of an offset axis, of a cone and of the angles,
+ * and the ramp. */
 class ViewFilter
 {
 public:
@@ -15,15 +17,15 @@ public:
              const ProjectionImage * views,
              const Geometry & geometry,
              RampWindow window,
+             const ViewWeights & weights,
              const std::set<std::size_t> & skipped);
 
-  /** Its output still lacks the factor pi * cos(tilt). */
+  /** Its output may have more columns than the views, and still lacks the factor pi * cos(tilt). */
   RampImageFilter & GetLast() const { return *m_Ramp; }
 
-  static void Verify(const Geometry & geometry, const std::set<std::size_t> & skipped);
-
 private:
-  ConeWeightImageFilter::Pointer m_Weights;
+  OverlapWeightImageFilter::Pointer m_Overlap;
+  ConeWeightImageFilter::Pointer m_Cone;
   RampImageFilter::Pointer m_Ramp = RampImageFilter::New();
 };
 

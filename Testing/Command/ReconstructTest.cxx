@@ -116,14 +116,16 @@ TEST_F(ReconstructCommand, ReplacesAndCountsBadPixelsWithoutStreaks)
 
 TEST_F(ReconstructCommand, LeavesOutBlankViewsAndCountsAcrossBatches)
 {
-  const auto expected = Reconstruct();
+  const auto expected = Reconstruct("--center 31.5");
   // Three blank views follow each real one.
   Succeed("lamino simulate s.h5 --overwrite --width 64 --height 48 --views 360");
   Edit("data", [](Dataset & data) {
     for (std::size_t index = 0; index < data.values.size(); ++index)
       data.values[index] *= index / (64 * 48) % 4 == 0 ? 1 : 0;
   });
-  EXPECT_LT(Compare(*Reconstruct(), *expected), 1e-5);
+  m_Summary = Succeed("lamino reconstruct s.h5 --tilt 30 --center 31.5 -o v.nrrd --overwrite 2>&1");
+  EXPECT_LT(Compare(*ReadVolume("v.nrrd"), *expected), 1e-5);
+  EXPECT_THAT(m_Summary, HasSubstr("lamino: warning: 270 blank views"));
   EXPECT_THAT(m_Summary, HasSubstr("Replaced: 829440 bad pixels of 1105920\nLeft out: 270 blank views"));
 }
 
@@ -162,8 +164,9 @@ TEST_F(ReconstructCommand, WorksInAHomeThatCannotBeWritten)
 
 TEST_F(ReconstructCommand, MakesAVolumeLargerThanTheDeviceInSlabs)
 {
-  const auto expected = Reconstruct("--size 128,128,48");
+  const auto expected = Reconstruct("--size 128,128,48 --center 31.5");
   Reconstruction::Options options;
+  options.axis.center = 31.5;
   options.scan.path = "s.h5";
   options.output = "slabs.h5";
   options.axis.tilt = Radians(30);
@@ -176,7 +179,6 @@ TEST_F(ReconstructCommand, MakesAVolumeLargerThanTheDeviceInSlabs)
 
   // As on a GPU, so many batches are read into pinned memory.
   options.overwrite = true;
-  options.axis.center = 31.5;
   options.memory.device = 1U << 20U;
   const auto separate = OpenVariant([](DeviceInfo & info) { info.sharesHostMemory = false; });
   EXPECT_GT(Reconstruction(options).Run({ separate }).passes, 10U);

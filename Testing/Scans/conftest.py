@@ -29,9 +29,11 @@ def shim(**settings):
     return shlex.join(["env", f"LD_PRELOAD={find_module('liblamino_fault_shim.so')}", *variables])
 
 
-def succeed(arguments, launcher=""):
+def succeed(arguments, launcher="", warning=None):
+    """Expects no warning, unless `warning` gives a part of one."""
     result = run(arguments, launcher)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0, result.stderr
+    assert warning in result.stderr if warning else result.stderr == "", result.stderr
     return result.stdout
 
 
@@ -59,8 +61,8 @@ def read_volume(name):
         return file["exchange/data"][:]
 
 
-def reconstruct(arguments, tilt=30):
-    succeed(f"reconstruct --tilt {tilt} -o v.h5 --overwrite {arguments}")
+def reconstruct(arguments, tilt=30, warning=None):
+    succeed(f"reconstruct --tilt {tilt} -o v.h5 --overwrite {arguments}", warning=warning)
     return read_volume("v.h5")
 
 

@@ -7,6 +7,7 @@ import tomllib
 import numpy as np
 import pytest
 from conftest import Scan, error, read_volume, reconstruct, refuse, succeed, write_line_integrals
+from samples import Laminate, Setup, balls, grains
 
 SIZE = "--width 128 --height 96 --views 180"
 ASKEW = f"{SIZE} --tilt -38 --roll 1.2 --center 70.3 --photons 3000 --stripes 0.05"
@@ -177,3 +178,24 @@ def test_a_sweep_replays_and_refuses_bad_ranges(scan):
     ):
         refuse(f"sweep {options} -o x.h5 --range {values}", cause)
     refuse("sweep simulated.h5 --tilt 30 --parameter tilt --range 80,100,5 -o x.h5", "between -90 and 90")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_half_turn_of_fine_grains_wider_than_the_detector(seed):
+    setup = Setup(96, 1, np.arange(180.0), center=41.2 + 4 * seed)
+    views = setup.project(balls(*grains(120, 100, seed))) + np.random.default_rng(seed).normal(0, 0.01, 96)
+    assert align(setup.write(views, noise=0.01))["center"] == pytest.approx(setup.center, abs=0.25)
+
+
+def test_a_tilted_cone_with_uneven_columns():
+    setup = Setup(128, 80, np.arange(160) * 2.25, 35, 68.3, 0.8, (300, 700))
+    views = setup.project(Laminate([-5, 0, 5], 14)) + np.random.default_rng(1).normal(0, 0.02, 128)
+    setup.tilt, setup.roll = 33, 0
+    found = align(setup.write(views, noise=0.01))
+    assert (found["center"], found["tilt"], found["roll"]) == pytest.approx((68.3, 35, 0.8), abs=0.1)
+
+
+def test_a_centre_next_to_the_middle_is_not_moved_there():
+    Scan.simulate(f"{SIZE} --center 63.54")
+    reconstruct("simulated.h5")
+    assert tomllib.loads(succeed("info --record v.h5"))["center"] == pytest.approx(63.54, abs=0.02)

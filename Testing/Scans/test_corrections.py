@@ -175,7 +175,7 @@ def test_views_behind_a_closed_shutter_are_left_out():
     scan = Scan.simulate(SIZE)
     clean = look("simulated.h5")
     scan.views[[20, 90]] = np.random.default_rng(8).normal(scan.darks[0], 3, (2, 96, 128))
-    assert error(look(scan.write_exchange()), clean) < 0.02
+    assert error(disc(reconstruct(f"{scan.write_exchange()} {SLAB}", warning="2 blank views")), clean) < 0.02
     assert "Left out: 2 blank views" in succeed(f"reconstruct s.h5 --tilt 30 {SLAB} -o w.h5")
 
 

@@ -52,5 +52,5 @@ def test_kernels_hold_no_double_literal():
 
 
 def test_the_version_is_the_changelogs_latest():
-    latest = re.search(r"## (\S+)", (KERNELS.parent / "CHANGELOG.md").read_text())[1]
+    latest = re.search(r"## (\d\S+)", (KERNELS.parent / "CHANGELOG.md").read_text())[1]
     assert succeed("--version") == f"lamino {latest}\n"

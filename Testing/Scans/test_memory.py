@@ -111,9 +111,9 @@ def test_blank_views_and_dead_rows_do_not_depend_on_the_parts(wide):
     wide.views[:, 20:50] = 0
     wide.write_exchange()
     job = f"{JOB} --tilt 0"
-    assert "1 blank views, from view 5" in succeed(job)
+    succeed(job, warning="1 blank views, from view 5")
     expected = read_volume("v.h5")
-    assert "1 blank views, from view 5" in succeed(f"{job} --device-memory {find_least(job, '--device-memory')}M")
+    succeed(f"{job} --device-memory {find_least(job, '--device-memory')}M", warning="1 blank views, from view 5")
     assert error(read_volume("v.h5"), expected) < 1e-5
 
 

@@ -128,17 +128,20 @@ def test_the_record_has_every_option(scan):
     scan.write_nxtomo()
     scan.write_exchange()
     np.savetxt("vectors.txt", [[0, 1, 0, 0, 1, 0]] * 40)
+    succeed(f"reconstruct s.h5 --tilt 30 {tiny} -o m.h5")
     recorded = set()
     for options in (
         "s.nx --data-path entry0007/data/data --key-path entry0007/data/image_key --air-columns 0,2 --rows 9,30 "
         "--angles-path entry0007/data/rotation_angle --columns 0,40 --zingers 0.2",
         "s.nx --flats s.nx --flats-after s.nx --darks s.nx --angles a.txt --angles-column 1",
         "s.nx --source-to-axis 200 --source-to-detector 300 --algorithm tv --iterations 1 --min 0 --max 1 --padding 0 "
-        "--initial v.h5 --volume-mask v.h5 --sinogram-mask simulated.h5",
+        "--initial m.h5 --volume-mask m.h5 --sinogram-mask simulated.h5",
         "s.nx --tilt 0 --vectors vectors.txt --vectors-beam parallel --algorithm sirt --iterations 1",
         "s.nx --angle-range 0,360 --pixel-size 1 --paganin 1 --energy 1 --propagation-distance 1",
     ):
-        succeed(f"reconstruct {options} {tiny} -o v.h5 --overwrite" + ("" if "--tilt" in options else " --tilt 30"))
+        job = f"reconstruct {options} {tiny} -o v.h5 --overwrite" + ("" if "--tilt" in options else " --tilt 30")
+        # The plain key takes the two dark alignment frames for views.
+        succeed(job, warning="2 blank views" if "--key-path" in options else None)
         recorded |= tomllib.loads(succeed("info --record v.h5")).keys()
     offered = set(re.findall(r"^  (?:-\w,)?--([\w-]+)", succeed("reconstruct --help"), re.MULTILINE))
     of_the_run = {"help", "config", "output", "preview", "overwrite", "quiet", "timings", "resume", "align"}

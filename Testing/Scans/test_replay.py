@@ -38,9 +38,9 @@ def test_masks_stay_with_their_scan(scan):
 def test_a_centre_that_was_found_is_found_again(scan):
     scan.write_exchange()
     Scan.simulate("--width 48 --height 36 --views 40 --center 25.5")
-    for derived, center in (("", 23.5), ('found = "center"', 25.5)):
-        Path("c.toml").write_text(f'scan = "s.h5"\ncenter = 23.5\n[derived]\n{derived}\n')
-        reconstruct(f"simulated.h5 --config c.toml {SIZE}")
+    for options, center in ((AXIS, 23.5), (SIZE, 25.5)):
+        succeed(f"reconstruct s.h5 --tilt 30 {options} -o first.h5 --overwrite")
+        reconstruct("simulated.h5 --config first.h5")
         assert abs(read_record()["center"] - center) < 0.2
 
 

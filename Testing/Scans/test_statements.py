@@ -1,10 +1,13 @@
 """What NXtomo and Data Exchange files state about their instrument is used, or the scan is refused."""
 
+import json
+
 import h5py
 import numpy as np
 import pytest
 import tifffile
-from conftest import Scan, error, info, reconstruct, refuse_scan, replace_dataset, write_line_integrals
+from conftest import Scan, error, info, reconstruct, refuse_scan, replace_dataset, succeed, write_line_integrals
+from samples import Setup, balls, grains
 
 AXIS = "--center 23.5 --size 32,32,8"
 DETECTOR = "instrument/detector"
@@ -59,7 +62,7 @@ def test_exposure_times_and_ring_current(scan, clean):
     assert error(look("s.nx"), clean) < 1e-4
     assert error(look("s.nx --view-step 3"), look("simulated.h5 --view-step 3")) < 1e-4
     assert error(look("s.nx --ignore current"), clean) > 2e-3
-    assert error(look("s.nx --ignore exposures"), clean) > 0.2
+    assert error(reconstruct(f"s.nx --ignore exposures {AXIS}", warning="brighter than the flats"), clean) > 0.2
     state("s.nx", {"control/data": (times * currents, "counts")})
     assert error(look("s.nx"), clean) < 1e-4
     state("s.nx", {"control/data": currents[:9]})
@@ -206,3 +209,13 @@ def test_a_pixel_mask_marks_bad_pixels(scan):
     expected = look(scan.write_exchange())
     scan.views[:, 10:25, 20] = 5000
     assert error(look(state(scan.write_nxtomo(), {f"{DETECTOR}/pixel_mask": mask})), expected) < 1e-6
+
+
+@pytest.mark.parametrize("hint", [-17.5, 12])
+def test_the_files_axis_is_only_a_hint(hint):
+    setup = Setup(64, 4, center=13.3)
+    views = 5e4 * np.exp(-setup.project(balls(*grains(30, 45, 1))))
+    flats = np.full((2, 4, 64), 5e4)
+    name = Scan(views.astype("u2"), flats.astype("u2"), (0 * flats).astype("u2"), setup.angles).write_nxtomo()
+    state(name, {f"{DETECTOR}/estimated_cor_from_motor": hint, f"{DETECTOR}/field_of_view": "Half"})
+    assert json.loads(succeed("align s.nx --tilt 0 --json"))["center"] == pytest.approx(13.3, abs=0.1)

@@ -45,6 +45,8 @@ TEST_P(EveryKernelOfAlignment, FindsTheCentreOfASinogram)
 {
   auto setup = MakeSetup({ { 40, 1, 32 } }, 0);
   setup.center = 21.3;
+  // Both kinds of device run one kernel, which has a variant for fans.
+  setup.sourceToAxis = setup.sourceToDetector = GetParam() ? 60 : 0;
   const auto views =
     ProjectPhantom({ Shape::Ball({ 4, 1, 0 }, 4, 0.1), Shape::Ball({ -5, -3, 0 }, 3, 0.1) }, setup, { { 40, 1 } });
   const auto guess = MakeGeometry(setup);
@@ -67,6 +69,7 @@ TEST(Sweep, ReadsTheViewsOnceAndStreams)
     sweep->SetInput(source->GetOutput());
     sweep->SetGeometry(MakeGeometry(MakeSetup(size, 25)));
     sweep->SetRange({ parameter, parameter == SweepParameter::Center ? 11.0 : 0.0, 0.02, 3 });
+    sweep->SetSampleExtent(SampleExtent());
     const std::size_t uploads = device->GetStatistics().uploads;
     const auto whole = testing::Run(sweep);
     EXPECT_EQ(device->GetStatistics().uploads - uploads, 2U) << "one for each batch";

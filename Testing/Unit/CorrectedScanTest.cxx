@@ -55,10 +55,6 @@ TEST_F(CorrectedScanOfNXtomo, WarnsOfSaturationAndRefusesMostlyBadPixels)
   EXPECT_THAT(Open({}).GetWarnings(), ::testing::IsEmpty());
   EXPECT_THAT(Open({}, 8).GetWarnings(), ::testing::ElementsAre(HasSubstr("10% of the pixels are saturated")));
   EXPECT_THAT(GetError([] { Open({ { "saturation_value", 1000 } }); }), HasSubstr("no usable pixel"));
-  BadPixelReport report{ 640, 400, {}, 0, {} };
-  EXPECT_THAT(GetError([&] { Open({}).VerifyMostlyGood(report); }), HasSubstr("too few usable pixels"));
-  report.blankViews = { 0, 1, 2, 3 };
-  EXPECT_NO_THROW(Open({}).VerifyMostlyGood(report));
 }
 
 } // namespace

@@ -61,10 +61,11 @@ TEST(ViewShares, DoNotTakeJitterBetweenTurnsForTheStep)
   EXPECT_NEAR(std::accumulate(degrees.begin(), degrees.end(), 0.0), 360, 1e-6);
 }
 
-TEST(ViewShares, HandOverGapsOfUpToFourStepsButNoWedges)
+TEST(ViewShares, HandOverSmallGapsButNoWedges)
 {
   EXPECT_NEAR(GetDegreesPerView(MakeSteps(0, 1, 357), 360).back(), 2.5, 1e-9);
-  EXPECT_THAT(GetDegreesPerView(MakeSteps(0, 1, 176), 180), Each(DoubleNear(1, 1e-9)));
+  EXPECT_NEAR(GetDegreesPerView(MakeSteps(0, 1, 351), 360).back(), 5.5, 1e-9);
+  EXPECT_THAT(GetDegreesPerView(MakeSteps(0, 1, 170), 180), Each(DoubleNear(1, 1e-9)));
   EXPECT_THAT(GetDegreesPerView(MakeSteps(100, 1, 60, MakeSteps(0, 1, 60)), 180), Each(DoubleNear(1, 1e-9)));
 }
 

@@ -1,0 +1,104 @@
+#include "laminoOverlapWeightImageFilter.h"
+
+#include "laminoKernel.h"
+
+namespace lamino
+{
+namespace
+{
+
+/** How many columns the axis moves to the left per row. */
+double GetSlant(const Geometry & geometry, const itk::ImageBase<3> & stack)
+{
+  return std::tan(geometry.GetRoll()) * stack.GetSpacing()[1] / stack.GetSpacing()[0];
+}
+
+} // namespace
+
+Overlap::Overlap(const Geometry & geometry, const itk::ImageBase<3> & stack)
+  : widened(stack.GetLargestPossibleRegion())
+{
+  const auto [center, centerRow] = geometry.GetCenterOn(widened);
+  const auto corners = GetCorners(widened);
+  const double slant = GetSlant(geometry, stack);
+  const double axis = center - slant * ((corners[0][1] + corners[3][1]) / 2 - centerRow);
+  const double sway = std::abs(slant) * (corners[3][1] - corners[0][1]) / 2;
+  const double left = axis - corners[0][0];
+  const double right = corners[3][0] - axis;
+  side = right > left ? 1 : -1;
+  near = std::min(left, right) - sway;
+  far = std::max(left, right) - sway;
+
+  const auto added = static_cast<std::size_t>(near > 0 ? std::ceil(far - near) : 0);
+  widened.SetSize(0, widened.GetSize(0) + added);
+  widened.SetIndex(0, widened.GetIndex(0) - (side > 0 ? static_cast<long>(added) : 0));
+}
+
+OverlapWeightImageFilter::OverlapWeightImageFilter()
+{
+  AddRequiredInputName("Geometry");
+}
+
+void OverlapWeightImageFilter::VerifyInputInformation() const
+{
+  GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
+  if (GetGeometry()->GetVectors() || !(Overlap(*GetGeometry(), *GetInput()).near > 0))
+    Fail("The weights of an offset axis need a circular scan whose axis lies on the detector in every row.");
+}
+
+void OverlapWeightImageFilter::GenerateOutputInformation()
+{
+  DeviceImageFilter::GenerateOutputInformation();
+  GetOutput()->SetLargestPossibleRegion(Overlap(*GetGeometry(), *GetInput()).widened);
+}
+
+void OverlapWeightImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output*/)
+{
+  RequestWholeAxis(*GetOutput(), 0);
+}
+
+void OverlapWeightImageFilter::GenerateInputRequestedRegion()
+{
+  auto & input = *const_cast<ProjectionImage *>(GetInput());
+  input.SetRequestedRegion(GetOutput()->GetRequestedRegion());
+  RequestWholeAxis(input, 0);
+}
+
+void OverlapWeightImageFilter::GenerateData()
+{
+  const Geometry & geometry = *GetGeometry();
+  const Overlap overlap(geometry, *GetInput());
+  const auto & from = GetInput()->GetRequestedRegion();
+  const auto [center, centerRow] = geometry.GetCenterOn(GetInput()->GetLargestPossibleRegion());
+  const double slant = GetSlant(geometry, *GetInput());
+  const auto axis = static_cast<float>(center - slant * (static_cast<double>(from.GetIndex(1)) - centerRow) -
+                                       static_cast<double>(from.GetIndex(0)));
+  const auto source = ProgramSource::Library("OverlapWeights.cl");
+  const Buffer views = GetInputPixels(GetInput());
+  const cl_int width = ToInt(from.GetSize(0));
+
+  // Only here are opposite rows mirror images, so that their levels can differ by nothing but the flux.
+  Buffer levels;
+  if (geometry.GetTilt() == 0 && geometry.GetRoll() == 0 && !geometry.IsCone() && overlap.near >= 1)
+  {
+    const cl_ulong rows = from.GetSize(1) * from.GetSize(2);
+    levels = Buffer(GetDevice(), rows * sizeof(float));
+    Kernel(GetDevice(), source, "measure_levels")
+      .Run({ rows }, views, width, rows, axis, static_cast<float>(overlap.near), levels);
+  }
+
+  // Even weights have the least noise, and under tilt only they are exact. So an axis that is a little off keeps them
+  // over most of the row.
+  constexpr double shortestRise = 16;
+  const double rise = std::min(2 * overlap.near, std::max(overlap.far - overlap.near, shortestRise));
+  const auto & to = GetOutput()->GetRequestedRegion();
+  Buffer weighted = AllocateOutputPixels();
+  Kernel(GetDevice(), source, "weigh")
+    .RunShaped({ to.GetSize(0), to.GetSize(1), to.GetSize(2) }, { 128, 1, 1 }, views, width, levels, weighted,
+               cl_int2{ { ToInt(to.GetSize(0)), ToInt(to.GetSize(1)) } }, ToInt(to.GetIndex(0) - from.GetIndex(0)),
+               axis, static_cast<float>(slant), static_cast<float>(overlap.side), static_cast<float>(overlap.near),
+               static_cast<float>(rise));
+  SetOutputPixels(std::move(weighted));
+}
+
+} // namespace lamino

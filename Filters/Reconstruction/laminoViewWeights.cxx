@@ -1,0 +1,160 @@
+#include "laminoViewWeights.h"
+
+#include "laminoArithmetic.h"
+
+#include <fmt/core.h>
+
+namespace lamino
+{
+namespace
+{
+
+/** Where no other view can fill a gap, its neighbours are better than nothing up to this width. */
+constexpr double WidestBridge = Radians(20);
+
+constexpr const char * NeedsMoreAngles =
+  "Filtered backprojection of a cone or fan beam needs a full turn with gaps of up to 20 degrees, or at tilt 0 a half "
+  "turn plus the fan's angle. Other scans need an iterative algorithm.";
+
+/** Whether views lose some of the sample at the nearer edge, and that is worth making up for. */
+bool IsCutOff(const Geometry & geometry, const itk::ImageBase<3> & stack, const SampleExtent & sample)
+{
+  if (!sample.columns || !IsAxisOffset(geometry, stack))
+    return false;
+  const Overlap overlap(geometry, stack);
+  const double center = geometry.GetCenterOn(stack.GetLargestPossibleRegion())[0];
+  const std::array reach{ center - (*sample.columns)[0], (*sample.columns)[1] - center };
+  const double nearReach = reach[overlap.side > 0 ? 0 : 1];
+  const double farReach = reach[overlap.side > 0 ? 1 : 0];
+
+  // A speck can cross the edge between two views of the survey.
+  const double unseenMotion =
+    2 * Pi / SampleExtent::EnoughViews * std::sqrt(std::max(farReach * farReach - overlap.near * overlap.near, 0.0));
+  if (farReach < overlap.near || nearReach + unseenMotion < overlap.near)
+    return false;
+  // A sample that is cut off on both sides gains nothing from a few more columns.
+  return farReach <= overlap.far || overlap.far - overlap.near > 0.05 * (overlap.far + overlap.near);
+}
+
+} // namespace
+
+bool IsAxisOffset(const Geometry & geometry, const itk::ImageBase<3> & stack)
+{
+  const Overlap overlap(geometry, stack);
+  // Past this roll, the rows are no longer what cuts the sample off.
+  return !geometry.GetVectors() && std::abs(std::tan(geometry.GetRoll())) < 1 && overlap.far - overlap.near > 1;
+}
+
+ViewWeights::ViewWeights(const Geometry & geometry,
+                         const itk::ImageBase<3> & stack,
+                         const std::set<std::size_t> & skipped,
+                         const SampleExtent & sample)
+{
+  if (geometry.GetVectors())
+  {
+    m_Refusal = "Filtered backprojection needs a circular scan. Vectors need an iterative algorithm.";
+    return;
+  }
+  const std::vector<double> & angles = geometry.GetAngles();
+  const AngularCoverage turn(angles, skipped, 2 * Pi);
+  const AngularCoverage bridged(angles, skipped, 2 * Pi, WidestBridge);
+
+  if (IsCutOff(geometry, stack, sample))
+  {
+    // With the axis near the middle, opposite views are of more use for a wedge than for the rim.
+    const Overlap own(geometry, stack);
+    const bool isFarOff = own.near < 0.6 * own.far;
+    if (own.near > 0 && (turn.wedges.empty() || (isFarOff && turn.GetMissing() <= Pi / 2)))
+      overlap = own;
+    else if (isFarOff)
+      warnings.emplace_back(
+        own.near > 0 ? "The sample reaches past the detector's nearer edge, and only a full turn would measure "
+                       "the rest. Values are right only within the radius that every view sees."
+                     : "The axis lies off the detector in some rows, so the sample's middle is not measured.");
+  }
+
+  // Below this, opposite views are as good as mirror images.
+  const bool isTilted = std::abs(geometry.GetTilt()) >= Radians(1);
+  if (overlap)
+    Bridge(bridged, "turn");
+  else if (!isTilted && !geometry.IsCone())
+    WeighTomography(angles, skipped);
+  else if (turn.wedges.empty())
+    Bridge(turn, "turn");
+  else if (!geometry.IsCone())
+  {
+    shares = turn.shares;
+    partners.emplace(angles, turn, geometry.GetTilt());
+    warnings.push_back(fmt::format("The angles leave {:.3g} degrees of the turn unseen. Under tilt, no view then "
+                                   "measures {:.2g}% of the frequencies that a full turn would.",
+                                   Degrees(turn.GetMissing()), 100 * partners->GetMissingShare()));
+  }
+  else if (!isTilted)
+    WeighShortScan(geometry, stack, skipped);
+  else
+  {
+    Bridge(bridged, "turn");
+    m_Refusal = bridged.wedges.empty() ? nullptr : NeedsMoreAngles;
+  }
+
+  if (const double turns = CountTurns(angles); turns > 1.5)
+    warnings.push_back(fmt::format(
+      "The views cover {:.1f} turns, which are averaged. A sample that moved or changed is blurred.", turns));
+}
+
+void ViewWeights::Bridge(const AngularCoverage & coverage, const char * ofWhat)
+{
+  shares = coverage.shares;
+  if (!coverage.wedges.empty())
+    warnings.push_back(fmt::format("The angles leave a wedge of {:.3g} degrees of the {} unseen.",
+                                   Degrees(coverage.GetMissing()), ofWhat));
+  if (coverage.widestBridgedGap > coverage.smallGap)
+    warnings.push_back(
+      fmt::format("The angles leave a gap of {:.3g} degrees, for which the views at its edges stand in.",
+                  Degrees(coverage.widestBridgedGap)));
+}
+
+void ViewWeights::WeighTomography(const std::vector<double> & angles, const std::set<std::size_t> & skipped)
+{
+  // Opposite views fill a gap exactly, but share out an even turn unevenly where their angles jitter.
+  const AngularCoverage turn(angles, skipped, 2 * Pi);
+  if (turn.wedges.empty() && turn.widestBridgedGap < 4.01 * turn.usualStep)
+    Bridge(turn, "turn");
+  else
+    Bridge(AngularCoverage(angles, skipped, Pi), "half turn");
+}
+
+void ViewWeights::WeighShortScan(const Geometry & geometry,
+                                 const itk::ImageBase<3> & stack,
+                                 const std::set<std::size_t> & skipped)
+{
+  const Arc arc(geometry.GetAngles(), skipped);
+  isShortScan = true;
+  m_Refusal = arc.span < Pi ? NeedsMoreAngles : nullptr;
+  // Parker's weights share out the rays that are measured twice.
+  shares = arc.widths;
+  std::transform(shares.begin(), shares.end(), shares.begin(), [](double width) { return width / Pi; });
+
+  const double reach = std::max(Overlap(geometry, stack).near, 0.0) * stack.GetSpacing()[0];
+  if (const double needed = Pi + 2 * std::atan(reach / geometry.GetConeBeam()->sourceToDetector); arc.span < needed)
+    warnings.push_back(fmt::format("The angles span {:.4g} degrees, and this fan needs {:.4g} to measure every ray.",
+                                   Degrees(arc.span), Degrees(needed)));
+  if (const AngularCoverage turn(geometry.GetAngles(), skipped, 2 * Pi); turn.wedges.size() > 1)
+    warnings.push_back(fmt::format("The angles leave {:.3g} degrees within their range unseen, for which the views at "
+                                   "the edges stand in.",
+                                   Degrees(turn.GetMissing() + arc.span - 2 * Pi)));
+}
+
+bool ViewWeights::FilterAlike(const ViewWeights & other) const
+{
+  const auto getTilt = [](const ViewWeights & weights) { return weights.partners ? weights.partners->tilt : 0; };
+  return !overlap && !other.overlap && getTilt(*this) == getTilt(other) && shares == other.shares;
+}
+
+void ViewWeights::Verify() const
+{
+  if (m_Refusal != nullptr)
+    Fail(m_Refusal);
+}
+
+} // namespace lamino
