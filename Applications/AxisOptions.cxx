@@ -24,6 +24,8 @@ void AddAxisOptions(CLI::App & command, AxisOptions & options)
   command.add_option_function<std::string>("--center", takeCenter, "The axis's column (default: auto)")
     ->type_name("PX");
   command.add_option("--center-row", options.centerRow, "The row of z = 0 (default: the middle)")->type_name("PX");
+  // Only a replayed record gives it.
+  command.add_option("--found", options.found)->group("");
 }
 
 std::string Describe(const Estimate & estimate, double unit)

@@ -1,5 +1,6 @@
 #include "ConfigAdaptation.h"
 
+#include "laminoError.h"
 #include "laminoHDF5.h"
 #include "laminoScanContents.h"
 #include "laminoSolverOptions.h"
@@ -38,6 +39,8 @@ public:
                                  !std::filesystem::equivalent(Get("scan"), m_Given.at("scan"), ignored) &&
                                  Get("scan") != std::filesystem::absolute(m_Given.at("scan")))
       ChangeScan();
+    else if (!m_File.found.empty() && !IsGiven({ "center" }))
+      m_Result.added["found"] = m_File.found;
     else if (PredatesStatements())
       // Its centre, rows and lengths refer to the frames as stored, in the beam and the unit that it names.
       m_Result.added["ignore"] = m_File.hasDerivedPixelSize ? "flips,distances" : "flips,distances,pixel-size";
@@ -108,8 +111,8 @@ private:
       Drop({ "flats", "flats-after" });
     if (!own.darks.indices.empty())
       Drop({ "darks" });
-    if (own.readAngles && !(Get("angles") + Get("angle-range")).empty())
-      DropAngles();
+    if (own.readAngles)
+      UseOwnAngles();
     if (own.pixelSize && !Get("pixel-size").empty())
       Drop({ "pixel-size" });
     if (own.instrument.sourceDistance && own.instrument.detectorDistance &&
@@ -127,6 +130,22 @@ private:
         Drop({ key });
       }
     ReopenAxis();
+  }
+
+  void UseOwnAngles()
+  {
+    if (!Get("vectors").empty() && !IsGiven({ "vectors", "tilt" }))
+      Fail(fmt::format(
+        "The vectors in '{}' are those of another scan, and this one has its own angles. Give --vectors or --tilt.",
+        m_FileName));
+    if (!IsGiven({ "vectors" }))
+      Drop({ "vectors", "vectors-beam" });
+    if ((Get("angles") + Get("angle-range")).empty())
+      return;
+    DropAngles();
+    if (Get("reverse-angles") == "true" && !IsGiven({ "reverse-angles" }))
+      m_Result.warnings.push_back(
+        fmt::format("This scan's own angles are reversed, because '{}' says so of other ones.", m_FileName));
   }
 
   /** What was found in one scan is found again in another. The first one's tilt and roll are where that starts. */

@@ -73,7 +73,10 @@ StatedAngles Parse(const std::vector<Line> & lines, const std::string & column)
 
   // Some programs write a vector as one row.
   const bool isOneRow = rows.size() == 1 && column.empty();
-  const Cells first = SplitCells(rows[0].text, separator);
+  Cells first = SplitCells(rows[0].text, separator);
+  // An empty column of angles must not pass the job on to its neighbour.
+  if (separator != ' ' && !isOneRow && rows[0].text.find(separator) != std::string::npos)
+    first.resize(std::max(first.size(), SplitCells(heading, separator).size()));
   Cells headings = first.size() == 1 || isOneRow ? Cells{ heading } : SplitCells(heading, separator);
   // The last line of the headings may give only their units.
   if (const Cells above = firstRow - lines.begin() > 1 ? SplitCells(firstRow[-2].text, separator) : Cells();

@@ -92,7 +92,13 @@ public:
                               { "seconds", 1 },
                               { "ms", 1e-3 },
                               { "millisecond", 1e-3 },
-                              { "milliseconds", 1e-3 } };
+                              { "milliseconds", 1e-3 },
+                              { "us", 1e-6 },
+                              { "\u00b5s", 1e-6 },
+                              { "\u03bcs", 1e-6 },
+                              { "microsecond", 1e-6 },
+                              { "microseconds", 1e-6 },
+                              { "ns", 1e-9 } };
     Store(&FrameLog::exposureTimes, *dataset, units, "s");
 
     const auto ofFlats = FindLog({ "/process/acquisition/flat_fields/flat_exposure_time",

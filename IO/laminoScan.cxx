@@ -199,11 +199,14 @@ void Scan::ChooseBeam()
 
 std::string Scan::DescribeTravel(double pixels) const
 {
-  const double pixel = m_PixelSize.value_or(0) * (m_Cone ? m_Cone->sourceToAxis / m_Cone->sourceToDetector : 1);
+  // Few detectors have finer pixels.
+  constexpr double finestPixel = 5e-4;
+  const double pixel =
+    m_PixelSize.value_or(finestPixel) * (m_Cone ? m_Cone->sourceToAxis / m_Cone->sourceToDetector : 1);
   for (const auto & [dataset, length] : m_Contents.instrument.travels)
     if (length > pixels * pixel && m_Options.beam.vectors.empty())
       return fmt::format("{} says that the sample moves during the scan{}.", dataset,
-                         std::isfinite(length / pixel) ? fmt::format(", by {:.3g} pixels", length / pixel) : "");
+                         m_PixelSize && std::isfinite(length) ? fmt::format(", by {:.3g} pixels", length / pixel) : "");
   return {};
 }
 

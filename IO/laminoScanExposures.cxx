@@ -62,9 +62,10 @@ bool Apply(Quantity quantity, const char * name, ScanContents & contents, Exposu
   const double usual = FindUsual(views);
   if (std::isnan(usual))
     return false;
-  if (const std::size_t gaps = FillGaps(views, usual, 0); gaps > 0)
+  const double least = quantity == &FrameLog::currents && unit == "A" ? usual / 10 : 0;
+  if (const std::size_t gaps = FillGaps(views, usual, least); gaps > 0)
     contents.warnings.push_back(
-      fmt::format("The {} of {} views is no positive number, so they take that of the view before.", name, gaps));
+      fmt::format("The {} of {} views is missing or next to zero, so they take that of the view before.", name, gaps));
   std::vector<double> flats;
   for (const FlatSet & set : contents.flats)
   {
@@ -72,7 +73,6 @@ bool Apply(Quantity quantity, const char * name, ScanContents & contents, Exposu
     // Flats without a log count as taken like the views next to them. Those without beam are left out, and must stay
     // dark for that.
     const double nearby = views[std::min(set.viewsBefore, views.size() - 1)];
-    const double least = quantity == &FrameLog::currents && unit == "A" ? usual / 10 : 0;
     FillGaps(own, FindUsual(own) >= least ? FindUsual(own) : nearby, least);
     flats.insert(flats.end(), own.begin(), own.end());
   }
@@ -89,6 +89,38 @@ bool Apply(Quantity quantity, const char * name, ScanContents & contents, Exposu
     contents.notes.push_back(fmt::format("The views and flats are scaled by their {}, of {:.4g} to {:.4g}{}{}.", name,
                                          lowest, highest, unit.empty() ? "" : " ", unit));
   return true;
+}
+
+/** Whether the currents are a monitor's counts, which have grown with the exposure time already. Without a unit, that
+ * shows in the values. */
+bool IsMonitor(const ScanContents & contents)
+{
+  const FrameLog & log = *contents.views.log;
+  if (const std::string & unit = log.currents.unit; !unit.empty())
+    return unit == "counts" || unit == "count" || unit == "cts";
+  std::vector<Frames> parts{ contents.views };
+  for (const FlatSet & set : contents.flats)
+    parts.push_back(set.frames);
+  const auto list = [&](const Frames & frames, Quantity quantity) {
+    return ListValues(frames, quantity, (log.*quantity).unit);
+  };
+  const double usualCount = FindUsual(list(contents.views, &FrameLog::currents));
+  const double usualTime = FindUsual(list(contents.views, &FrameLog::exposureTimes));
+  double alike = 0;
+  double total = 0;
+  for (const Frames & frames : parts)
+  {
+    const auto counts = list(frames, &FrameLog::currents);
+    const auto times = list(frames, &FrameLog::exposureTimes);
+    for (std::size_t frame = 0; frame < times.size(); ++frame)
+      if (const double time = std::log(times[frame] / usualTime), count = std::log(counts[frame] / usualCount);
+          std::isfinite(time + count))
+      {
+        alike += time * count;
+        total += time * time;
+      }
+  }
+  return alike > total / 2;
 }
 
 /** A dark grows with its exposure time, from an offset that does not, so it cannot be scaled. */
@@ -132,9 +164,7 @@ Exposures WorkOutExposures(ScanContents & contents)
   Exposures exposures{ std::vector<double>(contents.views.indices.size(), 1), {}, {} };
   for (const FlatSet & set : contents.flats)
     exposures.flats.resize(exposures.flats.size() + set.frames.indices.size(), 1);
-  // A monitor's counts have grown with the exposure time already.
-  const std::string & unit = contents.views.log->currents.unit;
-  const bool isMonitor = unit == "counts" || unit == "count" || unit == "cts";
+  const bool isMonitor = IsMonitor(contents);
   if (!Apply(&FrameLog::currents, isMonitor ? "monitor's reading" : "ring current", contents, exposures) || !isMonitor)
     Apply(&FrameLog::exposureTimes, "exposure time", contents, exposures);
   MatchDarks(contents, exposures);

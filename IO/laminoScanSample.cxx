@@ -170,10 +170,11 @@ double ScanSample::FindShare(const std::function<bool(std::size_t)> & holds) con
 
 double ScanSample::FindBadShare() const
 {
-  double bad = 1;
+  std::vector<double> shares;
   for (const Rows & view : m_Levels)
-    bad = std::min(bad, FindShare([&](std::size_t pixel) { return std::isnan(view[pixel]); }));
-  return bad;
+    if (const double share = FindShare([&](std::size_t pixel) { return std::isnan(view[pixel]); }); share < 1)
+      shares.push_back(share);
+  return shares.empty() ? 1 : FindQuantile(shares, 0.499);
 }
 
 double ScanSample::MeasureAir() const
@@ -184,6 +185,12 @@ double ScanSample::MeasureAir() const
     if (const double ratio = air ? FindLevel(0.5, air, &view) / FindLevel(0.8, {}, &view) : NAN; !std::isnan(ratio))
       ratios.push_back(ratio);
   return ratios.empty() ? NAN : FindMedian(ratios);
+}
+
+std::array<double, 2> ScanSample::FindEdgeLevels() const
+{
+  const std::size_t edge = DivideRoundingUp(m_Width, 32);
+  return { FindLevel(0.5, { { 0, edge } }), FindLevel(0.5, { { m_Width - edge, m_Width } }) };
 }
 
 std::string ScanSample::DescribeOtherKind() const
@@ -203,9 +210,7 @@ std::string ScanSample::DescribeOtherKind() const
     return {};
   }
   // Beside a sample there is air, in which transmissions are highest and line integrals lowest.
-  const std::size_t edge = DivideRoundingUp(m_Width, 32);
-  const double left = FindLevel(0.5, { { 0, edge } });
-  const double right = FindLevel(0.5, { { m_Width - edge, m_Width } });
+  const auto [left, right] = FindEdgeLevels();
   const double low = FindLevel(0.02);
   if (m_Kind == ViewKind::Transmission)
   {
@@ -219,7 +224,7 @@ std::string ScanSample::DescribeOtherKind() const
   }
   const double air = std::fmax(left, right);
   const bool isAirBrightest = std::fmin(left, right) > 0.9 * air && air - low > std::max(3 * (high - air), 0.01 * air);
-  if (isAirBrightest && std::abs(air - 1) < 0.05)
+  if (isAirBrightest && std::abs(air - 1) < 0.25)
     return "are about 1 at both edges and lower inside, as transmissions are. Give --transmission";
   if (FindLevel(0.5) > 50 && (!m_Scan.GetContents().flats.empty() || isAirBrightest))
     return fmt::format("reach {:.4g}, and seem to be counts. Leave out --line-integrals", high);
@@ -260,6 +265,10 @@ std::vector<std::string> ScanSample::ListDoubts() const
     doubts.push_back(fmt::format("In the views, {:.0f}% of the pixels are bad. {}", 100 * bad, remedy));
   if (!checksLevels || (m_Kind == ViewKind::Counts && m_Scan.GetContents().flats.empty()))
     return doubts;
+  // A holder can look like this too, but floats that are so dark are rarely counts.
+  if (const auto [left, right] = FindEdgeLevels();
+      m_Scan.GetPixelType().isFloat && std::fmax(left, right) < 0.15 * FindLevel(0.98))
+    doubts.emplace_back("The views are darkest at both edges. If they are line integrals, give --line-integrals.");
   if (const double air = MeasureAir(); air < 0.8)
     doubts.push_back(fmt::format(
       "The air columns have only {:.0f}% of the beam that other columns have. Does the sample cover them?", 100 * air));

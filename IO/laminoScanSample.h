@@ -29,6 +29,9 @@ public:
   /** What makes a result doubtful, in whole sentences. */
   std::vector<std::string> ListDoubts() const;
 
+  /** The share of bad pixels in the median view that is not blank. */
+  double FindBadShare() const;
+
 private:
   /** The same rows of one frame, at full width. */
   using Rows = std::vector<float>;
@@ -48,12 +51,11 @@ private:
   /** The share of the pixels in the chosen columns of which `holds` is true. */
   double FindShare(const std::function<bool(std::size_t)> & holds) const;
 
-  /** That of the bad ones in the best view, since others may be blank. */
-  double FindBadShare() const;
-
   /** The level of the air columns, relative to that of the bright parts, in the median view. NaN without air columns.
    */
   double MeasureAir() const;
+
+  std::array<double, 2> FindEdgeLevels() const;
 
   /** Says what the views seem to be, if that is not their kind. */
   std::string DescribeOtherKind() const;

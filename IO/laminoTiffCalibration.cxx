@@ -34,7 +34,8 @@ Calibration ReadTags(const TiffFile & file, const ImageJKeys & keys)
   const auto [pixelsPerUnit, tagUnit, isTransposed] = file.GetResolution();
   const std::string unit = keys.GetUnit("unit", pixelsPerUnit[0] > 0 ? tagUnit : "");
   // ITK states any spacing in inches, and this library in centimetres with ImageJ's key.
-  const bool isMeant = file.GetSoftware() == "InsightToolkit" || keys.Get("unit") == "cm";
+  const bool isMeant = file.GetSoftware() == "InsightToolkit" || keys.Get("unit") == "cm" ||
+                       (keys.Get("unit") == "inch" && !keys.Get("spacing").empty());
   Calibration calibration;
   if (unit.empty() ? keys.IsEmpty() : !isMeant && IsForPrinting(pixelsPerUnit[0], unit))
     return calibration;
@@ -45,6 +46,9 @@ Calibration ReadTags(const TiffFile & file, const ImageJKeys & keys)
   SetSpacing(calibration, 0, 1 / pixelsPerUnit[0], tagUnit == "cm" ? tagUnit : ownUnit);
   SetSpacing(calibration, 1, 1 / pixelsPerUnit[1], tagUnit == "cm" ? tagUnit : keys.GetUnit("yunit", ownUnit));
   SetSpacing(calibration, 2, std::abs(keys.GetNumber("spacing", 0)), keys.GetUnit("zunit", ownUnit));
+  // ImageJ leaves out a spacing of 1. Plain tags cannot state any, and most stacks have cubic voxels.
+  if (keys.IsEmpty() && !isMeant)
+    calibration.spacing[2] = calibration.spacing[0];
   return calibration;
 }
 

@@ -160,6 +160,7 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
   Connect();
   const ScanSample sample(m_Scan, GetViewKind(m_Options, m_Scan));
   sample.Verify();
+  m_SampledBadShare = sample.FindBadShare();
   m_Warnings = m_Scan.GetContents().warnings;
   for (const std::string & doubt : sample.ListDoubts())
     m_Warnings.push_back(doubt);
@@ -171,6 +172,7 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other)
   , m_Angles(other.m_Angles)
   , m_Vectors(other.m_Vectors)
   , m_Warnings(other.m_Warnings)
+  , m_SampledBadShare(other.m_SampledBadShare)
 {
   Connect();
 }
@@ -314,6 +316,18 @@ BadPixelReport CorrectedScan::GetBadPixelReport() const
   report.zingerPixels = m_Zingers != nullptr ? m_Zingers->CountReplacedPixels() : 0;
   report.rings = m_Rings ? m_Rings->GetReport() : RingReport();
   return report;
+}
+
+std::string CorrectedScan::WarnOfBadPixels(const BadPixelReport & report) const
+{
+  const double bad =
+    static_cast<double>(report.replacedPixels) / static_cast<double>(std::max<std::size_t>(report.processedPixels, 1));
+  const double blank = static_cast<double>(report.blankViews.size()) / static_cast<double>(m_Angles.size());
+  const double share = (bad - blank) / (1 - blank);
+  return share > m_SampledBadShare + 0.05
+           ? fmt::format("Of the pixels that were used, {:.0f}% are saturated or otherwise bad, and are interpolated.",
+                         100 * share)
+           : "";
 }
 
 std::set<std::size_t> CorrectedScan::FindBlankViews() const

@@ -105,6 +105,9 @@ public:
 
   BadPixelReport GetBadPixelReport() const;
 
+  /** Empty unless a whole job's `report` has many more bad pixels than the first look at the files showed. */
+  std::string WarnOfBadPixels(const BadPixelReport & report) const;
+
   /** Among the pixels that were read so far. Throws if all views are blank. */
   std::set<std::size_t> FindBlankViews() const;
 
@@ -127,6 +130,7 @@ private:
   std::vector<double> m_Angles;
   std::optional<ViewVectors> m_Vectors;
   std::vector<std::string> m_Warnings;
+  double m_SampledBadShare = 0;
   /** What is read of the detector, and the bytes of a pixel on its way to the device. */
   itk::ImageRegion<2> m_Window;
   std::size_t m_PixelBytes = 0;

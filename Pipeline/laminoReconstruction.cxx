@@ -233,8 +233,13 @@ Alignment Reconstruction::SearchForAxis(const ProgressCallback & progress)
   std::tie(found.tilt.value, found.roll.value, found.center.value) =
     Broadcast(*m_Options.ranks, std::tuple(found.tilt.value, found.roll.value, found.center.value), progress);
   m_Findings.warnings = Broadcast(*m_Options.ranks, ListDoubts(found, m_Options.axis), progress);
-  m_Findings.searched = m_Options.axis.align ? "axis" : "center";
-  m_Options.axis = { found.tilt.value, found.roll.value, found.center.value, m_Options.axis.centerRow, false };
+
+  m_Options.axis = { found.tilt.value,
+                     found.roll.value,
+                     found.center.value,
+                     m_Options.axis.centerRow,
+                     false,
+                     m_Options.axis.align ? "axis" : "center" };
   Prepare();
   m_Timings.Add(Stage::FindingAxis, m_Watch.Restart());
   return found;
@@ -340,14 +345,21 @@ Reconstruction::Report Reconstruction::Run(const Devices & devices, const Progre
   FindAxis(devices, [&](double /*fraction*/) { tell(0); });
 
   Report report;
-  for (auto blank = MakeSlices(report, tell); !blank.empty(); blank = MakeSlices(report = {}, tell))
+  for (bool hasWarned = false;; report = {})
   {
-    m_Findings.blankViews.merge(blank);
-    // Without finished slices, the output is laid out anew, with a record that names these views.
+    auto blank = MakeSlices(report, tell);
+    report.badPixels.blankViews.assign(m_Findings.blankViews.begin(), m_Findings.blankViews.end());
+    if (!blank.empty())
+      m_Findings.blankViews.merge(blank);
+    else if (const std::string warning = m_Views.WarnOfBadPixels(report.badPixels);
+             !warning.empty() && !std::exchange(hasWarned, true))
+      m_Findings.warnings.push_back(warning);
+    else
+      break;
+    // Without finished slices, the output is laid out anew, with a record that has the news.
     m_Options.resume = report.resumedSlices > 0;
     Prepare();
   }
-  report.badPixels.blankViews.assign(m_Findings.blankViews.begin(), m_Findings.blankViews.end());
 
   // The last chance to stop.
   tell(1);

@@ -155,7 +155,7 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options,
     if (options.voxelSize.has_value() == isGiven)
       Add(text, "voxel-size", voxelSize);
   }
-  text.Add("found", found.searched);
+  text.Add("found", options.axis.found);
   if (followsSample)
     text.Add("sample-heights",
              std::array{ std::round((*found.sample->heights)[0] / scan.GetPixelSize().value_or(1)) + 0,

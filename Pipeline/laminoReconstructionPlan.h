@@ -80,9 +80,7 @@ struct Findings
   std::optional<SampleExtent> sample;
   /** They are left out. */
   std::set<std::size_t> blankViews;
-  /** What a search has replaced in the options: "center", or "axis" for the tilt and the roll too. */
-  std::string searched;
-  /** Of that search. */
+  /** Of the search for the axis, and of the pixels. */
   std::vector<std::string> warnings;
 };
 

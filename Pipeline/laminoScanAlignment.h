@@ -21,6 +21,8 @@ struct AxisOptions
   std::optional<double> centerRow;
   /** The tilt, the roll and any centre are only guesses, and all three are found. */
   bool align = false;
+  /** What was found from this scan's views, for the record: "center", or "axis" for the tilt and the roll too. */
+  std::string found = {};
 };
 
 /** Finds what `axis` leaves open, as `lamino align` does. Values are rounded to 0.01 pixels and 0.001 degrees. Where a

@@ -1,16 +1,18 @@
 #include "laminoGeometryEstimator.h"
 
 #include "laminoArithmetic.h"
-
+#include "laminoBinningImageFilter.h"
 #include "laminoOverlapMatch.h"
 #include "laminoPoseSearch.h"
 #include "laminoSeam.h"
 #include "laminoSeamMatch.h"
+#include "laminoTransfer.h"
 #include "laminoViewShares.h"
 
 #include <fmt/core.h>
 
 #include <map>
+#include <numeric>
 
 namespace lamino
 {
@@ -69,6 +71,17 @@ Alignment ToAlignment(const PoseFit & fit, const AxisPose & start)
   return { take(0), take(1), take(2) };
 }
 
+/** Whether the mean view is far fainter about this share of its width than at the other edge. Air fits any axis. */
+bool IsAir(const ViewLevel & mean, double place)
+{
+  const auto columns = DownloadTable<float>(BinViews(mean.pixels, mean.size, { 1, mean.size[1] }));
+  const auto count = static_cast<std::ptrdiff_t>(DivideRoundingUp(columns.size(), 5));
+  const double air = std::min(*std::min_element(columns.begin(), columns.end()), 0.02F) * static_cast<double>(count);
+  const double left = std::accumulate(columns.begin(), columns.begin() + count, -air);
+  const double right = std::accumulate(columns.end() - count, columns.end(), -air);
+  return place < 0.5 ? left < 0.3 * right : right < 0.3 * left;
+}
+
 /** The ways to an axis, for the views of one scan. */
 struct Attempt
 {
@@ -91,14 +104,14 @@ struct Attempt
     const bool isSparse = coarsest[2] < 2 * coarsest[0] && coarsest[1] >= EnoughRows / 2;
     // In tomography the edges are quick to try, and a search of the middle is slowest when it finds nothing.
     const bool edgesComeFirst = expectsOffsetAxis || std::abs(start[1]) < LeastTilt;
-    auto atEdge = moves && edgesComeFirst ? NearEdges(guess, shares) : std::nullopt;
+    auto atEdge = moves && edgesComeFirst ? NearEdges(guess, shares, means.begin()->second) : std::nullopt;
     if (atEdge && (expectsOffsetAxis || atEdge->significanceInOneRow > OfMovingViews.beyondDoubt))
       return atEdge;
     if (moves || isSparse)
       if (auto fit = search.Run(prepare, start, { true, findsRoll, findsRoll }, moves ? OfMovingViews : OfSparseViews))
         return fit;
     if (moves && !edgesComeFirst)
-      atEdge = NearEdges(guess, shares);
+      atEdge = NearEdges(guess, shares, means.begin()->second);
     if (atEdge)
       return atEdge;
     if (moves && findsRoll && start[1] != 0)
@@ -116,7 +129,9 @@ struct Attempt
   }
 
   /** An offset axis, where opposite views overlap by less than half of the detector. */
-  std::optional<PoseFit> NearEdges(const Geometry & guess, const std::vector<double> & shares) const
+  std::optional<PoseFit> NearEdges(const Geometry & guess,
+                                   const std::vector<double> & shares,
+                                   const ViewLevel & mean) const
   {
     const ViewLevel & finest = search.levels.front();
     Consistency::Setting tight = setting;
@@ -138,7 +153,8 @@ struct Attempt
     }
     else
       for (const double place : { 0.12, 0.88 })
-        if (const auto fit = fitNear(finest.first[0] + place * width, 0.12 * width, false);
+        if (const auto fit =
+              IsAir(mean, place) ? std::nullopt : fitNear(finest.first[0] + place * width, 0.12 * width, false);
             fit && (!best || fit->significanceInOneRow > best->significanceInOneRow))
           best = fit;
 

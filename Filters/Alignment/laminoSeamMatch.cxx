@@ -57,7 +57,10 @@ std::optional<PoseFit> MatchSeam(const ViewLevel & pair, double guess, double ra
                significance,
                significance };
   }
-  return best && best->significance > std::max(5.0, 1.4 * runnerUp) ? best : std::nullopt;
+  const auto standsOut = [&](double least, double ratio) {
+    return best && best->significance > std::max(least, ratio * runnerUp);
+  };
+  return standsOut(5, 1.4) || standsOut(4, 1.6) ? best : std::nullopt;
 }
 
 } // namespace lamino

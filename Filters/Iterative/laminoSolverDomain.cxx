@@ -112,7 +112,7 @@ SolverDomain::SolverDomain(const Geometry & geometry,
     // Nor can it tell how thick a uniform layer is. With the default volume's depth, a part agrees with that.
     DefaultVolume usual(geometry, stack, { geometry, stack, {}, {} }, { 2 * half, 2 * half, 2 * half });
     usual.size[2] = std::min<std::size_t>(usual.size[2], std::lround(std::ceil(field.radius / 4 / half)));
-    usual.Hold(sample);
+    usual.Enclose(sample);
     const double reach = static_cast<double>(usual.size[2] - 1) * half;
     heights = Unite(heights, { usual.height - reach, usual.height + reach });
   }

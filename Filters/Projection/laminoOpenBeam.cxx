@@ -37,17 +37,19 @@ cl_float4 ChooseLimits(const std::vector<cl_float4> & samples)
  * the darks that are not on offer, and `bright` is that of the brightest flat. */
 void ChooseUnlit(const std::vector<float> & levels, float bright, std::vector<float> & scales)
 {
-  float least = NAN;
+  float usual = NAN;
   for (const float level : levels)
-    least = std::fmin(least, level);
-  // The darkest one may be a lost frame of zeros, so the usual level is that of all which are nearer to it than to the
-  // flats.
-  std::vector<float> dim;
-  std::copy_if(levels.begin(), levels.end(), std::back_inserter(dim),
-               [&](float level) { return level < (least + bright) / 2; });
-  const float usual = dim.empty() ? NAN : FindQuantile(dim, 0.499);
+    usual = level == 0 ? usual : std::fmin(usual, level);
+  // Zeros are a photon counter's darks, unless they are few beside faint ones. Then they are lost frames.
+  const auto zeros = std::count(levels.begin(), levels.end(), 0);
+  const auto faint =
+    std::count_if(levels.begin(), levels.end(), [&](float level) { return level != 0 && level < 0.15F * bright; });
+  const bool areZerosLost = zeros > 0 && zeros <= faint && usual > 0.01F * bright;
+  if (zeros > 0 && !areZerosLost)
+    usual = std::fmin(usual, 0.0F);
   for (const float level : levels)
-    scales.push_back(std::isnan(level) || level > usual + 0.01F * (bright - usual) ? NAN : 1);
+    scales.push_back(
+      std::isnan(level) || (areZerosLost && level == 0) || level > usual + 0.01F * std::fabs(bright - usual) ? NAN : 1);
 }
 
 /** The `darkScales` of average_references, from the means of each frame's rows. */

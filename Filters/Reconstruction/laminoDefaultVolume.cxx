@@ -36,13 +36,18 @@ bool DefaultVolume::Hold(const SampleExtent & sample)
   const double halfDepth = static_cast<double>(size[2]) * m_SliceThickness / 2;
   if (!sample.heights || ((*sample.heights)[0] >= height - halfDepth && (*sample.heights)[1] <= height + halfDepth))
     return false;
+  Enclose(sample);
+  return true;
+}
 
+void DefaultVolume::Enclose(const SampleExtent & sample)
+{
+  const double halfDepth = static_cast<double>(size[2]) * m_SliceThickness / 2;
   // The views show the least that the sample reaches.
   const auto [lowest, highest] = *sample.heights;
   const double needed = 0.6 * (highest - lowest) + 2 * sample.resolution;
   height += std::round(((lowest + highest) / 2 - height) / m_SliceThickness) * m_SliceThickness;
   size[2] += 2 * static_cast<std::size_t>(std::clamp(std::ceil((needed - halfDepth) / m_SliceThickness), 0.0, 1e9));
-  return true;
 }
 
 } // namespace lamino

@@ -21,6 +21,9 @@ struct DefaultVolume
   /** Moves and deepens it by whole voxels, if it does not hold the sample yet. Says whether it had to. */
   bool Hold(const SampleExtent & sample);
 
+  /** Centres it on a sample whose heights are known, and deepens it to leave a margin. */
+  void Enclose(const SampleExtent & sample);
+
   VolumeImage::SizeType size;
   /** The physical z of its middle. */
   double height;

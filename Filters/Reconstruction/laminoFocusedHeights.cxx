@@ -127,9 +127,6 @@ std::vector<double> Correlate(const Thumbnails & views, std::size_t view, const 
 
 std::optional<std::array<double, 2>> FindFocusedHeights(Thumbnails views)
 {
-  // Binning lowers the noise, and forgives a centre that is a little off.
-  while (views.size[0] > 160 && views.size[1] >= 48)
-    views = views.Halve();
   constexpr std::size_t fewest = 8;
   if (views.size[1] < fewest || views.size[2] < fewest)
     return std::nullopt;

@@ -89,6 +89,7 @@ Shadows::Shadows(Thumbnails thumbnails)
   const float limit = std::max({ noise, std::min(0.05F * contrast, 0.02F), 1e-6F });
 
   const std::size_t width = views.size[0];
+  const float faint = std::min(0.06F, 0.15F * contrast);
   std::vector<float> airs(views.size[2]);
   for (std::size_t row = 0; row < views.size[1]; ++row)
   {
@@ -97,11 +98,20 @@ Shadows::Shadows(Thumbnails thumbnails)
       airs[view] = GetAir(clean.GetRow(row, view), width);
     const bool isCovered = FindQuantile(airs, 0.1) > std::max(0.03F, 0.1F * contrast);
 
+    std::vector<float> still(width);
+    for (std::size_t view = 0; view < views.size[2]; ++view)
+      std::transform(still.begin(), still.end(), clean.GetRow(row, view), still.begin(), [&](float sum, float value) {
+        return sum + (value - airs[view]) / static_cast<float>(views.size[2]);
+      });
+
     for (std::size_t view = 0; view < views.size[2]; ++view)
     {
       const float * values = clean.GetRow(row, view);
-      const float darkest = isCovered ? -INFINITY : GetAir(values, width) + limit;
-      const auto isShadow = [&](float value) { return value > darkest; };
+      // What is faint and stays in place is a blemish of the beam.
+      const auto isShadow = [&](const float & value) {
+        const float depth = value - airs[view];
+        return isCovered || (depth > limit && (depth > faint || depth > still[&value - values] + limit));
+      };
       const std::size_t first = std::find_if(values, values + width, isShadow) - values;
       if (first == width)
         continue;

@@ -13,7 +13,7 @@ Thumbnails Thumbnails::Load(const Device::Pointer & device,
                             std::size_t perBatch,
                             const std::function<std::set<std::size_t>()> & findBlankViews)
 {
-  constexpr std::size_t maxSide = 256;
+  constexpr std::size_t maxSide = 160;
   const auto stack = views->GetLargestPossibleRegion();
   const std::size_t columns = DivideRoundingUp(stack.GetSize(0), maxSide);
   const std::size_t rows = std::clamp(columns, DivideRoundingUp(stack.GetSize(1), 2 * maxSide), stack.GetSize(1));
@@ -34,6 +34,7 @@ Thumbnails Thumbnails::Load(const Device::Pointer & device,
     const auto binned =
       DownloadTable<float>(BinViews(GetPixelsOnDevice(device, views, batch),
                                     { batch.GetSize(0), batch.GetSize(1), batch.GetSize(2) }, { columns, rows }));
+    pixels.reserve(binned.size() / batch.GetSize(2) * DivideRoundingUp(all.size(), step));
     pixels.insert(pixels.end(), binned.begin(), binned.end());
   }
   views->SetRequestedRegionToLargestPossibleRegion();

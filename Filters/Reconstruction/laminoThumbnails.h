@@ -8,7 +8,7 @@
 namespace lamino
 {
 
-/** Some views of a stack, binned to a few hundred pixels per side, on the host. */
+/** Some views of a stack, binned to at most 160 columns, on the host. */
 struct Thumbnails
 {
   /** Fewer show nothing of a sample's outline. */

@@ -16,24 +16,40 @@ constexpr const char * NeedsMoreAngles =
   "Filtered backprojection of a cone or fan beam needs a full turn with gaps of up to 20 degrees, or at tilt 0 a half "
   "turn plus the fan's angle. Other scans need an iterative algorithm.";
 
-/** Whether views lose some of the sample at the nearer edge, and that is worth making up for. */
-bool IsCutOff(const Geometry & geometry, const itk::ImageBase<3> & stack, const SampleExtent & sample)
+/** Below this, opposite views are as good as mirror images. */
+bool IsTilted(const Geometry & geometry)
+{
+  return std::abs(geometry.GetTilt()) >= Radians(1);
+}
+
+/** At which edges views lose some of the sample, where the axis is so far off that this matters. */
+enum class Cut
+{
+  None,
+  AtNearEdge,
+  AtBothEdges
+};
+
+Cut FindCut(const Geometry & geometry, const itk::ImageBase<3> & stack, const SampleExtent & sample, bool isFullTurn)
 {
   if (!sample.columns || !IsAxisOffset(geometry, stack))
-    return false;
+    return Cut::None;
   const Overlap overlap(geometry, stack);
   const double center = geometry.GetCenterOn(stack.GetLargestPossibleRegion())[0];
   const std::array reach{ center - (*sample.columns)[0], (*sample.columns)[1] - center };
   const double nearReach = reach[overlap.side > 0 ? 0 : 1];
   const double farReach = reach[overlap.side > 0 ? 1 : 0];
 
-  // A speck can cross the edge between two views of the survey.
+  // A speck can cross the edge between two views of the survey. In a full turn it shows on the far side too.
   const double unseenMotion =
     2 * Pi / SampleExtent::EnoughViews * std::sqrt(std::max(farReach * farReach - overlap.near * overlap.near, 0.0));
-  if (farReach < overlap.near || nearReach + unseenMotion < overlap.near)
-    return false;
-  // A sample that is cut off on both sides gains nothing from a few more columns.
-  return farReach <= overlap.far || overlap.far - overlap.near > 0.05 * (overlap.far + overlap.near);
+  if ((isFullTurn && farReach < overlap.near) || nearReach + unseenMotion < overlap.near)
+    return Cut::None;
+  if (farReach <= overlap.far)
+    return Cut::AtNearEdge;
+  // A few more columns gain nothing, and under tilt the weights cost some frequencies in the band where they rise.
+  const double least = IsTilted(geometry) ? 0.2 : 0.05;
+  return overlap.far - overlap.near > least * (overlap.far + overlap.near) ? Cut::AtBothEdges : Cut::None;
 }
 
 } // namespace
@@ -59,22 +75,21 @@ ViewWeights::ViewWeights(const Geometry & geometry,
   const AngularCoverage turn(angles, skipped, 2 * Pi);
   const AngularCoverage bridged(angles, skipped, 2 * Pi, WidestBridge);
 
-  if (IsCutOff(geometry, stack, sample))
+  const bool isTilted = IsTilted(geometry);
+  if (const Cut cut = FindCut(geometry, stack, sample, turn.GetMissing() <= Pi / 2); cut != Cut::None)
   {
-    // With the axis near the middle, opposite views are of more use for a wedge than for the rim.
+    // For a sample that is cut off anyway, opposite views are of more use for a wedge than for a narrow rim.
     const Overlap own(geometry, stack);
-    const bool isFarOff = own.near < 0.6 * own.far;
-    if (own.near > 0 && (turn.wedges.empty() || (isFarOff && turn.GetMissing() <= Pi / 2)))
+    const bool rimCounts = cut == Cut::AtNearEdge || own.near < 0.6 * own.far;
+    if (own.near <= 0)
+      warnings.emplace_back("The axis lies off the detector in some rows, so the sample's middle is not measured.");
+    else if (rimCounts ? turn.GetMissing() <= Pi / 2 : (isTilted ? turn : bridged).wedges.empty())
       overlap = own;
-    else if (isFarOff)
-      warnings.emplace_back(
-        own.near > 0 ? "The sample reaches past the detector's nearer edge, and only a full turn would measure "
-                       "the rest. Values are right only within the radius that every view sees."
-                     : "The axis lies off the detector in some rows, so the sample's middle is not measured.");
+    else
+      warnings.emplace_back("The sample reaches past the detector's nearer edge, and only a full turn would measure "
+                            "the rest. Values are right only within the radius that every view sees.");
   }
 
-  // Below this, opposite views are as good as mirror images.
-  const bool isTilted = std::abs(geometry.GetTilt()) >= Radians(1);
   if (overlap)
     Bridge(bridged, "turn");
   else if (!isTilted && !geometry.IsCone())
@@ -97,6 +112,8 @@ ViewWeights::ViewWeights(const Geometry & geometry,
     m_Refusal = bridged.wedges.empty() ? nullptr : NeedsMoreAngles;
   }
 
+  if (overlap && isTilted)
+    WarnOfUnseenRim(geometry, stack, sample);
   if (const double turns = CountTurns(angles); turns > 1.5)
     warnings.push_back(fmt::format(
       "The views cover {:.1f} turns, which are averaged. A sample that moved or changed is blurred.", turns));
@@ -112,6 +129,22 @@ void ViewWeights::Bridge(const AngularCoverage & coverage, const char * ofWhat)
     warnings.push_back(
       fmt::format("The angles leave a gap of {:.3g} degrees, for which the views at its edges stand in.",
                   Degrees(coverage.widestBridgedGap)));
+}
+
+void ViewWeights::WarnOfUnseenRim(const Geometry & geometry,
+                                  const itk::ImageBase<3> & stack,
+                                  const SampleExtent & sample)
+{
+  // While a point is past the nearer edge, it has a wedge of its own.
+  const double center = geometry.GetCenterOn(stack.GetLargestPossibleRegion())[0];
+  const double rim = std::max(center - (*sample.columns)[0], (*sample.columns)[1] - center);
+  AngularCoverage seen({}, {}, 2 * Pi);
+  seen.wedges = { { 0, 2 * std::acos(std::min(overlap->near / rim, 1.0)) } };
+  if (const double missing = PartnerWeights({}, seen, geometry.GetTilt()).GetMissingShare(); missing > 0.1)
+    warnings.push_back(fmt::format(
+      "With this offset axis, the sample's rim is out of view for {:.0f} degrees of the turn. Under tilt, no view then "
+      "measures {:.0f}% of its frequencies, which leaves radial streaks. A wider overlap has fewer.",
+      Degrees(seen.GetMissing()), 100 * missing));
 }
 
 void ViewWeights::WeighTomography(const std::vector<double> & angles, const std::set<std::size_t> & skipped)

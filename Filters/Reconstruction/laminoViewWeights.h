@@ -37,6 +37,7 @@ struct ViewWeights
 
 private:
   void Bridge(const AngularCoverage & coverage, const char * ofWhat);
+  void WarnOfUnseenRim(const Geometry & geometry, const itk::ImageBase<3> & stack, const SampleExtent & sample);
   void WeighTomography(const std::vector<double> & angles, const std::set<std::size_t> & skipped);
   void WeighShortScan(const Geometry & geometry,
                       const itk::ImageBase<3> & stack,

@@ -1,4 +1,4 @@
-"""Times `lamino reconstruct` from file to file for each reader, correction and way to find the axis.
+"""Times `lamino reconstruct` from file to file for each reader, correction, weight and way to find the axis.
 
 Needs h5py and tifffile, and `lamino` on the PATH. Each figure is the whole process, the best of its runs. Each volume
 is checked against that of the baseline, a plain Data Exchange file with a given centre.
@@ -31,6 +31,9 @@ CASES = {
     "rings-mean": ("plain.h5 --rings mean", 0.05),
     "rings-sort": ("plain.h5 --rings sort", 0.05),
     "Paganin": ("plain.h5 --paganin 0.1 --energy 20 --propagation-distance 1e5 --pixel-size 1", 0.001),
+    "no-survey": ("plain.h5 --offset 0,0,0", 0.0),
+    "offset-axis": ("plain.h5 --columns {cut},{width} --size {width},{width},{depth}", 0.05),
+    "wedge": ("wedge.h5", 0.05),
     "center-auto": ("plain.h5 --center auto", 0.0),
     "align": ("plain.h5 --center auto --align --tilt 32", 0.01),
     "sweep": ("plain.h5 --parameter center --range {first},{last},0.5 --slice 0.5", 1e-5),
@@ -52,6 +55,9 @@ def write_forms() -> None:
                 stored.id.write_direct_chunk((index, 0, 0), chunk)
             Path("tiff", folder).mkdir(parents=True)
             list(pool.map(tifffile.imwrite, (f"tiff/{folder}/{index}.tif" for index in range(len(frames))), frames))
+    with h5py.File("wedge.h5", "w") as file:
+        for name, frames in {**parts, "theta": angles}.items():
+            file[f"exchange/{name}"] = frames[angles < 320] if name in ("data", "theta") else frames
     tifffile.imwrite("pages.tif", views)
     with open("stack.nrrd", "wb") as stack:
         sizes = " ".join(map(str, views.shape[::-1]))
@@ -78,7 +84,8 @@ def reconstruct(options: str, width: int) -> float:
     command = ["lamino", "sweep" if "--range" in options else "reconstruct", "--config", "common.toml"]
     Path("common.toml").write_text(f'quiet = true\ntilt = 30\ncenter = {center}\noutput = "slices/"\n')
     start = time.perf_counter()
-    subprocess.run(command + options.format(first=first, last=first + 49.5).split(), check=True)
+    command += options.format(first=first, last=first + 49.5, width=width, cut=width // 5, depth=width // 4).split()
+    subprocess.run(command, check=True)
     return time.perf_counter() - start
 
 
@@ -98,7 +105,9 @@ def main() -> None:
             middle = tifffile.imread(f"slices/slice_{RIGHT_CENTER if name == 'sweep' else width // 8:05}.tif")
             if name == "plain":
                 baseline, expected = seconds, middle
-            error = np.linalg.norm(middle - expected) / np.linalg.norm(expected)
+            # Under tilt, an offset axis changes the ghosts between the balls.
+            where = expected > (expected.max() / 2 if name == "offset-axis" else -np.inf)
+            error = np.linalg.norm((middle - expected)[where]) / np.linalg.norm(expected[where])
             print(f"{name:12}{seconds:7.2f} s {seconds / baseline - 1:+6.0%}  differs by {error:.1e}", flush=True)
             if not error <= tolerance:
                 raise SystemExit("That volume is wrong.")

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from conftest import error, info, read_volume, reconstruct, refuse_scan, run, write_line_integrals
+from samples import make_doubtful_volume
 
 AXIS = "--center 23.5 --size 32,32,8"
 
@@ -27,7 +28,7 @@ def test_the_largest_value_marks_a_bad_pixel(scan, kind, mark):
     refuse_scan(scan.write_exchange(), "too few usable pixels")
 
 
-@pytest.mark.parametrize("light", [[1, 0], [0, 0.2], [1, 1, 0, 1], [0] * 15 + [0.05]])
+@pytest.mark.parametrize("light", [[1, 0], [0, 0.2], [1, 1, 0, 1], [0] * 15 + [0.05], [0.3, 0.3, 0.3, 0]])
 def test_lit_darks_are_left_out(scan, light):
     clean = look("simulated.h5")
     scan.darks = scan.darks[0] + np.reshape(light, (-1, 1, 1)) * (scan.flats[0] - scan.darks[0])
@@ -53,12 +54,14 @@ def test_air_columns_follow_the_flux_and_keep_the_flats(scan):
 def test_views_must_be_of_the_stated_kind(scan):
     clean, integrals = look("simulated.h5"), scan.line_integrals()
     write_line_integrals(np.exp(-integrals), "transmission.h5")
+    write_line_integrals(0.9 * np.exp(-integrals), "dim.h5")
     write_line_integrals(integrals, "integrals.h5")
     write_line_integrals(30000 * np.exp(-integrals), "counts.h5")
     assert error(reconstruct(f"transmission.h5 --transmission {AXIS}"), clean) < 1e-5
     for arguments, cause in (
         ("transmission.h5", "--transmission if its views are divided"),
         ("transmission.h5 --line-integrals", "Give --transmission"),
+        ("dim.h5 --line-integrals", "Give --transmission"),
         ("transmission.h5 --flats simulated.h5", "corrected already"),
         ("transmission.h5 --transmission --darks simulated.h5", "take no flats"),
         ("transmission.h5 --transmission --line-integrals", "only one of"),
@@ -70,3 +73,22 @@ def test_views_must_be_of_the_stated_kind(scan):
         refuse_scan(arguments, cause)
     half = look(write_line_integrals(np.exp(-integrals) / 2))
     assert error(look("transmission.h5 --line-integrals --ignore levels"), 2 * half) < 1e-6
+
+
+def test_line_integrals_with_an_offset_are_doubtful_transmissions(scan):
+    name = write_line_integrals(scan.line_integrals() + 0.04)
+    make_doubtful_volume(f"{name} --transmission --tilt 30 {AXIS}", "darkest at both edges")
+
+
+def test_a_lost_dark_is_left_out(scan):
+    clean = look("simulated.h5")
+    scan.views, scan.flats, scan.darks = (frames + 2000 for frames in (scan.views, scan.flats, scan.darks[:2]))
+    scan.darks[1] = 0
+    assert error(look(scan.write_exchange()), clean) < 1e-5
+
+
+def test_bad_pixels_count_in_every_view(scan):
+    scan.views[5:12, :, 10:35] = 65535
+    make_doubtful_volume(f"{scan.write_exchange()} --tilt 30 {AXIS}", "9% are saturated or otherwise bad")
+    scan.views[5:, :, 5:40] = 65535
+    refuse_scan(scan.write_exchange(), "too few usable pixels")

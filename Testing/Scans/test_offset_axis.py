@@ -1,6 +1,7 @@
 """Half acquisition: its weights, its default volume and its centre."""
 
 import json
+import tomllib
 from dataclasses import replace
 
 import numpy as np
@@ -91,3 +92,29 @@ def test_the_centre_is_found_down_to_a_narrow_overlap(setup):
     views += np.linspace(0, 0.05, len(views))[:, None, None] + np.random.default_rng(1).normal(0, 0.01, setup.width)
     found = json.loads(succeed(f"align {setup.write(views, noise=0.01)} --json"))
     assert found["center"] == pytest.approx(setup.center, abs=0.1)
+
+
+def test_a_narrow_overlap_under_tilt_says_what_is_missing():
+    scan = Setup(64, 48, tilt=40, center=5.5).scan(balls(*grains(12, 50, 3)))
+    make_doubtful_volume(f"{scan} --size 8,8,1", "rim is out of view for 16")
+
+
+def test_lost_frames_keep_the_weights_and_a_half_turn_says_what_it_lacks():
+    whole = Setup(80, 1, center=31.3)
+    expected = make_volume(f"{whole.scan(balls((0, 0, 0, 45, 0.01)))} {SMOOTH}")
+    scan = replace(whole, angles=whole.angles[7:]).scan(balls((0, 0, 0, 45, 0.01)))
+    assert error(disc(make_doubtful_volume(f"{scan} {SMOOTH}", "a gap of 16 degrees")), disc(expected)) < 0.02
+    scan = Setup(80, 1, np.arange(90) * 2.0, center=16.3).scan(balls((0, 0, 0, 8, 0.01), (0, 20, 0, 6, 0.02)))
+    make_doubtful_volume(scan, "only a full turn would measure the rest")
+
+
+def test_a_wide_board_a_little_off_the_middle_keeps_even_weights():
+    make_volume(f"{Setup(64, 48, tilt=30, center=35.5).scan(Laminate([0], 4))} --size 8,8,1")
+    assert "offset-axis" not in read_derived()
+
+
+def test_air_at_the_other_edge_is_not_taken_for_the_axis():
+    sample = balls((0, 0, 0, 8, 0.02), (30, 12, 1, 7, 0.02), (-8, -45, -2, 6, 0.03), (14, -16, 0, 5, 0.02))
+    setup = Setup(80, 80, np.arange(240) * 1.5, 60, 6)
+    make_doubtful_volume(f"{setup.write(setup.project(sample))} --size 8,8,1", "rim is out of view")
+    assert tomllib.loads(succeed("info --record v.h5"))["center"] == pytest.approx(6, abs=0.2)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
-from conftest import Scan, error, read_volume, reconstruct, replace_dataset, run, succeed
+from conftest import Scan, error, read_volume, reconstruct, refuse, replace_dataset, run, succeed
 
 SIZE = "--size 24,24,4"
 AXIS = f"--center 23.5 {SIZE}"
@@ -40,7 +40,8 @@ def test_a_centre_that_was_found_is_found_again(scan):
     Scan.simulate("--width 48 --height 36 --views 40 --center 25.5")
     for options, center in ((AXIS, 23.5), (SIZE, 25.5)):
         succeed(f"reconstruct s.h5 --tilt 30 {options} -o first.h5 --overwrite")
-        reconstruct("simulated.h5 --config first.h5")
+        succeed("reconstruct --config first.h5 --filter hann -o second.h5 --overwrite")
+        reconstruct("simulated.h5 --config second.h5")
         assert abs(read_record()["center"] - center) < 0.2
 
 
@@ -60,3 +61,9 @@ def test_the_command_lines_algorithm_replaces_the_records(scan):
     expected = reconstruct(f"simulated.h5 {AXIS} --algorithm cgls --padding 0 --view-step 4")
     assert error(reconstruct("--config solver.h5 --algorithm cgls"), expected) == 0
     assert error(reconstruct("--config direct.h5 --algorithm cgls --padding 0 --view-step 4"), expected) == 0
+
+
+def test_vectors_do_not_replace_another_scans_angles(scan):
+    np.savetxt("vectors.txt", [[0, 1, 0, 0, 1, 0]] * 40)
+    succeed(f"reconstruct simulated.h5 --vectors vectors.txt --algorithm sirt --iterations 1 {SIZE} -o first.h5")
+    refuse(f"reconstruct {scan.write_exchange()} --config first.h5 -o v.h5", "Give --vectors or --tilt")

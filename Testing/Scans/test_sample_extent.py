@@ -49,6 +49,14 @@ def test_a_volume_that_holds_the_sample_stays(sample):
     assert get_heights() == [-7.5, 7.5]
 
 
+def test_a_blemish_in_the_beam_is_no_part_of_the_sample():
+    v, u = np.mgrid[:80, :64]
+    blemish = 0.03 * np.exp(-((u - 40) ** 2 + (v - 70) ** 2) / 40)
+    views = TILTED.project(balls((0, 0, 0, 6, 0.04), (15, 4, 2, 4, 0.04))) + blemish
+    make_volume(f"{TILTED.write(views, noise=0.003)} --center 31.5")
+    assert get_heights() == [-7.5, 7.5]
+
+
 def test_the_default_volume_of_tomography_follows_the_rows_of_the_sample():
     scan = Setup(40, 40).scan(balls((3, 0, 10, 6, 0.02)))
     assert make_volume(f"{scan} --center-row 2").max() == pytest.approx(0.02, rel=0.1)
@@ -78,7 +86,9 @@ def test_one_layer_of_a_round_sample_does_not_get_all_of_it():
     assert crop(make_volume(f"{scan} --algorithm cgls --size 48,48,1"), 8).mean() == pytest.approx(0.01, rel=0.3)
 
 
-@pytest.mark.parametrize(("size", "cone"), [("16,16,1", None), ("16,16,1 --padding 6", None), ("52,52,1", None), ("16,16,3", (100, 100))])
+@pytest.mark.parametrize(
+    ("size", "cone"), [("16,16,1", None), ("16,16,1 --padding 6", None), ("52,52,1", None), ("16,16,3", (100, 100))]
+)
 def test_a_region_in_tomography_has_the_true_values(size, cone):
     # The slices lie between the rows.
     scan = Setup(56, 16, np.arange(60) * 6.0, cone=cone).scan(balls((0, 0, 0, 23, 0.01), (2, -1, 0, 4, 0.02)))

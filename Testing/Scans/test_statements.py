@@ -68,7 +68,7 @@ def test_exposure_times_and_ring_current(scan, clean):
     state("s.nx", {"control/data": currents[:9]})
     assert "current is not used" in notes("s.nx")
     state("s.nx", {"control/data": np.where(np.arange(len(keys)) == 35, np.nan, currents)})
-    assert "current of 1 views is no positive number" in notes("s.nx")
+    assert "current of 1 views is missing" in notes("s.nx")
 
 
 def test_flats_of_another_file_bring_their_exposure(scan, clean):
@@ -219,3 +219,14 @@ def test_the_files_axis_is_only_a_hint(hint):
     name = Scan(views.astype("u2"), flats.astype("u2"), (0 * flats).astype("u2"), setup.angles).write_nxtomo()
     state(name, {f"{DETECTOR}/estimated_cor_from_motor": hint, f"{DETECTOR}/field_of_view": "Half"})
     assert json.loads(succeed("align s.nx --tilt 0 --json"))["center"] == pytest.approx(13.3, abs=0.1)
+
+
+def test_logs_as_instruments_write_them(scan, clean):
+    frames, keys, _ = scan.interleave()
+    times = np.where(keys == 1, 0.5, 1)
+    logs = {f"{DETECTOR}/count_time": (times * 1e6, "us"), "control/data": times * 3e5}
+    jitter = {"sample/x_translation": (1 + 1e-5 * (np.arange(len(keys)) % 3), "mm")}
+    state(scan.write_nxtomo(), {f"{DETECTOR}/data": expose(scan, frames, times), **logs, **jitter})
+    assert error(look("s.nx"), clean) < 1e-4
+    state("s.nx", {"control/data": (np.where(np.arange(len(keys)) == 50, 0.001, 200), "mA")})
+    assert error(reconstruct(f"s.nx {AXIS}", warning="next to zero"), clean) < 1e-4

@@ -219,7 +219,7 @@ def test_no_output_replaces_an_input():
     refuse_filter("a.tif", "./link.tif")
     Path("pixels.mrc").write_bytes(PIXELS.tobytes())
     names = [f"slice{index:02}.vtk" for index in range(5)]
-    for name, pixels in zip(names, PIXELS):
+    for name, pixels in zip(names, PIXELS, strict=True):
         Path(name).write_bytes(pixels.tobytes())
     meta = "NDims = 3\nDimSize = 6 7 5\nElementType = MET_FLOAT\nBinaryData = True\nElementDataFile = "
     nrrd = "NRRD0004\ntype: float\ndimension: 3\nsizes: 6 7 5\nendian: little\nencoding: raw\ndata file: "
@@ -240,3 +240,8 @@ def test_no_output_replaces_an_input():
     refuse("project a.tif --tilt 30 --angles angles.h5 -o angles.h5 --overwrite", "is an input")
     np.savetxt("vectors.h5", [[0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]])
     refuse("project a.tif --vectors vectors.h5 -o vectors.h5 --overwrite", "is an input")
+
+
+def test_a_stack_with_only_a_resolution_has_cubic_voxels():
+    tifffile.imwrite("a.tif", PIXELS, resolution=(20000, 20000), resolutionunit="centimeter", photometric="minisblack")
+    assert find_sigmas("a.tif", 0.001) == [2, 2, 2]
