@@ -35,8 +35,10 @@ target_link_libraries(LaminoCL
   PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF EXPAT::EXPAT ZLIB::ZLIB PkgConfig::LIBDEFLATE nlohmann_json::nlohmann_json)
 target_include_directories(LaminoCL SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 
-set(library_folders Common Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment Filters/Iterative
-  IO Pipeline Diagnostics)
+set(library_folders Common Common/Geometry Common/OpenCL
+  Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment Filters/Iterative
+  IO IO/HDF5 IO/TIFF IO/Images IO/Scans IO/Volumes
+  Pipeline Pipeline/Jobs Pipeline/Scheduling Pipeline/Simulation Diagnostics)
 foreach(folder IN LISTS library_folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cxx)
   target_sources(LaminoCL PRIVATE ${sources})
@@ -44,7 +46,7 @@ foreach(folder IN LISTS library_folders)
 endforeach()
 include(CMake/EmbedKernels.cmake)
 # Parsing these is half of the time that most files take.
-set(lamino_common_headers <itkImageToImageFilter.h> <filesystem> <future> ${PROJECT_SOURCE_DIR}/Common/laminoOpenCL.h)
+set(lamino_common_headers <itkImageToImageFilter.h> <filesystem> <future> ${PROJECT_SOURCE_DIR}/Common/OpenCL/laminoOpenCL.h)
 target_precompile_headers(LaminoCL PRIVATE ${lamino_common_headers} <fmt/format.h>)
 # They instantiate filters for many pixel types, or many filters, and none of that code is hot.
 set_source_files_properties(Filters/Image/laminoFactories.cxx Diagnostics/laminoTrials.cxx PROPERTIES COMPILE_OPTIONS -O1)

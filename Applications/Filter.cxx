@@ -9,6 +9,8 @@
 #include "laminoGaussianTaps.h"
 #include "laminoMedian.h"
 
+#include <fmt/format.h>
+
 namespace lamino::app
 {
 namespace

@@ -1,6 +1,6 @@
-# Turns Kernels/*.cl into a table inside the library. At build time this file runs again, as a script.
+# Turns the files below Kernels/ into a table inside the library. At build time this file runs again, as a script.
 if(CMAKE_SCRIPT_MODE_FILE)
-  file(GLOB kernels ${KERNEL_FOLDER}/*.cl)
+  file(GLOB_RECURSE kernels ${KERNEL_FOLDER}/*.cl)
   set(table "")
   foreach(kernel IN LISTS kernels)
     get_filename_component(name ${kernel} NAME)
@@ -11,7 +11,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/Kernels/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/Kernels/*.cl)
 set(table ${PROJECT_BINARY_DIR}/generated/laminoEmbeddedKernels.inc)
 add_custom_command(OUTPUT ${table}
   COMMAND ${CMAKE_COMMAND} -DKERNEL_FOLDER=${PROJECT_SOURCE_DIR}/Kernels -DOUTPUT=${table} -P ${CMAKE_CURRENT_LIST_FILE}

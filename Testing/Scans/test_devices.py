@@ -30,8 +30,8 @@ def test_the_self_test_passes():
 
 def test_the_self_test_finds_a_wrong_kernel_and_one_that_does_not_build():
     shutil.copytree(KERNELS, "kernels")
-    Path("kernels/Binning.cl").write_text("not a kernel")
-    ramp = Path("kernels/Ramp.cl")
+    Path("kernels/Projection/Binning.cl").write_text("not a kernel")
+    ramp = Path("kernels/Projection/Ramp.cl")
     ramp.write_text(ramp.read_text().replace("*= factor", "*= 1.001f * factor"))
     result = run("devices --check", "env LAMINO_KERNEL_PATH=kernels")
     assert result.returncode == 1
@@ -46,7 +46,7 @@ def test_tuning_refuses_at_once_where_it_cannot_store():
 def test_kernels_hold_no_double_literal():
     literal = re.compile(r"(?<![\w.])(?:0x[\da-f.]+p[-+]?\d+|(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)(?![\w.])")
     assert literal.findall("1.5 2.f .5e3 1e-6f 0x1p-8 v.s0 3 0x1p3f") == ["1.5", ".5e3", "0x1p-8"]
-    found = {path.name: literal.findall(re.sub("//.*", "", path.read_text())) for path in KERNELS.glob("*.cl")}
+    found = {path.name: literal.findall(re.sub("//.*", "", path.read_text())) for path in KERNELS.rglob("*.cl")}
     assert len(found) > 30
     assert {name: literals for name, literals in found.items() if literals} == {}
 

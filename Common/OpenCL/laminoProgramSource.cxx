@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <regex>
@@ -35,7 +36,13 @@ std::string ReadFile(const std::string & path, const char * origin)
 std::string ReadLibraryFile(const std::string & name)
 {
   if (const std::string folder = GetKernelFolder(); !folder.empty())
-    return ReadFile(folder + "/" + name, ", in the folder that LAMINO_KERNEL_PATH names");
+    {
+    std::filesystem::path path = folder + "/" + name;
+    std::error_code ignored;
+    for (const auto & room : std::filesystem::directory_iterator(folder, ignored))
+      path = std::filesystem::exists(room.path() / name, ignored) ? room.path() / name : path;
+    return ReadFile(path, ", in the folder that LAMINO_KERNEL_PATH names");
+  }
   static const std::map<std::string, const char *> embedded{
 #include "laminoEmbeddedKernels.inc"
   };
