@@ -7,7 +7,8 @@
 namespace lamino
 {
 
-/** itk::DiscreteGaussianImageFilter on OpenCL, with its parameters, defaults and taps.
+/** itk::DiscreteGaussianImageFilter on OpenCL, with its parameters, defaults and taps. It convolves each axis with the
+ * discrete Gaussian exp(-t) * I_n(t), where t is the variance in pixels squared and I_n the modified Bessel function.
  *
  * Integer outputs are rounded once, to nearest, where ITK truncates after each axis. SetBorder() stands in for ITK's
  * two boundary conditions. */

@@ -6,9 +6,10 @@
 namespace lamino
 {
 
-/** itk::MedianImageFilter on OpenCL, with the same result bit for bit.
+/** Each pixel becomes the median of the box around it, which has 2 * radius + 1 pixels along each axis.
  *
- * Where ITK leaves the order open, NaN is larger than every number and -0 is less than +0. */
+ * The result is itk::MedianImageFilter's, bit for bit. Where ITK leaves the order open, NaN is larger than every number
+ * and -0 is less than +0. */
 template <typename TInputImage, typename TOutputImage = TInputImage>
 class MedianImageFilter : public BoxImageFilter<TInputImage, TOutputImage>
 {

@@ -6,7 +6,8 @@
 namespace lamino
 {
 
-/** Convolves each axis with its own taps. Tap floor(n/2) of n is the origin, so an impulse gives the taps in order.
+/** Convolves each axis with its own n taps: out(x) is the sum over k of taps[k] * in(x + floor(n/2) - k), so an impulse
+ * gives the taps in order.
  *
  * Sums are in double when a pixel type is double or an integer of 32 bits or more, and else in float. Integer outputs
  * are rounded once, to nearest, and saturate. */

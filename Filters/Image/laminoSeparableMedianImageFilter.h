@@ -6,7 +6,7 @@
 namespace lamino
 {
 
-/** A 1D median along x, then y, then z: a cheap approximation of the median of a large window. */
+/** The median of 2 * radius + 1 pixels along x, then y, then z: a cheap approximation of a large box's median. */
 template <typename TInputImage, typename TOutputImage = TInputImage>
 class SeparableMedianImageFilter : public BoxImageFilter<TInputImage, TOutputImage>
 {

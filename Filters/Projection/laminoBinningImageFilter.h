@@ -6,7 +6,8 @@
 namespace lamino
 {
 
-/** Averages square blocks of detector pixels in each view, from the stack's first column and row on.
+/** Bins each view by a factor n: out(u, v) is the mean of in(n * u + i, n * v + j) over i and j from 0 to n - 1,
+ * counted from the stack's first column and row.
  *
  * What is left over at the far edges is dropped. A stack with fewer rows or columns than the factor gets one of them.
  */

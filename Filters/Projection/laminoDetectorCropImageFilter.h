@@ -6,7 +6,7 @@
 namespace lamino
 {
 
-/** A part of a stack, with the same indices, that stays on the device. */
+/** Crops a stack to a region, on the device. Pixels keep their indices: out(i) = in(i) for each i in the region. */
 class DetectorCropImageFilter : public DeviceImageFilter<ProjectionImage>
 {
 public:

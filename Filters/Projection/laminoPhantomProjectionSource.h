@@ -8,7 +8,8 @@
 namespace lamino
 {
 
-/** The exact line integrals of a phantom, one ray per pixel, on a detector with pixels of size 1.
+/** The exact line integrals of a phantom, one ray per pixel, on a detector with pixels of size 1: each pixel is
+ * the sum over the shapes of attenuation * the length of the ray inside the shape.
  *
  * It traces rays on the host in double and does not use the geometry's matrices, so it can check the projectors. */
 class PhantomProjectionSource : public itk::ImageSource<ProjectionImage>

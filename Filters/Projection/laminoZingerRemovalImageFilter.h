@@ -8,9 +8,9 @@ namespace lamino
 
 /** Replaces the bright specks that direct hits on the sensor leave in a stack of line integrals.
  *
- * A pixel becomes the median of the 3 x 3 around it when its transmission exceeds that median's by more than the
- * threshold, unless both a neighbour and an adjacent view are about as bright. In a stack of one or two rows, the
- * median is over columns and views. */
+ * A pixel p becomes the median m of the 3 x 3 around it when exp(-p) - exp(-m) exceeds the threshold, unless both a
+ * neighbour and the same pixel of an adjacent view are at most half the threshold darker. In a stack of one or two
+ * rows, the median is over columns and views. */
 class ZingerRemovalImageFilter : public NeighborhoodImageFilter<ProjectionImage>
 {
 public:

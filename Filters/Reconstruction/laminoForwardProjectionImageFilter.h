@@ -6,8 +6,8 @@
 namespace lamino
 {
 
-/** The line integrals through a volume, by Joseph's method: a bilinear sample in each plane of voxels that a ray
- * crosses.
+/** The line integrals through a volume, by Joseph's method (IEEE Trans. Med. Imaging 1, 192, 1982): the sum of one
+ * bilinear sample in each plane of voxels that a ray crosses, times the ray's length from one plane to the next.
  *
  * The whole volume must fit on the device twice. The output can be streamed. */
 class ForwardProjectionImageFilter : public DeviceImageFilter<VolumeImage, ProjectionImage>
