@@ -1,3 +1,4 @@
+// docs/tiles.md has a diagram of the tiling, and the meaning of each define.
 // What the tiled projectors share. Each of a work-group's BLOCK_X x BLOCK_Y items keeps a column of DEPTH sums in
 // registers, and samples a series of images. In each, the samples fall into a tile of TILE_WIDTH x TILE_HEIGHT texels,
 // which is kept in local memory at a pitch of PITCH. While one image is summed, the next is on its way into registers.
