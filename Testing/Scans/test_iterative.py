@@ -1,5 +1,8 @@
 """Cone and fan beams, `lamino project` and the solvers."""
 
+import importlib
+import os
+
 import h5py
 import numpy as np
 import pytest
@@ -23,6 +26,11 @@ def make_bell(shape, middle=(0, 3, -2), sigma=4):
     )
 
 
+def remove_missing_cone(volume, tilt):
+    z, y, x = np.meshgrid(*[np.fft.fftfreq(96)] * 3, indexing="ij", sparse=True)
+    return np.fft.fftn(volume, (96, 96, 96), (0, 1, 2))[np.hypot(x, y) >= abs(z) * np.tan(np.radians(tilt))]
+
+
 def test_a_cone_gives_the_volume_of_a_parallel_beam_and_its_own_centre():
     options = "--width 96 --height 72 --views 120 --sample-scale 0.8"
     Scan.simulate(options)
@@ -39,26 +47,31 @@ def test_a_sweep_in_a_cone():
     assert error(read_volume("sweep.h5")[2], reconstruct(f"simulated.h5 {CONE} --center 32.5 --size 64,64,1")[0]) < 1e-5
 
 
-@pytest.mark.parametrize("geometry", ["--tilt 0", f"--tilt 0 {CONE}", f"--tilt 35 --roll 3 {CONE}"])
-def test_projecting_and_solving_gives_the_volume_back(geometry):
+@pytest.mark.parametrize(("tilt", "beam"), [(0, ""), (0, CONE), (35, f"--roll 3 {CONE}")])
+def test_projecting_and_solving_gives_the_volume_back(tilt, beam):
+    geometry = f"--tilt {tilt} {beam}"
     truth = make_bell((24, 32, 32), sigma=3)
     detector = "--views 60 --width 48 --height 48 --pixel-size 1"
     succeed(f"project {write_volume('t.tif', truth)} -o p.h5 {geometry} {detector}")
     options = f"p.h5 --line-integrals {geometry} --center 23.5 --size 32,32,24 --voxel-size 1"
     options += " --algorithm sart --min 0 --iterations 20"
     assert "Solved:   20 iterations" in succeed(f"reconstruct {options} -o v.h5")
-    assert error(read_volume("v.h5"), truth) < (0.15 if "35" in geometry else 0.02)
+    # No view measures the missing cone. Only the bound fills it, and slowly.
+    assert error(remove_missing_cone(read_volume("v.h5"), tilt), remove_missing_cone(truth, tilt)) < 0.004
+    assert error(read_volume("v.h5"), truth) < (0.05 if tilt else 0.004)
     succeed("reconstruct --config v.h5 -o again.h5")
     assert error(read_volume("again.h5"), read_volume("v.h5")) == 0
 
 
 @pytest.mark.parametrize("name", ["w.h5", "w.tif", "w/", "w.nrrd", "w.nii"])
-def test_project_takes_the_place_of_a_volume_from_its_file(scan, name):
-    views = scan.line_integrals()
-    grid = "--pixel-size 0.01 --offset 2,-1,0 --size 44,44,10"
-    succeed(f"reconstruct simulated.h5 --tilt 30 {grid} --algorithm cgls -o {name}")
+def test_project_takes_the_place_of_a_volume_from_its_file(name):
+    # Voxels cannot fit the views of small, sharp balls, and that misfit would hide a misplaced volume.
+    truth = write_volume("t.tif", make_bell((20, 32, 32), (1, -1, 2), sigma=2))
+    succeed(f"project {truth} -o s.h5 --tilt 30 --views 40 --width 48 --height 36")
+    grid = "--center 23.5 --pixel-size 0.01 --offset 2,-1,1 --size 24,24,16"
+    succeed(f"reconstruct s.h5 --line-integrals --tilt 30 {grid} --algorithm cgls -o {name}")
     succeed(f"project {name} -o p.h5 --tilt 30 --views 40 --width 48 --height 36")
-    assert error(read_volume("p.h5"), views) < 0.3
+    assert error(read_volume("p.h5"), read_volume("s.h5")) < 0.005
     succeed("project --config p.h5 -o again.h5")
     assert error(read_volume("again.h5"), read_volume("p.h5")) == 0
 
@@ -121,7 +134,7 @@ def test_a_wide_sample_does_not_pile_up_at_the_rim(tilt, algorithm):
         return volume[:, 12:28, 0].sum(0).mean() / 0.06
 
     assert get_rim_over_plate(reconstruct(f"{options} --padding 0", tilt)) > 2
-    assert get_rim_over_plate(reconstruct(options, tilt)) == pytest.approx(1, abs=0.15)
+    assert get_rim_over_plate(reconstruct(options, tilt)) == pytest.approx(1, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +170,7 @@ def test_measured_fan_beam(outside):
 
 @pytest.mark.parametrize("beam", ["parallel", "fanflat"])
 def test_astra_agrees_in_2d(beam):
-    astra = pytest.importorskip("astra")
+    astra = importlib.import_module("astra") if os.environ.get("LAMINO_TEST_ASTRA") else pytest.importorskip("astra")
     angles = np.linspace(0, 2 * np.pi, 120, endpoint=False)
     # ASTRA backprojects ray by ray, which leaves ripples unless the rays are denser than the voxels.
     geometry = astra.geom_2vec(
