@@ -25,29 +25,38 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 include(CMake/Dependencies.cmake)
 include(CMake/Warnings.cmake)
 
+# The command and the tests use all of these objects. Other programs get the public part, from the shared library.
+add_library(lamino_objects OBJECT)
+set_target_properties(lamino_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_link_libraries(lamino_objects
+  PUBLIC LaminoCL::Dependencies fmt::fmt
+  PRIVATE HDF5::HDF5 TIFF::TIFF EXPAT::EXPAT ZLIB::ZLIB PkgConfig::LIBDEFLATE nlohmann_json::nlohmann_json
+    tomlplusplus::tomlplusplus Boost::headers)
+target_include_directories(lamino_objects SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+
 add_library(LaminoCL SHARED)
 add_library(LaminoCL::LaminoCL ALIAS LaminoCL)
-set_target_properties(LaminoCL PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(LaminoCL PROPERTIES VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LINK_DEPENDS ${PROJECT_SOURCE_DIR}/CMake/Exports.map)
 target_compile_features(LaminoCL PUBLIC cxx_std_17)
-target_link_libraries(LaminoCL
-  PUBLIC LaminoCL::Dependencies
-  PRIVATE fmt::fmt HDF5::HDF5 TIFF::TIFF EXPAT::EXPAT ZLIB::ZLIB PkgConfig::LIBDEFLATE nlohmann_json::nlohmann_json)
-target_include_directories(LaminoCL SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+target_link_libraries(LaminoCL PUBLIC LaminoCL::Dependencies PRIVATE $<BUILD_INTERFACE:lamino_objects>)
+target_link_options(LaminoCL PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/CMake/Exports.map)
 
 set(library_folders Common Common/Geometry Common/OpenCL
   Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment Filters/Iterative
   IO IO/HDF5 IO/TIFF IO/Images IO/Scans IO/Volumes
-  Pipeline Pipeline/Jobs Pipeline/Scheduling Pipeline/Simulation Diagnostics)
+  Pipeline Pipeline/Corrections Pipeline/Jobs Pipeline/Options Pipeline/Scheduling Pipeline/Simulation Diagnostics)
 foreach(folder IN LISTS library_folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cxx)
-  target_sources(LaminoCL PRIVATE ${sources})
+  target_sources(lamino_objects PRIVATE ${sources})
+  target_include_directories(lamino_objects PUBLIC ${folder})
   target_include_directories(LaminoCL PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}>)
 endforeach()
 include(CMake/EmbedKernels.cmake)
 # Parsing these is half of the time that most files take.
 set(lamino_common_headers <itkImageToImageFilter.h> <filesystem> <future> ${PROJECT_SOURCE_DIR}/Common/OpenCL/laminoOpenCL.h)
-target_precompile_headers(LaminoCL PRIVATE ${lamino_common_headers} <fmt/format.h>)
+target_precompile_headers(lamino_objects PRIVATE ${lamino_common_headers} <fmt/format.h>)
 # They instantiate filters for many pixel types, or many filters, and none of that code is hot.
 set_source_files_properties(Filters/Image/laminoFactories.cxx Diagnostics/laminoTrials.cxx PROPERTIES COMPILE_OPTIONS -O1)
 

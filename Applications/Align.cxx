@@ -1,8 +1,6 @@
-#include "AxisOptions.h"
 #include "Commands.h"
 #include "Config.h"
 #include "ProgressBar.h"
-#include "ScanOptions.h"
 #include "Summary.h"
 #include "laminoArithmetic.h"
 
@@ -55,11 +53,11 @@ void AddAlignCommand(CLI::App & app)
   arguments->axis.align = true;
   CLI::App & command = *app.add_subcommand("align", "Find the centre, tilt and roll, starting from the given ones.");
   AddConfigOption(command);
-  AddAxisOptions(command, arguments->axis);
-  command.add_flag("--json", arguments->json, "Print them as JSON");
-  AddDeviceOption(command, arguments->device);
-  AddScanOptions(command, arguments->scan);
-  AddCorrectionOptions(command, arguments->corrections);
+  AddOptions(command, ListOptions(arguments->scan));
+  AddOptions(command, ListOptions(arguments->corrections));
+  AddOptions(command, ListOptions(arguments->axis));
+  AddOptions(command,
+             { { "json", "", "Print them as JSON", "", Bind(arguments->json) }, MakeDeviceOption(arguments->device) });
   command.callback([arguments] { Run(*arguments); });
 }
 

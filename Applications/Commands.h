@@ -1,20 +1,9 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include "Options.h"
 
 namespace lamino::app
 {
-
-inline void AddDeviceOption(CLI::App & command, std::string & choice)
-{
-  command.add_option("--device", choice, "An index or part of a name from 'lamino devices'");
-}
-
-inline void AddOutputFlags(CLI::App & command, bool & overwrite, bool & quiet)
-{
-  command.add_flag("--overwrite", overwrite, "Replace existing outputs");
-  command.add_flag("--quiet", quiet, "Print only errors");
-}
 
 // Each adds one subcommand, whose callback does the work.
 void AddAlignCommand(CLI::App & app);

@@ -2,6 +2,7 @@
 
 #include "laminoError.h"
 #include "laminoHDF5.h"
+#include "laminoMethod.h"
 #include "laminoScanContents.h"
 #include "laminoSolverOptions.h"
 
@@ -87,7 +88,8 @@ private:
       Drop({ "filter", "rays-per-voxel" });
     if (before == GetAlgorithmsByName().end() || before->first == name)
       return;
-    if (name == "cgls")
+    if (const auto now = GetAlgorithmsByName().find(name);
+        now != GetAlgorithmsByName().end() && !GetRegistry<SolverKind>().at(now->second).keepsToBounds)
       Drop({ "min", "max" });
     // A record also holds the count that was only its solver's default.
     SolverOptions defaults;

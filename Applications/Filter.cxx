@@ -1,12 +1,10 @@
 #include "Commands.h"
 #include "Config.h"
-#include "Lists.h"
 #include "ProgressBar.h"
 #include "laminoConvolution.h"
 #include "laminoError.h"
 #include "laminoFileFiltering.h"
 #include "laminoFileNames.h"
-#include "laminoGaussianTaps.h"
 #include "laminoMedian.h"
 
 #include <fmt/format.h>
@@ -42,6 +40,20 @@ const std::map<std::string, Border> & GetBorders()
 std::size_t CountAxes(const ImageFile & image)
 {
   return std::min(image.GetDimension(), 3U);
+}
+
+template <typename TNumber>
+std::vector<TNumber> ParseList(const char * option, const std::string & text, const char * what)
+try
+{
+  std::vector<TNumber> numbers;
+  for (const std::string & item : SplitList(text))
+    numbers.push_back(ParseNumber<TNumber>(item, what));
+  return numbers;
+}
+catch (const itk::ExceptionObject & error)
+{
+  throw CLI::ValidationError(option, error.GetDescription());
 }
 
 /** One value for all of the image's axes, or one for each. */
@@ -151,8 +163,8 @@ void AddFilterCommand(CLI::App & app)
     AddConfigOption(command);
     command.add_option("input", arguments->input, "An image of up to three dimensions")->required();
     command.add_option("output", arguments->output, "It gets the input's pixel type and geometry")->required();
-    AddDeviceOption(command, arguments->device);
-    AddOutputFlags(command, arguments->overwrite, arguments->quiet);
+    AddOptions(command, { MakeDeviceOption(arguments->device) });
+    AddOptions(command, { MakeOverwriteOption(arguments->overwrite), MakeQuietOption(arguments->quiet) });
     return *command.callback([arguments, describe] { Run(*arguments, describe); });
   };
 

@@ -1,7 +1,6 @@
 #include "Commands.h"
 #include "Config.h"
-#include "ScanOptions.h"
-
+#include "laminoScanContents.h"
 #include "laminoScanSurvey.h"
 
 #include <fmt/format.h>
@@ -36,7 +35,8 @@ Json DescribeAngles(const std::vector<double> & radians)
 
 Json Describe(const Scan & scan)
 {
-  const ScanSurvey survey(scan);
+  ScanSurvey survey(scan);
+  std::transform(survey.notes.begin(), survey.notes.end(), survey.notes.begin(), SpellOptions);
   const ScanContents & contents = scan.GetContents();
   const auto size = scan.GetRegion().GetSize();
   const auto levels = [](const ScanSurvey::Levels & found) {
@@ -100,7 +100,7 @@ void AddInfoCommand(CLI::App & app)
   const auto arguments = std::make_shared<Arguments>();
   CLI::App & command = *app.add_subcommand("info", "Say what a scan holds, and what is suspicious.");
   AddConfigOption(command);
-  AddScanOptions(command, arguments->scan);
+  AddOptions(command, ListOptions(arguments->scan));
   command.add_flag("--json", arguments->json, "Print it as JSON");
   command.add_flag("--record", arguments->record, "Print the options that a volume was made with, as TOML")
     ->excludes("--json");

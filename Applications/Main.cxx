@@ -36,6 +36,15 @@ int Run(int argc, char ** argv)
   lamino::app::AddReconstructCommand(app);
   lamino::app::AddProjectCommand(app);
   lamino::app::AddFilterCommand(app);
+  app
+    .add_flag_callback(
+      "--reference",
+      [&] {
+        fmt::print("{}", lamino::app::DescribeOptions(app));
+        throw CLI::Success();
+      },
+      "Print all options as Markdown")
+    ->trigger_on_parse();
   RefuseEmptyValues(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
@@ -44,7 +53,8 @@ int Run(int argc, char ** argv)
 int Complain(const std::string & message, int status = 1)
 {
   const auto rank = lamino::app::GetLaunchedRank();
-  std::fprintf(stderr, "lamino: %s%s\n", rank ? fmt::format("rank {}: ", *rank).c_str() : "", message.c_str());
+  std::fprintf(stderr, "lamino: %s%s\n", rank ? fmt::format("rank {}: ", *rank).c_str() : "",
+               lamino::app::SpellOptions(message).c_str());
   return status;
 }
 

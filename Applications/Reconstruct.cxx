@@ -1,14 +1,7 @@
-#include "Reconstruct.h"
-
-#include "AxisOptions.h"
 #include "Commands.h"
 #include "Config.h"
-#include "IterationOptions.h"
-#include "Lists.h"
 #include "Mpirun.h"
 #include "ProgressBar.h"
-#include "ScanOptions.h"
-#include "Sizes.h"
 #include "Summary.h"
 
 #include <fmt/format.h>
@@ -18,7 +11,15 @@ namespace lamino::app
 namespace
 {
 
-void Run(Reconstruction & job, const ReconstructArguments & arguments, ProgressBar & progress)
+struct ReconstructArguments
+{
+  Reconstruction::Options options;
+  std::string device;
+  bool quiet = false;
+  bool showsTimings = false;
+};
+
+void Run(ReconstructionJob & job, const ReconstructArguments & arguments, ProgressBar & progress)
 {
   const Ranks & ranks = *arguments.options.ranks;
   auto devices = Device::OpenAll(arguments.device, ranks.GetOwnOnHost(), ranks.GetCountOnHost());
@@ -45,8 +46,6 @@ void Run(Reconstruction & job, const ReconstructArguments & arguments, ProgressB
     PrintTimings(report.seconds);
 }
 
-} // namespace
-
 void Reconstruct(ReconstructArguments arguments)
 {
   const auto ranks = arguments.options.ranks = JoinRanks();
@@ -58,7 +57,7 @@ void Reconstruct(ReconstructArguments arguments)
   const auto meet = [&] { ranks->Exchange({}, [&] { progress(0); }); };
   if (!isFirst)
     meet();
-  Reconstruction job(arguments.options);
+  ReconstructionJob job(arguments.options);
   if (isFirst)
     meet();
   const auto describeKept = [&] {
@@ -84,51 +83,31 @@ void Reconstruct(ReconstructArguments arguments)
   LeaveRanks();
 }
 
-void AddReconstructOptions(CLI::App & command, ReconstructArguments & arguments)
+void AddJob(CLI::App & command, bool isSweep)
 {
-  auto & options = arguments.options;
-  const auto addText = [&](const char * name, const char * type, const char * help,
-                           const std::function<void(const std::string &)> & take) {
-    return command.add_option_function<std::string>(name, take, help)->type_name(type);
-  };
+  const auto arguments = std::make_shared<ReconstructArguments>();
+  if (isSweep)
+    arguments->options.sweep.emplace();
   AddConfigOption(command);
-  command.add_option("-o,--output", options.output, "A .h5, .tif, .nrrd, .mha or .nii file, or DIR/ for TIFF slices")
-    ->required();
-  AddAxisOptions(command, options.axis);
-  command.add_flag("--align", options.axis.align, "Find the tilt and the roll too, starting from the given ones");
-  addText("--size", "NX,NY,NZ", "Voxels (default: the field of view)",
-          [&](const auto & text) { options.size = ParseSize(text); });
-  addText("--offset", "X,Y,Z", "The volume's middle, in pixels or ending in mm",
-          [&](const auto & text) { options.offset = ParseLengths("--offset", text, false); });
-  addText("--voxel-size", "S|SX,SY,SZ", "In pixels or ending in mm (default: the binning over the magnification)",
-          [&](const auto & text) { options.voxelSize = ParseLengths("--voxel-size", text, true); });
-  addText("--filter", "NAME", "The ramp's window (default: ramp)", [&](const auto & name) {
-    options.window = GetRampWindowsByName().at(name);
-  })->check(CLI::IsMember(GetRampWindowsByName()));
-
-  AddCount(command, "--rays-per-voxel", options.raysPerVoxel,
-           "Per axis, for voxels of two pixels or more (default: 1)");
-  command.add_option("--preview", options.preview, "Also write three orthogonal slices")->type_name("OUT.png");
-  AddDeviceOption(command, arguments.device);
-  addText("--device-memory", "SIZE", "The most to take of each device, such as 4G (default: 3/4, or all for a solver)",
-          [&](const auto & text) { options.memory.device = ParseBytes("--device-memory", text); });
-  addText("--host-memory", "SIZE", "The most to take of the host (default: half of what is free)",
-          [&](const auto & text) { options.memory.host = ParseBytes("--host-memory", text); });
-  command.add_flag("--timings", arguments.showsTimings, "Print where the time went");
-  AddOutputFlags(command, options.overwrite, arguments.quiet);
-  AddScanOptions(command, options.scan);
-  AddCorrectionOptions(command, options.corrections);
+  AddOptions(command, ListOptions(arguments->options));
+  // Only a replayed record gives the last.
+  AddOptions(command, { MakeDeviceOption(arguments->device, !isSweep),
+                        MakeQuietOption(arguments->quiet),
+                        { "timings", "", "Print where the time went", "", Bind(arguments->showsTimings) },
+                        { "found", "NAME", "", "", Bind(arguments->options.axis.found) } });
+  command.callback([arguments] { Reconstruct(*arguments); });
 }
+
+} // namespace
 
 void AddReconstructCommand(CLI::App & app)
 {
-  const auto arguments = std::make_shared<ReconstructArguments>();
-  CLI::App & command = *app.add_subcommand("reconstruct", "Reconstruct a scan.");
-  AddReconstructOptions(command, *arguments);
-  command.get_option("--device")->description("An index or part of a name from 'lamino devices', a list, or 'all'");
-  command.add_flag("--resume", arguments->options.resume, "Go on from the slices that an interrupted run finished");
-  AddIterationOptions(command, arguments->options.iteration);
-  command.callback([arguments] { Reconstruct(*arguments); });
+  AddJob(*app.add_subcommand("reconstruct", "Reconstruct a scan."), false);
+}
+
+void AddSweepCommand(CLI::App & app)
+{
+  AddJob(*app.add_subcommand("sweep", "Reconstruct one slice for each value of a parameter."), true);
 }
 
 } // namespace lamino::app

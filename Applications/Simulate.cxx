@@ -1,7 +1,6 @@
 #include "Commands.h"
 #include "Config.h"
 #include "ProgressBar.h"
-#include "ScanOptions.h"
 #include "laminoArithmetic.h"
 #include "laminoFrameReader.h"
 #include "laminoRecord.h"
@@ -23,35 +22,57 @@ struct Arguments
   std::optional<double> center;
   double sampleScale = 1;
   BeamOptions beam;
-  int views = 360;
-  int width = 256;
-  std::optional<int> height;
+  std::size_t views = 360;
+  std::size_t width = 256;
+  std::optional<std::size_t> height;
   bool quiet = false;
 };
 
-std::string MakeRecord(const Arguments & arguments)
+OptionTable ListOptions(Arguments & arguments)
 {
-  const Simulation & simulation = arguments.simulation;
-  Record record;
-  record.Add("phantom", arguments.phantom);
-  record.Add("sample-scale", arguments.sampleScale);
-  record.Add("tilt", arguments.tilt);
-  record.Add("roll", arguments.roll);
-  record.Add("center", arguments.center);
-  record.Add<std::size_t>("views", arguments.views);
-  record.Add<std::size_t>("width", arguments.width);
-  record.Add<std::size_t>("height", arguments.height.value_or(arguments.width));
-  record.Add("source-to-axis", arguments.beam.sourceToAxis);
-  record.Add("source-to-detector", arguments.beam.sourceToDetector);
-  record.Add("photons", simulation.photons);
-  record.Add("zingers", simulation.faults.zingers);
-  record.Add("stripes", simulation.faults.stripes);
-  record.Add("flat-drift", simulation.faults.flatDrift);
-  return record.GetText();
+  Simulation & simulation = arguments.simulation;
+  OptionTable table{
+    { "output",
+      "OUT",
+      "A Data Exchange file (.h5)",
+      "",
+      { Bind(simulation.fileName).parse },
+      Option::Need::Positional },
+    { "phantom", "NAME", "balls, or board: three layers of traces, vias, and a chip on solder balls", "balls",
+      Bind(arguments.phantom) },
+    { "sample-scale", "FACTOR", "Enlarge the sample. From 2 on it is wider than the detector.", "1",
+      Bind(arguments.sampleScale) },
+    { "tilt", "DEG", "The axis's tilt", "30", Bind(arguments.tilt) },
+    { "roll", "DEG", "The detector's turn about the beam", "0", Bind(arguments.roll) },
+    { "center", "PX", "The axis's column", "the middle", Bind(arguments.center) },
+    { "views", "N", "Up to 1,048,576", "360", Bind(arguments.views) },
+    { "width", "N", "Detector columns, up to 16,384", "256", Bind(arguments.width) },
+    { "height", "N", "Detector rows, likewise", "the width", Bind(arguments.height) },
+    { "photons", "N", "Mean counts in the open beam, with Poisson noise", "50,000 without noise",
+      Bind(simulation.photons) },
+    { "zingers", "SHARE", "This share of each view's pixels gets a half to a whole open beam on top", "0",
+      Bind(simulation.faults.zingers) },
+    { "stripes", "GAIN", "In the views, 5% of the columns and 1% of the pixels have a gain that is off by up to this",
+      "0", Bind(simulation.faults.stripes) },
+    { "flat-drift", "SHARE", "Bands of the beam grow or fade by up to this, and 16 more flats follow the scan", "0",
+      Bind(simulation.faults.flatDrift) },
+    MakeOverwriteOption(simulation.overwrite),
+    MakeQuietOption(arguments.quiet)
+  };
+  Append(table, "", ListConeOptions(arguments.beam));
+  return table;
 }
 
-void Run(const Arguments & arguments)
+void Run(Arguments arguments)
 {
+  arguments.height = arguments.height.value_or(arguments.width);
+  for (const auto & [name, count, most] :
+       { std::tuple("--views", arguments.views, FrameReader::MaxFrames),
+         std::tuple("--width", arguments.width, 1UL << 14U), std::tuple("--height", *arguments.height, 1UL << 14U) })
+    if (count == 0 || count > most)
+      throw CLI::ValidationError(name, fmt::format("it must be from 1 to {}", most));
+  if (arguments.phantom != "balls" && arguments.phantom != "board")
+    throw CLI::ValidationError("--phantom", "it must be balls or board");
   auto geometry = Geometry::New();
   geometry->SetTilt(Radians(arguments.tilt));
   geometry->SetRoll(Radians(arguments.roll));
@@ -62,13 +83,14 @@ void Run(const Arguments & arguments)
 
   Simulation simulation = arguments.simulation;
   simulation.geometry = geometry;
-  simulation.record = MakeRecord(arguments);
+  simulation.record = MakeRecord(arguments).GetText();
   if (!(arguments.sampleScale >= 0.01 && arguments.sampleScale <= 100))
     throw CLI::ValidationError("--sample-scale", "it must be from 0.01 to 100");
-  const double sampleWidth = arguments.sampleScale * arguments.width / geometry->GetMagnification();
+  const double sampleWidth =
+    arguments.sampleScale * static_cast<double>(arguments.width) / geometry->GetMagnification();
   simulation.phantom = arguments.phantom == "board" ? MakeBoardPhantom(sampleWidth) : MakeBallsPhantom(sampleWidth);
   simulation.detectorSize[0] = arguments.width;
-  simulation.detectorSize[1] = arguments.height.value_or(arguments.width);
+  simulation.detectorSize[1] = *arguments.height;
 
   ProgressBar progress(arguments.quiet);
   Simulate(simulation, std::ref(progress));
@@ -83,33 +105,10 @@ void Run(const Arguments & arguments)
 void AddSimulateCommand(CLI::App & app)
 {
   const auto arguments = std::make_shared<Arguments>();
-  const CLI::Range side(1, 1 << 14);
+
   CLI::App & command = *app.add_subcommand("simulate", "Write a scan of analytic shapes, over a full turn.");
   AddConfigOption(command);
-  command.add_option("output", arguments->simulation.fileName, "A Data Exchange file (.h5)")->required();
-  command.add_option("--phantom", arguments->phantom, "The sample")
-    ->check(CLI::IsMember({ "balls", "board" }))
-    ->capture_default_str();
-  command.add_option("--tilt", arguments->tilt, "The axis's tilt in degrees")->capture_default_str();
-  command.add_option("--roll", arguments->roll, "The detector's roll in degrees")->capture_default_str();
-  command.add_option("--center", arguments->center, "The axis's column (default: the middle)");
-  AddConeOptions(command, arguments->beam);
-  command.add_option("--views", arguments->views, "Views")
-    ->check(CLI::Range(1, static_cast<int>(FrameReader::MaxFrames)))
-    ->capture_default_str();
-  command.add_option("--width", arguments->width, "Detector columns")->check(side)->capture_default_str();
-  command.add_option("--height", arguments->height, "Detector rows (default: the width)")->check(side);
-  command.add_option("--photons", arguments->simulation.photons,
-                     "Counts per pixel in the open beam (default: no noise)");
-  command.add_option("--sample-scale", arguments->sampleScale,
-                     "Enlarge the sample. From 2 on it is wider than the detector.");
-  auto & faults = arguments->simulation.faults;
-  command.add_option("--zingers", faults.zingers, "The share of each view's pixels that are hit");
-  command.add_option("--stripes", faults.stripes, "The gain error of faulty columns and pixels, such as 0.05");
-  command.add_option("--flat-drift", faults.flatDrift,
-                     "How far the beam's profile drifts during the scan, such as 0.1");
-  command.get_option("--source-to-axis")->description("For a cone or fan beam, in pixels");
-  AddOutputFlags(command, arguments->simulation.overwrite, arguments->quiet);
+  AddOptions(command, ListOptions(*arguments));
   command.callback([arguments] { Run(*arguments); });
 }
 

@@ -1,7 +1,7 @@
 #include "Summary.h"
 
-#include "AxisOptions.h"
 #include "Mpirun.h"
+#include "Options.h"
 #include "laminoArithmetic.h"
 #include "laminoParallel.h"
 
@@ -31,6 +31,12 @@ void PrintScores(const SweepRange & range, const std::vector<double> & scores)
 
 } // namespace
 
+std::string Describe(const Estimate & estimate, double unit)
+{
+  return fmt::format("{:.7g}", estimate.value / unit) +
+         (estimate.uncertainty ? fmt::format(" +- {:.3g}", *estimate.uncertainty / unit) : "");
+}
+
 void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices)
 {
   const Scan & scan = views.GetScan();
@@ -38,7 +44,7 @@ void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devi
   fmt::print("Scan:     {} views of {} x {} pixels{}\n", size[2], size[0], size[1],
              views.GetCorrectionOptions().lineIntegrals || scan.ReadDarks() ? "" : ", no darks");
   for (const std::string & note : views.GetNotes())
-    fmt::print("Note:     {}\n", note);
+    fmt::print("Note:     {}\n", SpellOptions(note));
   if (GetLaunchedRank() && CountCores() == 1)
     fmt::print("Note:     This rank has one core for reading and writing. Give mpirun --bind-to none.\n");
   for (const auto & device : devices)
@@ -46,7 +52,7 @@ void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devi
   std::fflush(stdout);
 }
 
-void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & found)
+void PrintPlan(const ReconstructionJob & job, const std::optional<Alignment> & found)
 {
   const ReconstructionPlan & plan = job.GetPlan();
   const Alignment axis = found.value_or(
@@ -73,7 +79,7 @@ void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & foun
   if (plan.followsSample)
     fmt::print("Sample:   from z = {:.3g} to {:.3g} {}, so the volume's middle is at z = {:g}\n",
                (*plan.findings.sample->heights)[0], (*plan.findings.sample->heights)[1], unit, height);
-  const auto matrices = plan.geometry->ComputeViewMatrices(stack);
+  const auto & matrices = plan.trajectory.matrices;
   fmt::print("Field:    every view sees a radius of {:.4g} {}{}\n",
              FindSeenRadius(matrices, stack.GetLargestPossibleRegion(), height), unit,
              plan.weights.overlap ? fmt::format(", and the offset axis extends that to {:.4g}",
@@ -87,7 +93,7 @@ void PrintWarnings(const std::vector<std::string> & warnings)
   static std::set<std::string> printed;
   for (const std::string & warning : warnings)
     if (printed.insert(warning).second)
-      fmt::print(stderr, "lamino: warning: {}\n", warning);
+      fmt::print(stderr, "lamino: warning: {}\n", SpellOptions(warning));
 }
 
 void PrintReport(const Reconstruction::Options & options,

@@ -1,13 +1,16 @@
 // What `reconstruct` and `sweep` print.
 #pragma once
 
-#include "laminoReconstruction.h"
+#include "laminoReconstructionJob.h"
 
 namespace lamino::app
 {
 
+/** In `unit`s, with its uncertainty. */
+std::string Describe(const Estimate & estimate, double unit);
+
 void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices);
-void PrintPlan(const Reconstruction & job, const std::optional<Alignment> & found);
+void PrintPlan(const ReconstructionJob & job, const std::optional<Alignment> & found);
 /** On stderr, and each only once. */
 void PrintWarnings(const std::vector<std::string> & warnings);
 void PrintReport(const Reconstruction::Options & options,

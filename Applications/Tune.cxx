@@ -29,7 +29,7 @@ void AddTuneCommand(CLI::App & app)
 {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App & command = *app.add_subcommand("tune", "Find and store the fastest work-group shapes for a device.");
-  AddDeviceOption(command, arguments->device);
+  AddOptions(command, { MakeDeviceOption(arguments->device) });
   command.add_flag("--reset", arguments->resets, "Go back to the built-in shapes");
   command.callback([arguments] {
     const auto device = Device::Open(arguments->device);

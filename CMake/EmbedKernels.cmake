@@ -18,5 +18,5 @@ add_custom_command(OUTPUT ${table}
   DEPENDS ${kernels} ${CMAKE_CURRENT_LIST_FILE}
   COMMENT "Embedding the OpenCL kernels"
   VERBATIM)
-target_sources(LaminoCL PRIVATE ${table})
-target_include_directories(LaminoCL PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_sources(lamino_objects PRIVATE ${table})
+target_include_directories(lamino_objects PRIVATE ${PROJECT_BINARY_DIR}/generated)

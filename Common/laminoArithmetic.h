@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -45,3 +46,4 @@ std::vector<T> TakeEvery(const std::vector<T> & values, std::size_t step)
 }
 
 } // namespace lamino
+#pragma GCC visibility pop

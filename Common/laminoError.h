@@ -4,6 +4,7 @@
 
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -25,3 +26,4 @@ public:
 std::string FormatBytes(double bytes);
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -17,3 +18,4 @@ struct Exposures
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <typeinfo>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -43,3 +44,4 @@ struct PixelType
 void ConvertPixels(const PixelType & from, const void * source, const PixelType & to, void * target, std::size_t count);
 
 } // namespace lamino
+#pragma GCC visibility pop

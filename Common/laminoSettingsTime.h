@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -28,3 +29,4 @@ inline itk::ModifiedTimeType GetSettingsTime(itk::ProcessObject & filter)
 }
 
 } // namespace lamino
+#pragma GCC visibility pop

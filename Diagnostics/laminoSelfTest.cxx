@@ -70,8 +70,7 @@ bool CheckDevice(const Device::Pointer & device, const std::function<void(const 
   if (DeviceInfo info = device->GetInfo(); info.hasFastLocalMemory)
   {
     // Some kernels are only chosen for views that lie close together, and for problems that fill the device.
-    info.computeUnits = 1;
-    info.workPerLaunch = 0;
+    info.FavourTiles();
     maker = { std::make_shared<Device>(info), maker.size, 150 };
     check("forward projection by tiles", 0.02, &TrialMaker::Projection, Radians(40));
     check("CGLS by tiles", 0.05, &TrialMaker::Solver, Algorithm::Cgls, 12, Radians(1), Radians(2), false);

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -23,3 +24,4 @@ struct CheckResult
 bool CheckDevice(const Device::Pointer & device, const std::function<void(const CheckResult &)> & report);
 
 } // namespace lamino
+#pragma GCC visibility pop

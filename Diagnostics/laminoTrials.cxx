@@ -78,7 +78,8 @@ Trial Backproject(const Device::Pointer & device,
   filter->SetProjections(Provide(trial, device, stack, Noise));
   filter->SetGeometry(geometry);
   trial.expected =
-    [stack, matrices = geometry->ComputeViewMatrices(*filter->GetProjections(), *clear->GetInput())](const Index & at) {
+    [stack,
+     matrices = geometry->MakeTrajectory(*filter->GetProjections()).MapVoxels(*clear->GetInput())](const Index & at) {
       double sum = 0;
       for (std::size_t view = 0; view < stack[2]; ++view)
       {
@@ -128,7 +129,7 @@ struct Bell
       return std::exp(-std::min(squares / (2 * sigma * sigma), 20.0));
     };
     volume = [=](const Index & at) { return fall(at, middle); };
-    const auto matrices = geometry.ComputeViewMatrices(*MakeVolumeGrid(stack), *MakeVolumeGrid(maker.size));
+    const auto matrices = geometry.MakeTrajectory(*MakeVolumeGrid(stack)).MapVoxels(*MakeVolumeGrid(maker.size));
     views = [=](const Index & at) {
       auto shadow = ProjectVoxel(matrices[at[2]], middle);
       shadow[2] = static_cast<double>(at[2]);

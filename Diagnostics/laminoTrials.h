@@ -28,20 +28,28 @@ struct Trial
 /** Relative, in the L2 norm. */
 double MeasureError(const std::vector<double> & actual, const std::vector<double> & expected);
 
-/** The least seconds of a few runs on the device. The first may compile. */
-template <typename TFilter>
-double TimeFilter(TFilter & filter, int runs)
+/** The least wall-clock seconds of some runs, each until `device` is idle. `prepare` is not timed. */
+inline double TimeRuns(
+  const Device & device, int runs, const std::function<void()> & run, const std::function<void()> & prepare = [] {})
 {
   double best = HUGE_VAL;
-  for (int run = 0; run < runs; ++run)
+  for (int index = 0; index < runs; ++index)
   {
-    filter.GetOutput()->ReleaseData();
+    prepare();
+    device.Finish();
     const Stopwatch watch;
-    filter.UpdateOnDevice();
-    filter.GetDevice()->Finish();
+    run();
+    device.Finish();
     best = std::min(best, watch.GetSeconds());
   }
   return best;
+}
+
+template <typename TFilter>
+double TimeFilter(TFilter & filter, int runs)
+{
+  return TimeRuns(
+    *filter.GetDevice(), runs, [&] { filter.UpdateOnDevice(); }, [&] { filter.GetOutput()->ReleaseData(); });
 }
 
 /** Makes trials on one device. */

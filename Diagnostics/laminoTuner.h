@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -25,3 +26,4 @@ TunedShapes TuneDevice(const Device::Pointer & device,
                        double leastSeconds = 0.02);
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -25,11 +25,14 @@ try
   correct->SetInput(views->GetOutput());
   correct->SetFlats(flats ? flats->GetOutput() : nullptr);
   correct->SetFlatTimes(scan.GetFlatTimes());
+  correct->SetExposures(scan.GetExposures());
+  correct->SetSaturation(scan.GetSaturation());
   correct->SetDarks(darks ? darks->GetOutput() : nullptr);
 
   auto geometry = lamino::Geometry::New();
   geometry->SetTilt(lamino::Radians(std::stod(argv[2])));
   geometry->SetAngles(scan.ReadAngles());
+  geometry->SetConeBeam(scan.GetCone());
 
   auto reconstruct = lamino::FilteredBackprojectionImageFilter::New();
   reconstruct->SetInput(correct->GetOutput());

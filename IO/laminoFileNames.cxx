@@ -29,7 +29,7 @@ void VerifyNotAnInput(const std::string & output, const std::vector<std::filesys
   for (const auto & input : inputs)
     if (std::filesystem::equivalent(input, output, ignored))
       Fail(
-        fmt::format("The output '{}' is an input, which not even --overwrite replaces. Choose another name.", output));
+        fmt::format("The output '{}' is an input, which not even `overwrite` replaces. Choose another name.", output));
 }
 
 } // namespace lamino

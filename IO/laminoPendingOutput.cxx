@@ -1,6 +1,7 @@
 #include "laminoPendingOutput.h"
 
 #include "laminoError.h"
+#include "laminoFile.h"
 #include "laminoFileNames.h"
 
 #include <fcntl.h>
@@ -127,7 +128,8 @@ void PendingOutput::Claim()
       m_IsKept && (lstat(m_Workspace.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()))
     Fail(
       fmt::format("Cannot write '{}': '{}' is in the way, and is no folder of yours.", m_Name, m_Workspace.string()));
-  if (!m_Lock.emplace(m_Workspace / LockName, O_RDWR | O_CREAT).TryLock())
+  m_Lock = std::make_unique<File>(m_Workspace / LockName, O_RDWR | O_CREAT);
+  if (!m_Lock->TryLock())
     Fail(fmt::format("Cannot write '{}': another run is writing it.", m_Name));
 }
 
@@ -160,7 +162,7 @@ void PendingOutput::VerifyReplaceable() const
       return;
   }
   if (!m_Overwrite)
-    Fail(fmt::format("'{}' exists already. Choose another name, or use --overwrite.", m_Name));
+    Fail(fmt::format("'{}' exists already. Choose another name, or use `overwrite`.", m_Name));
 }
 
 void PendingOutput::Commit()

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "laminoFile.h"
-
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+class File;
 
 /** A file or folder that gets its name only when it is complete. Until then it lies in a hidden folder beside its
  * destination, which goes away with this object. */
@@ -57,8 +58,9 @@ private:
   std::filesystem::path m_Destination;
   std::filesystem::path m_Workspace;
   std::filesystem::path m_Path;
-  std::optional<File> m_Lock;
+  std::unique_ptr<File> m_Lock;
   bool m_IsKept = false;
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -9,3 +10,4 @@ namespace lamino
 using ProgressCallback = std::function<void(double)>;
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -50,21 +50,9 @@ ViewMatrix MapByVectors(const ViewVectors & vectors, std::size_t view)
 
 } // namespace
 
-void Geometry::SetCenter(std::optional<double> column)
-{
-  m_Center = column;
-  Modified();
-}
-
-void Geometry::SetCenterRow(std::optional<double> row)
-{
-  m_CenterRow = row;
-  Modified();
-}
-
 void Geometry::SetAngles(std::vector<double> angles)
 {
-  m_Angles = std::move(angles);
+  m_Orbit.angles = std::move(angles);
   m_Vectors.reset();
   Modified();
 }
@@ -77,96 +65,65 @@ void Geometry::SetFullTurn(std::size_t views)
   SetAngles(std::move(angles));
 }
 
-void Geometry::SetConeBeam(std::optional<ConeBeam> beam)
-{
-  m_ConeBeam = beam;
-  Modified();
-}
-
 void Geometry::SetVectors(ViewVectors vectors)
 {
-  SetAngles(std::vector<double>(vectors.views.size()));
+  SetAngles({});
   m_Vectors = std::move(vectors);
 }
 
-double Geometry::GetMagnification() const
+void Geometry::SetOrbit(Orbit orbit)
 {
-  return m_ConeBeam && !m_Vectors ? m_ConeBeam->sourceToDetector / m_ConeBeam->sourceToAxis : 1;
+  m_Orbit = std::move(orbit);
+  m_Vectors.reset();
+  Modified();
 }
 
-std::array<double, 2> Geometry::GetCenterOn(const itk::ImageRegion<3> & stack) const
+itk::LightObject::Pointer Geometry::InternalClone() const
 {
-  return { m_Center.value_or(GetMiddle(stack, 0)), m_CenterRow.value_or(GetMiddle(stack, 1)) };
+  auto clone = New();
+  std::tie(clone->m_Orbit, clone->m_Center, clone->m_CenterRow, clone->m_Vectors) =
+    std::tie(m_Orbit, m_Center, m_CenterRow, m_Vectors);
+  return clone.GetPointer();
 }
 
 void Geometry::Verify(std::size_t views) const
 {
   // The margin catches a right angle that was rounded to float.
-  if (!(std::abs(m_Tilt) < Pi / 2 - 1e-6))
+  if (!(std::abs(m_Orbit.tilt) < Pi / 2 - 1e-6))
     Fail(fmt::format("The tilt is {:g} degrees, but must lie strictly between -90 and 90. Tomography has a tilt of 0.",
-                     Degrees(m_Tilt)));
+                     Degrees(m_Orbit.tilt)));
   for (const auto & [name, value] :
-       { std::pair("roll", m_Roll), std::pair("centre", m_Center.value_or(0)),
-         std::pair("centre row", m_CenterRow.value_or(0)), std::pair("centre slope", m_CenterSlope) })
+       { std::pair("roll", m_Orbit.roll), std::pair("centre", m_Center.value_or(0)),
+         std::pair("centre row", m_CenterRow.value_or(0)), std::pair("centre slope", m_Orbit.centerSlope) })
     if (!std::isfinite(value))
       Fail(fmt::format("The {} is {}, but must be a finite number.", name, value));
-  if (m_ConeBeam && !(m_ConeBeam->sourceToAxis > 0 && m_ConeBeam->sourceToDetector >= m_ConeBeam->sourceToAxis &&
-                      std::isfinite(m_ConeBeam->sourceToDetector)))
+  if (m_Orbit.cone &&
+      !(m_Orbit.cone->sourceToAxis > 0 && m_Orbit.cone->sourceToDetector >= m_Orbit.cone->sourceToAxis &&
+        std::isfinite(m_Orbit.cone->sourceToDetector)))
     Fail(fmt::format("The source is {} from the axis and {} from the detector, but both must be positive, and the "
                      "second no less than the first.",
-                     m_ConeBeam->sourceToAxis, m_ConeBeam->sourceToDetector));
-  if (m_Angles.size() != views)
-    Fail(
-      fmt::format("There are {} {} for {} views.", m_Angles.size(), m_Vectors ? "sets of vectors" : "angles", views));
-  for (std::size_t view = 0; view < views; ++view)
-    if (!std::isfinite(m_Angles[view]))
-      Fail(fmt::format("The angle of view {} is {}, but must be a finite number.", view, m_Angles[view]));
+                     m_Orbit.cone->sourceToAxis, m_Orbit.cone->sourceToDetector));
+  if (CountViews() != views)
+    Fail(fmt::format("There are {} {} for {} views.", CountViews(), m_Vectors ? "sets of vectors" : "angles", views));
+  for (std::size_t view = 0; view < m_Orbit.angles.size(); ++view)
+    if (!std::isfinite(m_Orbit.angles[view]))
+      Fail(fmt::format("The angle of view {} is {}, but must be a finite number.", view, m_Orbit.angles[view]));
 }
 
-ViewMatrix Geometry::MapPoints(std::size_t view, const ProjectionImage::SpacingType & pixelSize) const
+Trajectory Geometry::MakeTrajectory(const itk::ImageBase<3> & projections) const
 {
-  if (m_Vectors)
-    return MapByVectors(*m_Vectors, view);
-  const double angle = m_Angles[view];
-  const Vector z(std::array{ 0.0, 0.0, 1.0 }.data());
-  const Vector a(std::array{ std::cos(angle), -std::sin(angle), 0.0 }.data());
-  const Vector t(std::array{ std::sin(angle), std::cos(angle), 0.0 }.data());
-  const Vector b = z * std::cos(m_Tilt) - t * std::sin(m_Tilt);
-  const Vector w = t * std::cos(m_Tilt) + z * std::sin(m_Tilt);
-  const Vector u =
-    (a * std::cos(m_Roll) - b * std::sin(m_Roll)) * GetMagnification() / pixelSize[0] + z * m_CenterSlope;
-  const Vector v = (a * std::sin(m_Roll) + b * std::cos(m_Roll)) * GetMagnification() / pixelSize[1];
-  return { MakeRow(u, 0), MakeRow(v, 0), MakeRow(w * (m_ConeBeam ? -1 / m_ConeBeam->sourceToAxis : 0), 1) };
-}
-
-std::vector<ViewMatrix> Geometry::ComputeViewMatrices(const itk::ImageBase<3> & projections,
-                                                      const itk::ImageBase<3> & volume) const
-{
-  Verify(projections.GetLargestPossibleRegion().GetSize(2));
-  const auto center = GetCenterOn(projections.GetLargestPossibleRegion());
-  const Vector origin = volume.GetOrigin().GetVectorFromOrigin();
-  std::array<Vector, 3> steps;
-  for (unsigned int axis = 0; axis < 3; ++axis)
-    for (unsigned int component = 0; component < 3; ++component)
-      steps[axis][component] = volume.GetDirection()(component, axis) * volume.GetSpacing()[axis];
-  std::vector<ViewMatrix> matrices;
-  matrices.reserve(m_Angles.size());
-  for (std::size_t view = 0; view < m_Angles.size(); ++view)
-  {
-    ViewMatrix matrix = Rebase(MapPoints(view, projections.GetSpacing()), { 0, 0, 0 }, { -center[0], -center[1] });
-    for (auto & row : matrix)
-    {
-      const Vector gradient(row.data());
-      row = { gradient * steps[0], gradient * steps[1], gradient * steps[2], row[3] + gradient * origin };
-    }
-    matrices.push_back(matrix);
-  }
-  return matrices;
-}
-
-std::vector<ViewMatrix> Geometry::ComputeViewMatrices(const itk::ImageBase<3> & projections) const
-{
-  return ComputeViewMatrices(projections, *VolumeImage::New());
+  const auto & stack = projections.GetLargestPossibleRegion();
+  Verify(stack.GetSize(2));
+  Trajectory trajectory{ {},
+                         stack,
+                         { projections.GetSpacing()[0], projections.GetSpacing()[1] },
+                         { m_Center.value_or(GetMiddle(stack, 0)), m_CenterRow.value_or(GetMiddle(stack, 1)) },
+                         m_Vectors ? std::nullopt : std::optional(m_Orbit) };
+  for (std::size_t view = 0; view < CountViews(); ++view)
+    trajectory.matrices.push_back(
+      Rebase(m_Vectors ? MapByVectors(*m_Vectors, view) : m_Orbit.MapPoints(m_Orbit.angles[view], trajectory.pixelSize),
+             {}, { -trajectory.center[0], -trajectory.center[1] }));
+  return trajectory;
 }
 
 } // namespace lamino

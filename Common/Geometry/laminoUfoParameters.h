@@ -2,6 +2,7 @@
 
 #include "laminoGeometry.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -32,3 +33,4 @@ struct UfoParameters
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

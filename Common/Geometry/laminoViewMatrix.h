@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -78,3 +79,4 @@ itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
                                      const itk::ImageRegion<3> & region);
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -24,3 +25,4 @@ struct ViewVectors
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -40,21 +40,18 @@ VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
   return grid;
 }
 
-bool IsFlatSample(const Geometry & geometry)
+bool IsFlatSample(const Trajectory & trajectory)
 {
-  return std::abs(geometry.GetTilt()) >= Radians(10) - 1e-9;
+  return std::abs(trajectory.GetTilt()) >= Radians(10) - 1e-9;
 }
 
-VolumeImage::SizeType GetDefaultVolumeSize(const Geometry & geometry,
-                                           const itk::ImageBase<3> & projections,
-                                           const std::array<double, 3> & voxelSize)
+VolumeImage::SizeType GetDefaultVolumeSize(const Trajectory & trajectory, const std::array<double, 3> & voxelSize)
 {
-  const auto & detector = projections.GetLargestPossibleRegion().GetSize();
-  geometry.Verify(detector[2]);
-  const auto pixelSize = projections.GetSpacing() / geometry.GetMagnification();
+  const auto & detector = trajectory.stack.GetSize();
+  const auto pixelSize = itk::Vector<double, 2>(trajectory.pixelSize.data()) / trajectory.GetMagnification();
   const double width = static_cast<double>(detector[0]) * pixelSize[0];
-  double depth = static_cast<double>(detector[1]) * pixelSize[1] / std::cos(geometry.GetTilt());
-  if (IsFlatSample(geometry))
+  double depth = static_cast<double>(detector[1]) * pixelSize[1] / std::cos(trajectory.GetTilt());
+  if (IsFlatSample(trajectory))
     depth = std::min(depth, std::floor(static_cast<double>(detector[0]) / 4) * pixelSize[0]);
 
   // fmax also turns the NaN of a bad voxel size into a count, so that MakeVolumeGrid gets to name the cause.

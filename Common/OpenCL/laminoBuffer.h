@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -79,3 +80,4 @@ void CopyBytes(const Buffer & source, std::size_t from, const Buffer & target, s
 void CopyBox(const Buffer & source, const ByteBox & from, const Buffer & target, const ByteBox & to);
 
 } // namespace lamino
+#pragma GCC visibility pop

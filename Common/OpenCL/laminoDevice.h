@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -103,3 +104,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <utility>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -204,3 +205,4 @@ Buffer GetPixelsOnDevice(const Device::Pointer & device,
 }
 
 } // namespace lamino
+#pragma GCC visibility pop

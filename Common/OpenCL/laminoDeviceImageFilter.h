@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -180,3 +181,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

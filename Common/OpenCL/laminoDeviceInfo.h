@@ -1,17 +1,34 @@
 #pragma once
 
 #include "laminoOpenCL.h"
-#include "laminoTunedShapes.h"
+#include "laminoOpenCLUtil.h"
 
+#include <map>
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+/** Work-group shapes that were measured on a device, by the names that `lamino tune` prints. */
+using TunedShapes = std::map<std::string, WorkShape>;
+
+/** Those stored for devices of this name. They lie in the kernel cache, and are empty if that is lost or damaged. */
+TunedShapes LoadTunedShapes(const std::string & device);
+
+/** Throws if they cannot be stored. */
+void StoreTunedShapes(const std::string & device, const TunedShapes & shapes);
 
 /** What a device is and allows. A Device made from a copy with lower limits keeps to them. */
 struct DeviceInfo
 {
+  /** Lets small problems take the kernels that only pay for large ones, to check those. */
+  void FavourTiles()
+  {
+    computeUnits = 1;
+    workPerLaunch = 0;
+  }
   /** The tuned shape of this name, or else `usual`. */
   WorkShape GetShape(const std::string & kernel, const WorkShape & usual) const
   {
@@ -81,3 +98,4 @@ std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices,
 std::vector<DeviceInfo> ChooseDevices(const std::string & choice);
 
 } // namespace lamino
+#pragma GCC visibility pop

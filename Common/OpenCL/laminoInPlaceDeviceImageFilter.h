@@ -2,6 +2,7 @@
 
 #include "laminoDeviceImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -41,3 +42,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #include <type_traits>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -76,4 +77,13 @@ inline cl_int ToInt(std::size_t value)
   return ToInt(static_cast<std::int64_t>(value));
 }
 
+/** Multiplies a buffer of floats in place. */
+inline void Scale(const Buffer & values, double factor)
+{
+  const cl_ulong count = values.GetSize() / sizeof(float);
+  Kernel(values.GetDevice(), ProgramSource::Library("Scale.cl"), "scale")
+    .Run({ count }, values, count, static_cast<float>(factor));
+}
+
 } // namespace lamino
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -22,3 +23,4 @@ void WaitFor(const cl::Event & event);
 bool IsPending(const cl::Event & event);
 
 } // namespace lamino
+#pragma GCC visibility pop

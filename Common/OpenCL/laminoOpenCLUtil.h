@@ -6,6 +6,7 @@
 #include <string>
 #include <typeinfo>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -31,3 +32,4 @@ void GetTypenameInString(const std::type_info & type, std::ostringstream & strea
 std::string Get64BitPragma();
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <typeinfo>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -63,3 +64,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

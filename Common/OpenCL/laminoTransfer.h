@@ -2,6 +2,7 @@
 
 #include "laminoBuffer.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -36,3 +37,4 @@ std::vector<T> DownloadTable(const Buffer & buffer)
 }
 
 } // namespace lamino
+#pragma GCC visibility pop

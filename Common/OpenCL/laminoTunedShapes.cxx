@@ -1,4 +1,4 @@
-#include "laminoTunedShapes.h"
+#include "laminoDeviceInfo.h"
 
 #include "laminoBinaryCache.h"
 #include "laminoError.h"

@@ -19,7 +19,7 @@ constexpr double RowMargin = 3;
 constexpr std::size_t Layers = 32;
 
 /** Trial in Alignment.cl. */
-using Trial = std::array<float, 8>;
+using Trial = std::array<std::array<float, 4>, 3>;
 
 } // namespace
 
@@ -130,15 +130,13 @@ std::vector<Consistency::Squares> Consistency::Measure(const std::vector<AxisPos
   std::vector<Trial> trials;
   for (const auto & [center, tilt, roll] : poses)
   {
-    const std::array values{ m_Level.ToOwnIndex(0, center),
-                             m_CenterRow,
-                             std::cos(roll),
-                             std::sin(roll) * m_RowsPerColumn,
-                             -std::sin(roll),
-                             std::cos(roll) * m_RowsPerColumn,
-                             std::sin(tilt),
-                             m_Nearness };
-    std::copy(values.begin(), values.end(), trials.emplace_back().begin());
+    const auto cone = m_Nearness > 0 ? std::optional(ConeBeam{ 1 / m_Nearness, 1 / m_Nearness }) : std::nullopt;
+    const ViewMatrix matrix = Orbit{ tilt, roll, 0, cone, {} }.MapPoints(0, { 1, 1 / m_RowsPerColumn });
+    const std::array centers{ m_Level.ToOwnIndex(0, center), m_CenterRow, 0.0 };
+    Trial & trial = trials.emplace_back();
+    for (std::size_t row = 0; row < 3; ++row)
+      std::copy_n(std::array{ matrix[row][0], matrix[row][1], matrix[row][2] / std::cos(tilt), centers[row] }.begin(),
+                  4, trial[row].begin());
   }
   const Device::Pointer & device = m_Level.pixels.GetDevice();
   const Buffer squares(device, poses.size() * count * sizeof(Squares));
@@ -149,7 +147,9 @@ std::vector<Consistency::Squares> Consistency::Measure(const std::vector<AxisPos
     .RunShaped({ poses.size() * count }, { 64, 1, 1 }, m_Level.pixels,
                cl_int2{ { ToInt(m_Level.size[0]), ToInt(m_Level.size[1]) } }, m_Turns, ToInt(m_Level.size[2]),
                UploadTable(device, trials), ToInt(trials.size()), UploadTable(device, points), ToInt(count),
-               ToInt(points.size() > count ? count : 0), DifferenceReach, squares);
+               ToInt(points.size() > count ? count : 0), DifferenceReach,
+               cl_float2{ { static_cast<float>(m_Nearness), static_cast<float>(m_Nearness / m_RowsPerColumn) } },
+               squares);
   return DownloadTable<Squares>(squares);
 }
 

@@ -91,27 +91,25 @@ struct Attempt
     return { pair.RemoveStripes(2), { 0, Pi }, { 1, 1 }, { setting.centerRow, setting.isTomography } };
   }
 
-  std::optional<PoseFit> OverFullTurn(const Geometry & guess, const std::vector<double> & shares) const
+  std::optional<PoseFit> OverFullTurn(const Orbit & orbit, const std::vector<double> & shares) const
   {
     // The mean view holds all stripes, and what is left without it is as consistent as before.
     std::map<std::size_t, ViewLevel> means;
     for (const ViewLevel & level : search.levels)
       level.Subtract(means[level.size[0]] = level.Combine({ shares }));
-    const auto prepare = [&](const ViewLevel & level) {
-      return Consistency(level, guess.GetAngles(), shares, setting);
-    };
+    const auto prepare = [&](const ViewLevel & level) { return Consistency(level, orbit.angles, shares, setting); };
     const auto & coarsest = search.levels.back().size;
     const bool isSparse = coarsest[2] < 2 * coarsest[0] && coarsest[1] >= EnoughRows / 2;
     // In tomography the edges are quick to try, and a search of the middle is slowest when it finds nothing.
     const bool edgesComeFirst = expectsOffsetAxis || std::abs(start[1]) < LeastTilt;
-    auto atEdge = moves && edgesComeFirst ? NearEdges(guess, shares, means.begin()->second) : std::nullopt;
+    auto atEdge = moves && edgesComeFirst ? NearEdges(orbit, shares, means.begin()->second) : std::nullopt;
     if (atEdge && (expectsOffsetAxis || atEdge->significanceInOneRow > OfMovingViews.beyondDoubt))
       return atEdge;
     if (moves || isSparse)
       if (auto fit = search.Run(prepare, start, { true, findsRoll, findsRoll }, moves ? OfMovingViews : OfSparseViews))
         return fit;
     if (moves && !edgesComeFirst)
-      atEdge = NearEdges(guess, shares, means.begin()->second);
+      atEdge = NearEdges(orbit, shares, means.begin()->second);
     if (atEdge)
       return atEdge;
     if (moves && findsRoll && start[1] != 0)
@@ -129,14 +127,14 @@ struct Attempt
   }
 
   /** An offset axis, where opposite views overlap by less than half of the detector. */
-  std::optional<PoseFit> NearEdges(const Geometry & guess,
+  std::optional<PoseFit> NearEdges(const Orbit & orbit,
                                    const std::vector<double> & shares,
                                    const ViewLevel & mean) const
   {
     const ViewLevel & finest = search.levels.front();
     Consistency::Setting tight = setting;
     tight.sideMargin = 1;
-    const auto prepare = [&](const ViewLevel & level) { return Consistency(level, guess.GetAngles(), shares, tight); };
+    const auto prepare = [&](const ViewLevel & level) { return Consistency(level, orbit.angles, shares, tight); };
     const auto fitNear = [&](double center, double range, bool findsAll) {
       return PoseSearch{ search.levels, range, search.progress }.Run(prepare, { center, start[1], start[2] },
                                                                      { true, findsAll, findsAll }, OfOverlap);
@@ -146,7 +144,7 @@ struct Attempt
     std::optional<PoseFit> best;
     if (std::abs(start[1]) < LeastTilt)
     {
-      best = MatchOverlap(finest, guess.GetAngles(), shares, setting.sourceDistance);
+      best = MatchOverlap(finest, orbit.angles, shares, setting.sourceDistance);
       const double middleRow = finest.first[1] + finest.scale[1] * static_cast<double>(finest.size[1] - 1) / 2;
       if (best)
         best->pose[0] += std::tan(start[2]) * (middleRow - setting.centerRow) / finest.aspect;
@@ -158,8 +156,9 @@ struct Attempt
             fit && (!best || fit->significanceInOneRow > best->significanceInOneRow))
           best = fit;
 
-    // A narrow overlap may be too short a lever for the angles.
-    if (const auto all = best && findsRoll ? fitNear(best->pose[0], 0.02 * width, true) : std::nullopt;
+    // A narrow overlap is too short a lever for the angles, whose errors the rim then magnifies.
+    const bool hasLever = best && std::abs((best->pose[0] - finest.first[0]) / width - 0.5) < 0.4;
+    if (const auto all = hasLever && findsRoll ? fitNear(best->pose[0], 0.02 * width, true) : std::nullopt;
         all && all->uncertainty[1] < Radians(1))
       return all;
     return best;
@@ -237,13 +236,14 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
 {
   views->UpdateOutputInformation();
   const auto whole = views->GetLargestPossibleRegion();
-  guess.Verify(whole.GetSize(2));
-  if (guess.GetVectors())
+  const Trajectory trajectory = guess.MakeTrajectory(*views);
+  if (!trajectory.orbit)
     throw Undecided("Vectors have no axis to find.");
-  const auto [center, centerRow] = guess.GetCenterOn(whole);
-  const bool isTomography = std::abs(guess.GetTilt()) < LeastTilt;
+  const auto [center, centerRow] = trajectory.center;
+  const Orbit & orbit = *trajectory.orbit;
+  const bool isTomography = std::abs(orbit.tilt) < LeastTilt;
   const bool findsRoll = findsTiltAndRoll && whole.GetSize(1) >= EnoughRows;
-  const bool needsRows = findsRoll || !isTomography || guess.GetRoll() != 0;
+  const bool needsRows = findsRoll || !isTomography || orbit.roll != 0;
   const auto report = [&](double from, double to) {
     return [=](double fraction) {
       if (progress)
@@ -251,25 +251,25 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
     };
   };
   const double range = (guess.GetCenter() ? 0.2 : 0.3) * static_cast<double>(whole.GetSize(0));
-  Attempt attempt{ { LoadLevels(device ? device : Device::GetDefault(), views, needsRows, report(0, 0.6)), range,
-                     report(0.6, 1) },
-                   { center, guess.GetTilt(), guess.GetRoll() },
-                   { centerRow, !needsRows,
-                     guess.IsCone() ? guess.GetConeBeam()->sourceToDetector / views->GetSpacing()[0] : HUGE_VAL },
-                   findsRoll,
-                   !findsTiltAndRoll && !expectsOffsetAxis,
-                   expectsOffsetAxis };
+  Attempt attempt{
+    { LoadLevels(device ? device : Device::GetDefault(), views, needsRows, report(0, 0.6)), range, report(0.6, 1) },
+    { center, orbit.tilt, orbit.roll },
+    { centerRow, !needsRows, orbit.cone ? orbit.cone->sourceToDetector / views->GetSpacing()[0] : HUGE_VAL },
+    findsRoll,
+    !findsTiltAndRoll && !expectsOffsetAxis,
+    expectsOffsetAxis
+  };
 
   constexpr double bridgedGap = Radians(20);
-  const std::vector<double> & angles = guess.GetAngles();
+  const std::vector<double> & angles = orbit.angles;
   const std::set<std::size_t> blank = findBlankViews ? findBlankViews() : std::set<std::size_t>();
   const std::vector<double> shares = ComputeViewShares(angles, blank, bridgedGap);
   const bool isFullTurn = IsFullTurn(angles, blank, bridgedGap);
-  if (!isFullTurn && (!isTomography || guess.IsCone()))
+  if (!isFullTurn && (!isTomography || orbit.cone))
     throw Undecided(
       "The axis of a tilted scan or a cone beam can only be found from a full turn without a missing wedge.");
   attempt.moves = attempt.search.levels.back().HasMovingDetail(angles, shares);
-  const auto fit = isFullTurn ? attempt.OverFullTurn(guess, shares) : attempt.AtSeam(Seam(angles, blank), shares);
+  const auto fit = isFullTurn ? attempt.OverFullTurn(orbit, shares) : attempt.AtSeam(Seam(angles, blank), shares);
   if (!fit)
     throw Undecided("The views cannot decide where the axis is: at no centre do they agree better than noise would. Is "
                     "the sample in view, and are the angles right?");
@@ -280,7 +280,7 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
     const bool isOffset = std::abs((alignment.center.value - static_cast<double>(whole.GetIndex(0))) /
                                      static_cast<double>(whole.GetSize(0)) -
                                    0.5) > 0.25;
-    if (alignment.tilt.uncertainty || !(guess.IsCone() || isOffset))
+    if (alignment.tilt.uncertainty || !(orbit.cone || isOffset))
       throw Undecided("The views cannot decide the tilt. That needs a good guess, 24 rows, and detail off the axis.");
   }
   return alignment;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -56,3 +57,4 @@ struct GeometryEstimator
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

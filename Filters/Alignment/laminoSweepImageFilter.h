@@ -2,6 +2,7 @@
 
 #include "laminoFilteredBackprojectionImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -16,6 +17,9 @@ enum class SweepParameter
 struct SweepRange
 {
   double GetValue(std::size_t index) const { return first + step * static_cast<double>(index); }
+
+  /** A copy of `geometry` with the parameter at that value. */
+  Geometry::Pointer Apply(const Geometry & geometry, std::size_t index) const;
 
   SweepParameter parameter = SweepParameter::Center;
   double first = 0;
@@ -50,7 +54,7 @@ protected:
   void GenerateData() override;
 
 private:
-  Geometry::Pointer MakeGeometry(std::size_t index) const;
+  Trajectory Vary(std::size_t index) const;
   /** The least and greatest distance from the axis of the voxels that count for a score. */
   std::array<double, 2> ChooseScoredRing() const;
   void Score(const Buffer & slices);
@@ -61,3 +65,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include "laminoNeighborhoodOperation.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -34,4 +35,9 @@ NeighborhoodOperation MakeConvolution(const PixelType & input,
                                       const PixelType & output,
                                       const SeparableKernel & kernel);
 
+/** The taps of itk::GaussianOperator, for a variance in pixels. Where those overflow, from about 710 on, they are
+ * samples of the Gaussian, cut off by the same rule. `maxRadius` is what ITK calls the maximum kernel width. */
+std::vector<double> MakeGaussianTaps(double variance, double maxError, std::size_t maxRadius);
+
 } // namespace lamino
+#pragma GCC visibility pop

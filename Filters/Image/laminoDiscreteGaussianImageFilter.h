@@ -1,9 +1,9 @@
 #pragma once
 
 #include "laminoConvolution.h"
-#include "laminoGaussianTaps.h"
 #include "laminoNeighborhoodImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -102,3 +102,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include <itkMedianImageFilter.h>
 #include <itkProgressAccumulator.h>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -115,3 +116,4 @@ void RegisterFactoriesFor()
 }
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -1,4 +1,4 @@
-#include "laminoGaussianTaps.h"
+#include "laminoConvolution.h"
 
 #include "laminoArithmetic.h"
 #include "laminoError.h"

@@ -2,6 +2,7 @@
 
 #include "laminoNeighborhoodImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -42,3 +43,4 @@ protected:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -23,6 +23,8 @@ struct Method
   MedianNetwork network;
   /** Operations per output. */
   double work = HUGE_VAL;
+  /** Up to 7 x 7 floats fit in half of the most registers, which lets twice the work-groups run. */
+  bool fitsHalfTheRegisters = false;
 };
 
 constexpr WorkShape BitPlaneShape{ 32, 8, 1 };
@@ -69,6 +71,7 @@ Method ChooseMethod(const Extent & radius, bool isVector)
     if (network.operations <= maxOperations && work < best.work)
       best = { block, std::move(network), work };
   }
+  best.fitsHalfTheRegisters = radius[0] <= 3 && radius[1] <= 3 && radius[2] == 0;
   return best;
 }
 
@@ -128,7 +131,7 @@ Buffer RunMedian(
     radius[axis] = window.input[axis] == 1 ? 0 : radius[axis];
   const Device::Pointer & device = pixels.GetDevice();
   const std::size_t lanes = device->GetInfo().vectorWidth;
-  const auto & [block, network, work] = GetMethod(radius, lanes > 1);
+  const auto & [block, network, work, fitsHalfTheRegisters] = GetMethod(radius, lanes > 1);
   const Extent & size = window.output;
   Buffer result(device, window.CountOutputPixels() * output.bytes);
 
@@ -143,8 +146,7 @@ Buffer RunMedian(
   }
   auto source =
     Specialise(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl", lanes, input, output, radius, block);
-  // Up to 7 x 7 floats fit in half of the most registers, which lets twice the work-groups run.
-  if (input == PixelType::Of<float>() && radius[0] <= 3 && radius[1] <= 3 && radius[2] == 0)
+  if (input == PixelType::Of<float>() && fitsHalfTheRegisters)
     source.LimitRegisters(128);
   const cl::NDRange items(DivideRoundingUp(size[0], block[0] * lanes), DivideRoundingUp(size[1], block[1]),
                           DivideRoundingUp(size[2], block[2]));

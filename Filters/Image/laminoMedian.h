@@ -2,6 +2,7 @@
 
 #include "laminoNeighborhoodOperation.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -13,3 +14,4 @@ NeighborhoodOperation MakeMedian(const PixelType & input, const PixelType & outp
 NeighborhoodOperation MakeSeparableMedian(const PixelType & input, const PixelType & output, const Extent & radius);
 
 } // namespace lamino
+#pragma GCC visibility pop

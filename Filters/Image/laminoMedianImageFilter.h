@@ -3,6 +3,7 @@
 #include "laminoMedian.h"
 #include "laminoNeighborhoodImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -32,3 +33,4 @@ protected:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -126,3 +127,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

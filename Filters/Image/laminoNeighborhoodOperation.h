@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -87,3 +88,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

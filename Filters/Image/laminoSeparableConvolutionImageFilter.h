@@ -3,6 +3,7 @@
 #include "laminoConvolution.h"
 #include "laminoNeighborhoodImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -60,3 +61,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -45,12 +45,11 @@ void IterativeReconstructionImageFilter::GenerateOutputInformation()
                        fmt::join(image->GetLargestPossibleRegion().GetSize(), " x "), fmt::join(size, " x ")));
 }
 
-void IterativeReconstructionImageFilter::VerifyRoom(const Problem & problem, double extraBytes) const
+void IterativeReconstructionImageFilter::VerifyRoom(const GridProblem & problem, double extraBytes) const
 {
   const auto maskBytes =
     static_cast<double>(GetSinogramMask() != nullptr ? problem.stack.GetNumberOfPixels() * sizeof(float) : 0);
-  Method::VerifyRoom(GetDevice()->GetInfo(), m_Options.algorithm, problem.stack.GetSize(), problem.grid.GetSize(),
-                     maskBytes + extraBytes);
+  Method::VerifyRoom(GetDevice()->GetInfo(), m_Options.algorithm, *problem.projector, maskBytes + extraBytes);
 }
 
 Buffer IterativeReconstructionImageFilter::Gather(const VolumeImage * image, const itk::ImageRegion<3> & region)
@@ -73,21 +72,16 @@ Buffer IterativeReconstructionImageFilter::GatherLineIntegrals(const itk::ImageR
   return views;
 }
 
-Buffer IterativeReconstructionImageFilter::MeasureLengths(const std::vector<ViewMatrix> & matrices,
-                                                          const itk::ImageRegion<3> & grid,
-                                                          const VolumeImage::SpacingType & spacing,
-                                                          const itk::ImageRegion<3> & stack) const
+Buffer IterativeReconstructionImageFilter::MeasureLengths(const RayGrid & rays) const
 {
-  const Buffer ones(GetDevice(), grid.GetNumberOfPixels() * sizeof(float));
+  const Buffer ones(GetDevice(), rays.grid.GetNumberOfPixels() * sizeof(float));
   ForEachElement("indicate", ones, Buffer());
-  Buffer lengths(GetDevice(), stack.GetNumberOfPixels() * sizeof(float));
-  RayProjector(GetDevice(), matrices, grid, spacing, stack, 1).Project(ones, lengths);
-  return lengths;
+  return rays.MakeProjector(GetDevice(), 1)->Apply(ones);
 }
 
-bool IterativeReconstructionImageFilter::IsSampleWider(const Problem & problem) const
+bool IterativeReconstructionImageFilter::IsSampleWider(const GridProblem & problem) const
 {
-  const Buffer outer = MeasureLengths(problem.matrices, problem.grid, problem.spacing, problem.stack);
+  const Buffer outer = MeasureLengths(problem);
   const Buffer data(GetDevice(), problem.sinogram.GetSize());
   ForEachElement("mark_outer_rays", outer, problem.sinogram, problem.sinogramMask, ToInt(problem.stack.GetSize(0)),
                  data);
@@ -110,7 +104,7 @@ Buffer IterativeReconstructionImageFilter::Reframe(const Buffer & voxels,
 }
 
 void IterativeReconstructionImageFilter::DiscountContinuedSlices(const SolverDomain & domain,
-                                                                 const Problem & problem) const
+                                                                 const GridProblem & problem) const
 {
   // Only a ray's place along z matters, so cells do for voxels.
   const std::array cell{ static_cast<double>(domain.cell[0]), static_cast<double>(domain.cell[1]), 1.0 };
@@ -125,17 +119,17 @@ void IterativeReconstructionImageFilter::DiscountContinuedSlices(const SolverDom
       spacing[axis] *= cell[axis];
       size[axis] = DivideRoundingUp(size[axis], domain.cell[axis]);
     }
-    return MeasureLengths(matrices, size, spacing, problem.stack);
+    return MeasureLengths({ matrices, problem.stack, size, spacing });
   };
   ForEachElement("scale_by_ratio", problem.sinogram, getLengths(domain.whole), getLengths(domain.continued));
 }
 
-void IterativeReconstructionImageFilter::SubtractSurroundings(const SolverDomain & domain, Problem & problem)
+void IterativeReconstructionImageFilter::SubtractSurroundings(const SolverDomain & domain, GridProblem & problem)
 {
   auto views = domain.isTilted ? GetInput()->GetLargestPossibleRegion() : problem.stack;
   Surroundings surroundings(GetDevice(), domain, problem, views);
   // Meanwhile, the fine problem has only its own arrays.
-  const double idleBytes = Method::CountBytes(m_Options.algorithm, problem.stack.GetSize(), problem.grid.GetSize()) / 2;
+  const double idleBytes = Method::CountBytes(m_Options.algorithm, *problem.projector) / 2;
   VerifyRoom(problem, std::max(surroundings.CountBytes() - idleBytes, 0.0));
 
   const std::size_t total = views.GetSize(2);
@@ -159,21 +153,23 @@ void IterativeReconstructionImageFilter::SubtractSurroundings(const SolverDomain
 void IterativeReconstructionImageFilter::GenerateData()
 {
   const auto grid = GetOutput()->GetLargestPossibleRegion();
-  Problem problem;
-  problem.matrices = GetGeometry()->ComputeViewMatrices(*GetInput(), *GetOutput());
+  GridProblem problem;
+  const Trajectory trajectory = MakeTrajectory();
+  problem.matrices = trajectory.MapVoxels(*GetOutput());
   problem.grid = grid;
   problem.spacing = GetOutput()->GetSpacing();
   VerifyProjectable(problem.matrices, grid);
   problem.stack = CropToNeededRows(GetInput()->GetLargestPossibleRegion(), problem.matrices, grid);
+  problem.projector = problem.MakeProjector(GetDevice(), m_Options.raysPerDetector);
   VerifyRoom(problem, 0);
 
   problem.sinogram = GatherLineIntegrals(problem.stack);
   problem.sinogramMask = Gather(GetSinogramMask(), problem.stack);
   InvokeEvent(itk::InitializeEvent());
 
-  const SolverDomain domain = m_Padding == 0U ? SolverDomain(grid)
-                                              : SolverDomain(*GetGeometry(), *GetInput(), *GetOutput(),
-                                                             GetSampleExtent(), IsSampleWider(problem), m_Padding);
+  const SolverDomain domain =
+    m_Padding == 0U ? SolverDomain(grid)
+                    : SolverDomain(trajectory, *GetOutput(), GetSampleExtent(), IsSampleWider(problem), m_Padding);
   problem.grid = domain.padded;
   m_ModelledSize = domain.whole.GetSize();
   m_UsedPadding = 0;
@@ -181,6 +177,7 @@ void IterativeReconstructionImageFilter::GenerateData()
     m_UsedPadding =
       std::max<long>({ static_cast<long>(m_UsedPadding), grid.GetIndex(axis) - problem.grid.GetIndex(axis),
                        problem.grid.GetUpperIndex()[axis] - grid.GetUpperIndex()[axis] });
+  problem.projector = problem.MakeProjector(GetDevice(), m_Options.raysPerDetector);
   VerifyRoom(problem, 0);
 
   const auto take = [&](const VolumeImage * image) {

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "laminoMethod.h"
 #include "laminoReconstructionImageFilter.h"
-#include "laminoSolverDomain.h"
+#include "laminoSolverOptions.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+struct GridProblem;
+struct RayGrid;
+struct SolverDomain;
 
 /** Reconstructs a volume by SIRT, SART, CGLS or total variation, in any geometry. See docs/iterative.md.
  *
@@ -55,18 +59,15 @@ protected:
   void GenerateData() override;
 
 private:
-  void VerifyRoom(const Problem & problem, double extraBytes) const;
+  void VerifyRoom(const GridProblem & problem, double extraBytes) const;
   Buffer Gather(const VolumeImage * image, const itk::ImageRegion<3> & region);
   /** Skipped views are NaN. */
   Buffer GatherLineIntegrals(const itk::ImageRegion<3> & region);
-  void DiscountContinuedSlices(const SolverDomain & domain, const Problem & problem) const;
-  void SubtractSurroundings(const SolverDomain & domain, Problem & problem);
+  void DiscountContinuedSlices(const SolverDomain & domain, const GridProblem & problem) const;
+  void SubtractSurroundings(const SolverDomain & domain, GridProblem & problem);
   /** Of each ray through a grid. */
-  Buffer MeasureLengths(const std::vector<ViewMatrix> & matrices,
-                        const itk::ImageRegion<3> & grid,
-                        const VolumeImage::SpacingType & spacing,
-                        const itk::ImageRegion<3> & stack) const;
-  bool IsSampleWider(const Problem & problem) const;
+  Buffer MeasureLengths(const RayGrid & rays) const;
+  bool IsSampleWider(const GridProblem & problem) const;
   Buffer Reframe(const Buffer & voxels, const itk::ImageRegion<3> & from, const itk::ImageRegion<3> & to) const;
 
   SolverOptions m_Options;
@@ -78,3 +79,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

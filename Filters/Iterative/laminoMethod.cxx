@@ -11,7 +11,7 @@ namespace lamino
 namespace
 {
 
-double CountStackBytes(const itk::Size<3> & stack)
+double CountFloatBytes(const itk::Size<3> & stack)
 {
   return static_cast<double>(stack[0]) * static_cast<double>(stack[1] * stack[2] * sizeof(float));
 }
@@ -22,13 +22,11 @@ Method::Method(const Problem & problem, const SolverOptions & options, std::size
   : m_Problem(problem)
   , m_Options(options)
 {
-  const std::size_t views = problem.matrices.size();
-  SolverOptions stated = options;
-  if (stated.raysPerDetector == 0)
-    stated.raysPerDetector = ChooseRaysPerDetector(problem.matrices, problem.grid, problem.spacing);
+  const std::size_t views = problem.projector->GetShape().stack[2];
+  blocks = std::min(blocks, views);
   m_Blocks.reserve(blocks);
   for (std::size_t block = 0; block < blocks; ++block)
-    m_Blocks.emplace_back(problem, stated, block * views / blocks,
+    m_Blocks.emplace_back(problem, options.sinogramFactor, block * views / blocks,
                           (block + 1) * views / blocks - block * views / blocks);
 }
 
@@ -38,22 +36,22 @@ cl_float2 Method::GetBounds() const
              static_cast<float>(m_Options.maximum.value_or(HUGE_VAL)) } };
 }
 
-double Method::CountBytes(Algorithm algorithm, const itk::Size<3> & stack, const itk::Size<3> & grid)
+double Method::CountBytes(Algorithm algorithm, const LinearOperator & projector)
 {
-  // The problem's own arrays, the method's state, and what a projection takes meanwhile.
-  return 4 * CountStackBytes(stack) +
-         (algorithm == Algorithm::TotalVariation ? 9 : 5) * RayProjector::CountScratchBytes(grid);
+  const double volume = std::max(projector.CountScratchBytes(), CountFloatBytes(projector.GetShape().volume));
+  return 4 * CountFloatBytes(projector.GetShape().stack) +
+         static_cast<double>(GetRegistry<SolverKind>().at(algorithm).volumeCopies) * volume;
 }
 
 void Method::VerifyRoom(const DeviceInfo & device,
                         Algorithm algorithm,
-                        const itk::Size<3> & stack,
-                        const itk::Size<3> & grid,
+                        const LinearOperator & projector,
                         double extraBytes)
 {
-  const double needed = CountBytes(algorithm, stack, grid) + extraBytes;
+  const auto [grid, voxelSize, stack] = projector.GetShape();
+  const double needed = CountBytes(algorithm, projector) + extraBytes;
   const double room = 0.9 * static_cast<double>(device.globalMemory);
-  if (const double largest = std::max(CountStackBytes(stack), RayProjector::CountScratchBytes(grid));
+  if (const double largest = std::max(CountFloatBytes(stack), projector.CountScratchBytes());
       needed > room || largest > static_cast<double>(device.maxAllocation))
     Fail(fmt::format("Solving for {} voxels from {} pixels needs {} on the device, in pieces of {}. '{}' has {}, in "
                      "pieces of {}. Bin the scan, or take a smaller volume.",
@@ -61,16 +59,9 @@ void Method::VerifyRoom(const DeviceInfo & device,
                      device.name, FormatBytes(room), FormatBytes(static_cast<double>(device.maxAllocation))));
 }
 
-void Method::Solve(const Problem & problem, const SolverOptions & options, const Observer & observe)
+void Method::Solve(const Problem & problem, const SolverOptions & options, const Solver::Observer & observe)
 {
-  // With more, SART would spend its time on passes over the volume.
-  constexpr std::size_t maxBlocks = 64;
-  const std::unique_ptr<Method> method =
-    options.algorithm == Algorithm::Cgls ? MakeCgls(problem, options)
-    : options.algorithm == Algorithm::TotalVariation
-      ? MakeTotalVariation(problem, options)
-      : MakeRelaxation(problem, options,
-                       options.algorithm == Algorithm::Sart ? std::min(problem.matrices.size(), maxBlocks) : 1);
+  const auto method = GetRegistry<SolverKind>().at(options.algorithm).make(problem, options);
   double data = 0;
   for (const ViewBlock & block : method->m_Blocks)
     data += block.SumDataSquares();

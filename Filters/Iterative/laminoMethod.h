@@ -1,6 +1,8 @@
 #pragma once
 
 #include "laminoProblem.h"
+#include "laminoRegistry.h"
+#include "laminoSolver.h"
 
 #include <memory>
 
@@ -11,20 +13,16 @@ namespace lamino
 class Method
 {
 public:
-  /** Gets each iteration's number from 1 and its residual, and returns false to stop. */
-  using Observer = std::function<bool(std::size_t, double)>;
-
   /** Iterates until the options or the observer say stop. */
-  static void Solve(const Problem & problem, const SolverOptions & options, const Observer & observe);
+  static void Solve(const Problem & problem, const SolverOptions & options, const Solver::Observer & observe);
 
   /** The device memory that a problem of these sizes takes. */
-  static double CountBytes(Algorithm algorithm, const itk::Size<3> & stack, const itk::Size<3> & grid);
+  static double CountBytes(Algorithm algorithm, const LinearOperator & projector);
 
   /** Throws, with the memory that it needs, unless a problem of these sizes fits. `extraBytes` is the caller's own. */
   static void VerifyRoom(const DeviceInfo & device,
                          Algorithm algorithm,
-                         const itk::Size<3> & stack,
-                         const itk::Size<3> & grid,
+                         const LinearOperator & projector,
                          double extraBytes);
 
   virtual ~Method() = default;
@@ -42,9 +40,23 @@ protected:
   std::vector<ViewBlock> m_Blocks;
 };
 
-/** SIRT with one block, and with more SART. */
-std::unique_ptr<Method> MakeRelaxation(const Problem & problem, const SolverOptions & options, std::size_t blocks);
-std::unique_ptr<Method> MakeCgls(const Problem & problem, const SolverOptions & options);
-std::unique_ptr<Method> MakeTotalVariation(const Problem & problem, const SolverOptions & options);
+/** What the rest of the library knows of a solver. */
+struct SolverKind
+{
+  using Key = Algorithm;
+
+  template <typename TMethod, std::size_t... VArguments>
+  static std::unique_ptr<Method> Make(const Problem & problem, const SolverOptions & options)
+  {
+    return std::make_unique<TMethod>(problem, options, VArguments...);
+  }
+
+  const char * name;
+  std::size_t defaultIterations;
+  bool keepsToBounds;
+  /** With the problem's own, and what a projection takes meanwhile. */
+  std::size_t volumeCopies;
+  std::unique_ptr<Method> (*make)(const Problem &, const SolverOptions &);
+};
 
 } // namespace lamino

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "laminoBackprojector.h"
-#include "laminoRayProjector.h"
+#include "laminoLinearOperator.h"
 #include "laminoSolverOptions.h"
 
 namespace lamino
@@ -10,13 +9,7 @@ namespace lamino
 /** A volume, its data and the projections between them, all on one device. Every solver works on this. */
 struct Problem
 {
-  using Region = itk::ImageRegion<3>;
-
-  /** One for each view of `stack`. */
-  std::vector<ViewMatrix> matrices;
-  Region stack;
-  Region grid;
-  VolumeImage::SpacingType spacing;
+  LinearOperator::Pointer projector;
   /** What residuals are relative to, if a part of the data was taken out of the sinogram. */
   std::optional<double> dataSquares;
 
@@ -31,8 +24,8 @@ struct Problem
 class ViewBlock
 {
 public:
-  /** `options` state the rays per detector pixel. */
-  ViewBlock(const Problem & problem, const SolverOptions & options, std::size_t first, std::size_t count);
+  /** `factor` multiplies the sinogram. */
+  ViewBlock(const Problem & problem, double factor, std::size_t first, std::size_t count);
 
   /** Zero for rays that are not used. */
   Buffer Project(const Buffer & volume) const;
@@ -45,10 +38,9 @@ public:
   Buffer GetResidual(const Buffer & volume) const;
 
   /** The exact adjoint of Project(). */
-  Buffer ApplyAdjoint(const Buffer & rays) const;
+  Buffer ApplyAdjoint(const Buffer & rays) const { return m_Projector->ApplyAdjoint(rays); }
 
-  /** The fastest stand-in for the adjoint, up to a smooth factor. */
-  Buffer Backproject(const Buffer & rays);
+  Buffer Backproject(const Buffer & rays) const { return m_Projector->Backproject(rays); }
 
   /** 1 over each ray's length through the open voxels, or 0 if it is not used. */
   const Buffer & GetWeights() const { return m_Weights; }
@@ -57,15 +49,10 @@ public:
   Buffer IndicateRays() const;
 
 private:
-  Buffer ProjectAll(const Buffer & volume) const;
-
   const Problem & m_Problem;
   float m_Factor;
-  Problem::Region m_Views;
+  LinearOperator::Pointer m_Projector;
   cl_ulong m_FirstRay;
-  RayProjector m_Projector;
-  /** Empty where voxels are so large that it would skip rays. */
-  std::optional<Backprojector> m_Backprojector;
   Buffer m_Weights;
 };
 

@@ -8,16 +8,17 @@ namespace lamino
 namespace
 {
 
-/** Adds to each voxel the mean, over its rays in a block, of their residual per length. */
+/** SIRT with one block of views, and with more SART (Andersen and Kak 1984). It adds to each voxel the mean, over its
+ * rays in a block, of their residual per length. */
 class Relaxation : public Method
 {
 public:
   Relaxation(const Problem & problem, const SolverOptions & options, std::size_t blocks)
     : Method(problem, options, blocks)
-    , m_Stride(static_cast<std::size_t>(0.382 * static_cast<double>(blocks)))
+    , m_Stride(static_cast<std::size_t>(0.382 * static_cast<double>(m_Blocks.size())))
   {
     // Near the golden section, each block sees the volume from far away from the last few.
-    while (std::gcd(m_Stride, blocks) != 1)
+    while (std::gcd(m_Stride, m_Blocks.size()) != 1)
       ++m_Stride;
   }
 
@@ -44,11 +45,9 @@ private:
   Buffer m_Coverage;
 };
 
+const Registration<SolverKind> Sirt({ Algorithm::Sirt }, { "sirt", 100, true, 5, SolverKind::Make<Relaxation, 1> });
+// With more blocks, SART would spend its time on passes over the volume.
+const Registration<SolverKind> Sart({ Algorithm::Sart }, { "sart", 10, true, 5, SolverKind::Make<Relaxation, 64> });
+
 } // namespace
-
-std::unique_ptr<Method> MakeRelaxation(const Problem & problem, const SolverOptions & options, std::size_t blocks)
-{
-  return std::make_unique<Relaxation>(problem, options, blocks);
-}
-
 } // namespace lamino

@@ -2,39 +2,40 @@
 
 #include "laminoElementwise.h"
 #include "laminoError.h"
+#include "laminoMethod.h"
 #include "laminoTransfer.h"
 
 namespace lamino
 {
 
-Solver::Solver(Device::Pointer device,
+Solver::Solver(Device::Pointer device, LinearOperator::Pointer projector, const SolverOptions & options)
+  : m_Device(std::move(device))
+  , m_Options(options)
+  , m_Problem(std::make_shared<Problem>())
+{
+  options.Verify();
+  Method::VerifyRoom(m_Device->GetInfo(), options.algorithm, *projector, 0);
+  m_Problem->projector = std::move(projector);
+}
+
+Solver::Solver(const Device::Pointer & device,
                const Geometry & geometry,
                const itk::ImageBase<3> & stack,
                const itk::ImageBase<3> & grid,
                const SolverOptions & options)
-  : m_Device(std::move(device))
-  , m_Options(options)
-{
-  options.Verify();
-  m_Problem.matrices = geometry.ComputeViewMatrices(stack, grid);
-  m_Problem.stack = stack.GetLargestPossibleRegion();
-  m_Problem.grid = grid.GetLargestPossibleRegion();
-  m_Problem.spacing = grid.GetSpacing();
-  if (m_Problem.stack.GetNumberOfPixels() == 0 || m_Problem.grid.GetNumberOfPixels() == 0)
-    Fail("A solver needs a stack and a grid that are not empty.");
-  Method::VerifyRoom(m_Device->GetInfo(), options.algorithm, m_Problem.stack.GetSize(), m_Problem.grid.GetSize(), 0);
-}
+  : Solver(device, MakeProjector(device, geometry.MakeTrajectory(stack), grid, options.raysPerDetector), options)
+{}
 
 Buffer & Solver::Get(Array array)
 {
-  return *std::array{ &m_Problem.sinogram, &m_Problem.volume, &m_Problem.sinogramMask,
-                      &m_Problem.volumeMask }[static_cast<std::size_t>(array)];
+  return *std::array{ &m_Problem->sinogram, &m_Problem->volume, &m_Problem->sinogramMask,
+                      &m_Problem->volumeMask }[static_cast<std::size_t>(array)];
 }
 
 ByteBox Solver::GetLayout(Array array, std::size_t rowPitch) const
 {
-  const auto & size =
-    (array == Array::Volume || array == Array::VolumeMask ? m_Problem.grid : m_Problem.stack).GetSize();
+  const LinearOperator::Shape shape = m_Problem->projector->GetShape();
+  const auto & size = array == Array::Volume || array == Array::VolumeMask ? shape.volume : shape.stack;
   if (rowPitch != 0 && rowPitch < size[0])
     Fail("The row pitch is less than the " + std::to_string(size[0]) + " floats of a row.");
   return { { std::max(rowPitch, size[0]) * sizeof(float), size[1], size[2] },
@@ -66,13 +67,13 @@ void Solver::CopyToHost(Array array, float * values, std::size_t rowPitch)
   Download(Get(array), values, GetLayout(array, rowPitch));
 }
 
-void Solver::Run(const Method::Observer & observe)
+void Solver::Run(const Observer & observe)
 {
-  if (!m_Problem.sinogram)
+  if (!m_Problem->sinogram)
     Fail("The solver has no sinogram. Call CopyFromHost() or Use().");
-  if (!m_Problem.volume)
-    m_Problem.volume = MakeZeros(m_Device, GetLayout(Array::Volume, 0).GetBytes());
-  Method::Solve(m_Problem, m_Options, observe);
+  if (!m_Problem->volume)
+    m_Problem->volume = MakeZeros(m_Device, GetLayout(Array::Volume, 0).GetBytes());
+  Method::Solve(*m_Problem, m_Options, observe);
   m_Device->Finish();
 }
 

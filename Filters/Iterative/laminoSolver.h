@@ -1,12 +1,16 @@
 #pragma once
 
-#include "laminoMethod.h"
+#include "laminoLinearOperator.h"
+#include "laminoSolverOptions.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
+struct Problem;
+
 /** An iterative reconstruction on arrays of floats, for callers who manage their own memory. It solves on just the
- * given grid. IterativeReconstructionImageFilter does the same on ITK images, and pads for a wide sample. */
+ * given grid. IterativeReconstructionImageFilter does the same on ITK images, and also models what lies outside. */
 class Solver
 {
 public:
@@ -19,8 +23,14 @@ public:
     VolumeMask
   };
 
-  /** Only the images' largest regions and physical grids matter. Throws if the problem does not fit on the device. */
-  Solver(Device::Pointer device,
+  /** Gets each iteration's number from 1 and its residual, and returns false to stop. */
+  using Observer = std::function<bool(std::size_t, double)>;
+
+  /** For any operator on that device. Throws if the problem does not fit there. */
+  Solver(Device::Pointer device, LinearOperator::Pointer projector, const SolverOptions & options);
+
+  /** With that of MakeProjector(). Only the images' largest regions and physical grids matter. */
+  Solver(const Device::Pointer & device,
          const Geometry & geometry,
          const itk::ImageBase<3> & stack,
          const itk::ImageBase<3> & grid,
@@ -35,7 +45,7 @@ public:
   void CopyToHost(Array array, float * values, std::size_t rowPitch = 0);
 
   /** Goes on from the volume as it is, or from zeros. It returns when the device is done. */
-  void Run(const Method::Observer & observe = {});
+  void Run(const Observer & observe = {});
 
 private:
   Buffer & Get(Array array);
@@ -43,7 +53,8 @@ private:
 
   Device::Pointer m_Device;
   SolverOptions m_Options;
-  Problem m_Problem;
+  std::shared_ptr<Problem> m_Problem;
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

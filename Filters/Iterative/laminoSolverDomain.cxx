@@ -88,18 +88,17 @@ SolverDomain::SolverDomain(const Region & volume)
   , continued(volume)
 {}
 
-SolverDomain::SolverDomain(const Geometry & geometry,
-                           const itk::ImageBase<3> & stack,
+SolverDomain::SolverDomain(const Trajectory & trajectory,
                            const itk::ImageBase<3> & volume,
                            const SampleExtent & sample,
                            bool isWider,
                            std::optional<std::size_t> padding)
 {
-  const auto matrices = geometry.ComputeViewMatrices(stack);
-  const auto ofVoxels = geometry.ComputeViewMatrices(stack, volume);
-  const Region detector = stack.GetLargestPossibleRegion();
-  const Region grid = volume.GetLargestPossibleRegion();
-  const Field field(matrices, detector);
+  const auto & matrices = trajectory.matrices;
+  const auto ofVoxels = trajectory.MapVoxels(volume);
+  const Region & detector = trajectory.stack;
+  const Region & grid = volume.GetLargestPossibleRegion();
+  const Field field(trajectory);
   isTilted = field.isTilted;
   const auto rays = GetOuterRays(matrices, isTilted ? detector : CropToNeededRows(detector, ofVoxels, grid));
 
@@ -110,7 +109,7 @@ SolverDomain::SolverDomain(const Geometry & geometry,
       ((*sample.heights)[0] < heights[0] - half || (*sample.heights)[1] > heights[1] + half))
   {
     // Nor can it tell how thick a uniform layer is. With the default volume's depth, a part agrees with that.
-    DefaultVolume usual(geometry, stack, { geometry, stack, {}, {} }, { 2 * half, 2 * half, 2 * half });
+    DefaultVolume usual(trajectory, { trajectory, {}, {} }, { 2 * half, 2 * half, 2 * half });
     usual.size[2] = std::min<std::size_t>(usual.size[2], std::lround(std::ceil(field.radius / 4 / half)));
     usual.Enclose(sample);
     const double reach = static_cast<double>(usual.size[2] - 1) * half;
@@ -133,7 +132,7 @@ SolverDomain::SolverDomain(const Geometry & geometry,
   {
     // A shadow within the outer slices' own reach does not show that the sample goes on, unless the detector ends
     // there.
-    const double pixel = stack.GetSpacing()[1] / geometry.GetMagnification();
+    const double pixel = trajectory.pixelSize[1] / trajectory.GetMagnification();
     const double margin = std::max(sample.resolution - pixel, 0.0) + 2 * steepest * radius;
     Range seen{ HUGE_VAL, -HUGE_VAL };
     for (const Ray & ray : GetOuterRays(matrices, detector))

@@ -15,8 +15,7 @@ struct SolverDomain
   explicit SolverDomain(const Region & volume);
 
   /** `isWider` says that the sample goes on beside the volume. `padding` replaces the default rim along x and y. */
-  SolverDomain(const Geometry & geometry,
-               const itk::ImageBase<3> & stack,
+  SolverDomain(const Trajectory & trajectory,
                const itk::ImageBase<3> & volume,
                const SampleExtent & sample,
                bool isWider,

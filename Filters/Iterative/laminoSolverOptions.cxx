@@ -1,21 +1,25 @@
 #include "laminoSolverOptions.h"
 
 #include "laminoError.h"
+#include "laminoMethod.h"
 #include "laminoSupersampling.h"
 
 #include <fmt/core.h>
 
 #include <cmath>
+#include <itksys/SystemTools.hxx>
 
 namespace lamino
 {
 
 const std::map<std::string, Algorithm> & GetAlgorithmsByName()
 {
-  static const std::map<std::string, Algorithm> algorithms{ { "sirt", Algorithm::Sirt },
-                                                            { "sart", Algorithm::Sart },
-                                                            { "cgls", Algorithm::Cgls },
-                                                            { "tv", Algorithm::TotalVariation } };
+  static const auto algorithms = [] {
+    std::map<std::string, Algorithm> named;
+    for (const auto & [algorithm, kind] : GetRegistry<SolverKind>())
+      named[kind.name] = algorithm;
+    return named;
+  }();
   return algorithms;
 }
 
@@ -29,14 +33,15 @@ void SolverOptions::Verify() const
     Fail(fmt::format("The sinogram's factor is {}, but must be finite.", sinogramFactor));
   if (!(minimum.value_or(-HUGE_VAL) < maximum.value_or(HUGE_VAL)))
     Fail("The minimum must be below the maximum.");
-  if (algorithm == Algorithm::Cgls && (minimum || maximum))
-    Fail("CGLS cannot keep to a minimum or a maximum. Take sirt, sart or tv.");
+  if (const SolverKind & kind = GetRegistry<SolverKind>().at(algorithm); !kind.keepsToBounds && (minimum || maximum))
+    Fail(fmt::format("{} cannot keep to a minimum or a maximum. Take sirt, sart or tv.",
+                     itksys::SystemTools::UpperCase(kind.name)));
   VerifyRaysPerAxis(std::max<std::size_t>(raysPerDetector, 1));
 }
 
 std::size_t SolverOptions::CountIterations() const
 {
-  return iterations.value_or(algorithm == Algorithm::Sart ? 10 : (algorithm == Algorithm::Cgls ? 20 : 100));
+  return iterations.value_or(GetRegistry<SolverKind>().at(algorithm).defaultIterations);
 }
 
 } // namespace lamino

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -42,3 +43,4 @@ struct SolverOptions
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

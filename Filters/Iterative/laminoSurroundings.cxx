@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoElementwise.h"
+#include "laminoRayProjector.h"
 
 namespace lamino
 {
@@ -29,7 +30,7 @@ Kernel Open(const Device::Pointer & device, const char * name)
 
 Surroundings::Surroundings(const Device::Pointer & device,
                            const SolverDomain & domain,
-                           const Problem & fine,
+                           const GridProblem & fine,
                            const Region & views)
   : m_Device(device)
   , m_Padded(domain.padded)
@@ -60,6 +61,7 @@ Surroundings::Surroundings(const Device::Pointer & device,
   for (std::size_t view = 0; view < fine.matrices.size(); view += m_Binning[2])
     m_Coarse.matrices.push_back(
       MapCells(fine.matrices[view], views, { static_cast<double>(m_Binning[0]), static_cast<double>(m_Binning[1]) }));
+  m_Coarse.projector = m_Coarse.MakeProjector(device, 0);
 }
 
 ViewMatrix Surroundings::MapCells(const ViewMatrix & fine,
@@ -72,7 +74,7 @@ ViewMatrix Surroundings::MapCells(const ViewMatrix & fine,
 
 double Surroundings::CountBytes() const
 {
-  return Method::CountBytes(Algorithm::TotalVariation, m_Coarse.stack.GetSize(), m_Coarse.grid.GetSize());
+  return Method::CountBytes(Algorithm::TotalVariation, *m_Coarse.projector);
 }
 
 void Surroundings::AddViews(const Buffer & pixels, const Buffer & mask, std::size_t first, std::size_t count)
@@ -96,7 +98,7 @@ Buffer Surroundings::Coarsen(const Buffer & voxels, const Region & grid) const
   return cells;
 }
 
-void Surroundings::Solve(const Problem & fine, const SolverOptions & options, const std::function<void()> & tick)
+void Surroundings::Solve(const GridProblem & fine, const SolverOptions & options, const std::function<void()> & tick)
 {
   m_Coarse.volume = Coarsen(fine.volume, fine.grid);
   if (fine.volumeMask)
@@ -111,7 +113,7 @@ void Surroundings::Solve(const Problem & fine, const SolverOptions & options, co
     own.algorithm = algorithm;
     own.iterations = iterations;
     own.tolerance = 0;
-    own.raysPerDetector = 0;
+
     own.tvWeight = options.algorithm == Algorithm::TotalVariation ? options.tvWeight : 0;
     Method::Solve(m_Coarse, own, [&](std::size_t /*iteration*/, double /*residual*/) {
       tick();
@@ -126,7 +128,7 @@ void Surroundings::Solve(const Problem & fine, const SolverOptions & options, co
     run(Algorithm::Cgls, 15);
 }
 
-void Surroundings::Start(Problem & fine) const
+void Surroundings::Start(GridProblem & fine) const
 {
   Open(m_Device, "refine")
     .RunShaped(ToRange(fine.grid.GetSize()), Rows, m_Coarse.volume, ToInts(m_Coarse.grid.GetIndex()),
@@ -134,12 +136,11 @@ void Surroundings::Start(Problem & fine) const
                ToInts(fine.grid.GetSize()));
 }
 
-void Surroundings::SubtractFrom(Problem & fine, double factor)
+void Surroundings::SubtractFrom(GridProblem & fine, double factor)
 {
-  SolverOptions plain;
-  plain.sinogramFactor = factor;
-  plain.raysPerDetector = 1;
-  fine.dataSquares = ViewBlock(fine, plain, 0, fine.matrices.size()).SumDataSquares();
+  Problem plain = fine;
+  plain.projector = fine.MakeProjector(m_Device, 1);
+  fine.dataSquares = ViewBlock(plain, factor, 0, fine.matrices.size()).SumDataSquares();
 
   Open(m_Device, "clear_inner_cells")
     .RunShaped(ToRange(m_Inner), Rows, m_Coarse.volume, ToInts(m_Coarse.grid.GetIndex()),
@@ -147,11 +148,10 @@ void Surroundings::SubtractFrom(Problem & fine, double factor)
   std::vector<ViewMatrix> matrices = fine.matrices;
   for (ViewMatrix & matrix : matrices)
     matrix = MapCells(matrix, fine.stack, { 1, 1 });
-  const Buffer outside(m_Device, fine.sinogram.GetSize());
-  RayProjector(m_Device, matrices, m_Coarse.grid, m_Coarse.spacing, Region(fine.stack.GetSize()),
-               ChooseRaysPerDetector(matrices, m_Coarse.grid, m_Coarse.spacing))
-    .Project(m_Coarse.volume, outside);
-  ForEachElement("combine", fine.sinogram, static_cast<float>(factor), fine.sinogram, -1.0F, outside);
+  const Buffer outside = RayGrid{ matrices, Region(fine.stack.GetSize()), m_Coarse.grid, m_Coarse.spacing }
+                           .MakeProjector(m_Device, 0)
+                           ->Apply(m_Coarse.volume);
+  ForEachElement("axpby", fine.sinogram, static_cast<float>(factor), fine.sinogram, -1.0F, outside);
 }
 
 } // namespace lamino

@@ -1,20 +1,30 @@
 #pragma once
 
+#include "laminoDirectProjector.h"
 #include "laminoMethod.h"
 #include "laminoSolverDomain.h"
 
 namespace lamino
 {
 
+/** A problem whose operator is made from these rays, once they are settled. */
+struct GridProblem
+  : Problem
+  , RayGrid
+{};
+
 /** Solves for a whole domain on a coarse grid, from binned views, so that a fine problem is left with its own part of
  * the data. */
 class Surroundings
 {
 public:
-  using Region = Problem::Region;
+  using Region = RayGrid::Region;
 
   /** `fine` has the domain's padded grid. `views` is the part of the stack that AddViews() will get. */
-  Surroundings(const Device::Pointer & device, const SolverDomain & domain, const Problem & fine, const Region & views);
+  Surroundings(const Device::Pointer & device,
+               const SolverDomain & domain,
+               const GridProblem & fine,
+               const Region & views);
 
   /** The device memory that it takes at most. */
   double CountBytes() const;
@@ -23,13 +33,13 @@ public:
   void AddViews(const Buffer & pixels, const Buffer & mask, std::size_t first, std::size_t count);
 
   /** It continues the volume and the mask of `fine` by their edges. `tick` is called after each iteration. */
-  void Solve(const Problem & fine, const SolverOptions & options, const std::function<void()> & tick);
+  void Solve(const GridProblem & fine, const SolverOptions & options, const std::function<void()> & tick);
 
   /** Sets the open voxels of `fine` to the coarse solution. */
-  void Start(Problem & fine) const;
+  void Start(GridProblem & fine) const;
 
   /** Multiplies the sinogram of `fine` by `factor`, and takes away what lies outside its grid. Call it last. */
-  void SubtractFrom(Problem & fine, double factor);
+  void SubtractFrom(GridProblem & fine, double factor);
 
 private:
   Buffer Coarsen(const Buffer & voxels, const Region & grid) const;
@@ -44,7 +54,7 @@ private:
   std::array<double, 3> m_Cell;
   /** The columns, rows and views of the stack for each of the coarse problem. */
   itk::Size<3> m_Binning;
-  Problem m_Coarse;
+  GridProblem m_Coarse;
 };
 
 } // namespace lamino

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -28,3 +29,4 @@ struct BadPixelReport
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoGeometry.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -47,3 +48,4 @@ Buffer BinViews(const Buffer & views,
                 const std::array<std::size_t, 2> & block);
 
 } // namespace lamino
+#pragma GCC visibility pop

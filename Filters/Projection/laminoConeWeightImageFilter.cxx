@@ -30,14 +30,14 @@ void ConeWeightImageFilter::GenerateData()
   const Geometry & geometry = *GetGeometry();
   const auto & whole = GetOutput()->GetLargestPossibleRegion();
   const auto & region = GetOutput()->GetRequestedRegion();
+  const auto center = geometry.MakeTrajectory(*GetInput()).center;
   cl_float2 start{};
   cl_float2 step{};
   for (unsigned int axis = 0; axis < 2; ++axis)
   {
     const double perPixel = GetInput()->GetSpacing()[axis] / geometry.GetConeBeam()->sourceToDetector;
     step.s[axis] = static_cast<float>(perPixel);
-    start.s[axis] =
-      static_cast<float>(perPixel * (static_cast<double>(region.GetIndex(axis)) - geometry.GetCenterOn(whole)[axis]));
+    start.s[axis] = static_cast<float>(perPixel * (static_cast<double>(region.GetIndex(axis)) - center[axis]));
   }
   Buffer angles;
   float excess = 0;

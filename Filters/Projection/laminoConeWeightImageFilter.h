@@ -5,11 +5,14 @@
 
 #include <set>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
-/** The weights that FDK applies before its ramp: the cosine of each ray's angle to the central one, the magnification,
- * and for less than a full turn Parker's weights. */
+/** The weights that FDK applies before its ramp (Feldkamp, Davis and Kress 1984).
+ *
+ * A pixel at the distance r from the central ray is multiplied by M * D / sqrt(D^2 + r^2), with the magnification M and
+ * the source-to-detector distance D. Less than a full turn also gets Parker's weights (1982). */
 class ConeWeightImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
@@ -42,3 +45,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

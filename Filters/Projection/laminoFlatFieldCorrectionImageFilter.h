@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -185,3 +186,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

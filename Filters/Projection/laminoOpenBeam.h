@@ -3,6 +3,7 @@
 #include "laminoExposures.h"
 #include "laminoKernel.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -48,3 +49,4 @@ private:
 void VerifyExposures(const std::vector<double> & exposures, std::size_t count, const char * what);
 
 } // namespace lamino
+#pragma GCC visibility pop

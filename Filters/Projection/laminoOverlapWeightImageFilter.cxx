@@ -8,19 +8,19 @@ namespace
 {
 
 /** How many columns the axis moves to the left per row. */
-double GetSlant(const Geometry & geometry, const itk::ImageBase<3> & stack)
+double GetSlant(const Trajectory & trajectory)
 {
-  return std::tan(geometry.GetRoll()) * stack.GetSpacing()[1] / stack.GetSpacing()[0];
+  return std::tan(trajectory.orbit->roll) * trajectory.pixelSize[1] / trajectory.pixelSize[0];
 }
 
 } // namespace
 
-Overlap::Overlap(const Geometry & geometry, const itk::ImageBase<3> & stack)
-  : widened(stack.GetLargestPossibleRegion())
+Overlap::Overlap(const Trajectory & trajectory)
+  : widened(trajectory.stack)
 {
-  const auto [center, centerRow] = geometry.GetCenterOn(widened);
+  const auto [center, centerRow] = trajectory.center;
   const auto corners = GetCorners(widened);
-  const double slant = GetSlant(geometry, stack);
+  const double slant = GetSlant(trajectory);
   const double axis = center - slant * ((corners[0][1] + corners[3][1]) / 2 - centerRow);
   const double sway = std::abs(slant) * (corners[3][1] - corners[0][1]) / 2;
   const double left = axis - corners[0][0];
@@ -41,15 +41,15 @@ OverlapWeightImageFilter::OverlapWeightImageFilter()
 
 void OverlapWeightImageFilter::VerifyInputInformation() const
 {
-  GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
-  if (GetGeometry()->GetVectors() || !(Overlap(*GetGeometry(), *GetInput()).near > 0))
+
+  if (GetGeometry()->GetVectors() || !(Overlap(GetGeometry()->MakeTrajectory(*GetInput())).near > 0))
     Fail("The weights of an offset axis need a circular scan whose axis lies on the detector in every row.");
 }
 
 void OverlapWeightImageFilter::GenerateOutputInformation()
 {
   DeviceImageFilter::GenerateOutputInformation();
-  GetOutput()->SetLargestPossibleRegion(Overlap(*GetGeometry(), *GetInput()).widened);
+  GetOutput()->SetLargestPossibleRegion(Overlap(GetGeometry()->MakeTrajectory(*GetInput())).widened);
 }
 
 void OverlapWeightImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output*/)
@@ -66,11 +66,11 @@ void OverlapWeightImageFilter::GenerateInputRequestedRegion()
 
 void OverlapWeightImageFilter::GenerateData()
 {
-  const Geometry & geometry = *GetGeometry();
-  const Overlap overlap(geometry, *GetInput());
+  const Trajectory trajectory = GetGeometry()->MakeTrajectory(*GetInput());
+  const Overlap overlap(trajectory);
   const auto & from = GetInput()->GetRequestedRegion();
-  const auto [center, centerRow] = geometry.GetCenterOn(GetInput()->GetLargestPossibleRegion());
-  const double slant = GetSlant(geometry, *GetInput());
+  const auto [center, centerRow] = trajectory.center;
+  const double slant = GetSlant(trajectory);
   const auto axis = static_cast<float>(center - slant * (static_cast<double>(from.GetIndex(1)) - centerRow) -
                                        static_cast<double>(from.GetIndex(0)));
   const auto source = ProgramSource::Library("OverlapWeights.cl");
@@ -79,7 +79,7 @@ void OverlapWeightImageFilter::GenerateData()
 
   // Only here are opposite rows mirror images, so that their levels can differ by nothing but the flux.
   Buffer levels;
-  if (geometry.GetTilt() == 0 && geometry.GetRoll() == 0 && !geometry.IsCone() && overlap.near >= 1)
+  if (trajectory.GetTilt() == 0 && trajectory.orbit->roll == 0 && !trajectory.IsCone() && overlap.near >= 1)
   {
     const cl_ulong rows = from.GetSize(1) * from.GetSize(2);
     levels = Buffer(GetDevice(), rows * sizeof(float));

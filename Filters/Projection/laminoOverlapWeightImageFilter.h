@@ -3,13 +3,14 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoGeometry.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
 /** Where the axis lies between the detector's left and right edge. Lengths are in columns. */
 struct Overlap
 {
-  Overlap(const Geometry & geometry, const itk::ImageBase<3> & stack);
+  explicit Overlap(const Trajectory & trajectory);
 
   /** The stack with as many columns on the near side of the axis as on the far one. */
   itk::ImageRegion<3> widened;
@@ -49,3 +50,4 @@ protected:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

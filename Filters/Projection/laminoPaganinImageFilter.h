@@ -3,6 +3,7 @@
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -59,3 +60,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -41,3 +42,4 @@ Phantom MakeBallsPhantom(double width, std::size_t count = 40, unsigned int seed
 Phantom MakeBoardPhantom(double width);
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -62,7 +62,7 @@ void PhantomProjectionSource::SetPhantom(Phantom phantom)
 
 void PhantomProjectionSource::GenerateOutputInformation()
 {
-  const std::size_t views = GetGeometry()->GetAngles().size();
+  const std::size_t views = GetGeometry()->CountViews();
   GetGeometry()->Verify(views);
   if (m_DetectorSize[0] == 0 || m_DetectorSize[1] == 0 || views == 0)
     Fail("A simulated scan needs at least one column, row and view.");
@@ -77,8 +77,8 @@ void PhantomProjectionSource::DynamicThreadedGenerateData(const ProjectionImage:
   ProjectionImage & output = *GetOutput();
   const itk::ImageRegionRange<ProjectionImage> pixels(output, region);
   std::fill(pixels.begin(), pixels.end(), 0.0F);
-  const auto [center, centerRow] = geometry.GetCenterOn(output.GetLargestPossibleRegion());
-  const auto matrices = geometry.ComputeViewMatrices(output, *VolumeImage::New());
+  const Trajectory trajectory = geometry.MakeTrajectory(output);
+  const auto [center, centerRow] = trajectory.center;
   const auto & cone = geometry.GetConeBeam();
 
   for (long view = region.GetIndex(2); view <= region.GetUpperIndex()[2]; ++view)
@@ -89,8 +89,8 @@ void PhantomProjectionSource::DynamicThreadedGenerateData(const ProjectionImage:
     const Vector beam = ToSample(geometry, angle, { 0, 0, 1 });
     for (const Shape & shape : m_Phantom)
     {
-      const auto [left, right] = GetShadow(shape, matrices[view], region, 0);
-      const auto [top, bottom] = GetShadow(shape, matrices[view], region, 1);
+      const auto [left, right] = GetShadow(shape, trajectory.matrices[view], region, 0);
+      const auto [top, bottom] = GetShadow(shape, trajectory.matrices[view], region, 1);
       for (long v = top; v <= bottom; ++v)
         for (long u = left; u <= right; ++u)
         {

@@ -5,6 +5,7 @@
 
 #include <itkImageSource.h>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -43,3 +44,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -1,6 +1,7 @@
 #include "laminoRampImageFilter.h"
 
 #include "laminoFourierPlanes.h"
+#include "laminoPartnerWeights.h"
 
 #include <fmt/core.h>
 
@@ -19,9 +20,9 @@ void RampImageFilter::SetViewWeights(std::vector<double> weights)
   Modified();
 }
 
-void RampImageFilter::SetPartnerWeights(std::optional<PartnerWeights> weights)
+void RampImageFilter::SetPartnerWeights(const PartnerWeights & weights)
 {
-  m_Partners = std::move(weights);
+  m_Partners = std::make_shared<PartnerWeights>(weights);
   Modified();
 }
 
@@ -46,7 +47,7 @@ void RampImageFilter::GenerateOutputInformation()
 {
   Superclass::GenerateOutputInformation();
   m_Response.emplace(GetPlaneSize(), std::array{ GetInput()->GetSpacing()[0], GetInput()->GetSpacing()[1] }, m_Roll,
-                     m_Window, RampPlane{ m_InputIsWidened, m_Partners.has_value() });
+                     m_Window, RampPlane{ m_InputIsWidened, m_Partners != nullptr });
 }
 
 void RampImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output*/)

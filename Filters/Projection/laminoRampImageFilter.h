@@ -2,17 +2,20 @@
 
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
-#include "laminoPartnerWeights.h"
 #include "laminoRampResponse.h"
 
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
-/** Applies the band-limited ramp to line integrals: along rows, or under roll along the turned rows.
+struct PartnerWeights;
+
+/** Convolves line integrals with the band-limited ramp (Ram-Lak): along rows, or under roll along the turned rows.
  *
- * Views are continued by their edge values. The result is per unit of the input's spacing. */
+ * Its taps are 1/4 at lag 0, -1 / (pi * n)^2 at odd lags n and 0 at even ones, divided by the pixel size, so the result
+ * is per unit of the input's spacing. The window multiplies their spectrum. Views are padded with their edge values. */
 class RampImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
@@ -34,7 +37,7 @@ public:
   void SetViewWeights(std::vector<double> weights);
 
   /** Fills the missing wedges of a tilted turn. */
-  void SetPartnerWeights(std::optional<PartnerWeights> weights);
+  void SetPartnerWeights(const PartnerWeights & weights);
 
   /** The input is that of OverlapWeightImageFilter, whose rows need not be padded to a power of two. */
   itkSetMacro(InputIsWidened, bool);
@@ -57,9 +60,10 @@ private:
   RampWindow m_Window = RampWindow::Ramp;
   double m_Roll = 0;
   std::vector<double> m_ViewWeights;
-  std::optional<PartnerWeights> m_Partners;
+  std::shared_ptr<const PartnerWeights> m_Partners;
   bool m_InputIsWidened = false;
   std::optional<RampResponse> m_Response;
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -58,3 +59,4 @@ struct RampResponse
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

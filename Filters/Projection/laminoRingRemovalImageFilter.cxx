@@ -3,6 +3,7 @@
 #include "laminoArithmetic.h"
 #include "laminoKernel.h"
 #include "laminoSettingsTime.h"
+#include "laminoStripeModel.h"
 #include "laminoViewBatches.h"
 
 #include <fmt/core.h>
@@ -136,11 +137,9 @@ void RingRemovalImageFilter::GenerateData()
   const auto device = GetDevice();
   if (const auto time = GetSettingsTime(*this); time != m_ModelTime)
   {
-    StripeModel model(MeasureProfiles());
-    m_Report = Summarise(model);
-    m_Gaps = std::move(model.gaps);
-    m_Bends = std::move(model.bends);
-    m_Offsets = UploadTable(device, model.offsets);
+    m_Model = std::make_shared<StripeModel>(MeasureProfiles());
+    m_Report = Summarise(*m_Model);
+    m_Offsets = UploadTable(device, std::exchange(m_Model->offsets, {}));
     m_ModelTime = time;
   }
   const auto & whole = GetOutput()->GetLargestPossibleRegion();
@@ -161,8 +160,8 @@ void RingRemovalImageFilter::GenerateData()
         .RunShaped({ requested.size(), region.GetSize(2) }, { 32, 1, 1 }, views, pixels, UploadTable(device, requested),
                    ToInt(requested.size()));
   };
-  mend("straighten_bends", m_Bends);
-  mend("bridge_gaps", m_Gaps);
+  mend("straighten_bends", m_Model->bends);
+  mend("bridge_gaps", m_Model->gaps);
   SetOutputPixels(std::move(views));
 }
 

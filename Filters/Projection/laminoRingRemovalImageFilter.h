@@ -4,10 +4,13 @@
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
 #include "laminoProgramSource.h"
-#include "laminoStripeModel.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+struct StripeModel;
+struct StripeProfiles;
 
 enum class RingMethod
 {
@@ -19,9 +22,9 @@ enum class RingMethod
 
 /** Removes the stripes that faulty detector pixels leave in a stack of line integrals, which become rings.
  *
- * It detects before it corrects, as docs/corrections.md describes. The first update reads the whole stack once, in
- * batches, and keeps it if it takes at most an eighth of the device. Otherwise each update reads its own region again.
- * It needs at least 16 views. */
+ * It finds each faulty pixel's offset from its neighbours in the row, and subtracts it. RingMethod::Sort follows Vo,
+ * Atwood and Drakopoulos (2018). The first update reads the whole stack once, in batches, and keeps it if it takes at
+ * most an eighth of the device. Otherwise each update reads its own region again. It needs at least 16 views. */
 class RingRemovalImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
@@ -66,8 +69,9 @@ private:
   Buffer m_Views;
   Buffer m_Offsets;
   RingReport m_Report;
-  std::vector<StripeModel::Bend> m_Bends;
-  std::vector<StripeModel::Gap> m_Gaps;
+  /** Its offsets have moved to the device. */
+  std::shared_ptr<StripeModel> m_Model;
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

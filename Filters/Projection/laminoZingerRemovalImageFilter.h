@@ -3,6 +3,7 @@
 #include "laminoGeometry.h"
 #include "laminoNeighborhoodImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -45,3 +46,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

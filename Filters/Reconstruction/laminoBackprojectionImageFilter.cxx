@@ -32,7 +32,7 @@ void BackprojectionImageFilter::VerifyInputInformation() const
 
 std::vector<ViewMatrix> BackprojectionImageFilter::ComputeViewMatrices() const
 {
-  return GetGeometry()->ComputeViewMatrices(*GetProjections(), *GetOutput());
+  return GetGeometry()->MakeTrajectory(*GetProjections()).MapVoxels(*GetOutput());
 }
 
 void BackprojectionImageFilter::GenerateInputRequestedRegion()

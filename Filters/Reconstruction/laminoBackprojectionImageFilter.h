@@ -3,10 +3,12 @@
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
-/** Adds to each voxel of the input volume the bilinear samples of the projections at its position in each view.
+/** Voxel-driven backprojection: out(x) = in(x) + the sum over the views i of p_i(u_i(x), v_i(x)), where p_i is view i,
+ * sampled bilinearly at the position to which voxel x projects. docs/geometry.md has the formulas of u and v.
  *
  * Pixels off the detector count as zero. VolumeClearImageFilter gives a volume to start from. */
 class BackprojectionImageFilter : public InPlaceDeviceImageFilter<VolumeImage>
@@ -57,3 +59,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

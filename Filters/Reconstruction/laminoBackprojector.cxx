@@ -2,7 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoError.h"
-#include "laminoScale.h"
+#include "laminoKernel.h"
 #include "laminoSupersampling.h"
 #include "laminoTransfer.h"
 

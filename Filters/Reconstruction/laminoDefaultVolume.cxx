@@ -5,30 +5,29 @@
 namespace lamino
 {
 
-bool DefaultVolume::MayMissSample(const Geometry & geometry, const itk::ImageBase<3> & stack)
+bool DefaultVolume::MayMissSample(const Trajectory & trajectory)
 {
-  const auto & region = stack.GetLargestPossibleRegion();
+  const auto & region = trajectory.stack;
   const auto corners = GetCorners(region);
-  return !geometry.GetVectors() && (IsFlatSample(geometry) || std::abs(geometry.GetCenterOn(region)[1] -
-                                                                       (corners[0][1] + corners[3][1]) / 2) > 1);
+  return trajectory.orbit &&
+         (IsFlatSample(trajectory) || std::abs(trajectory.center[1] - (corners[0][1] + corners[3][1]) / 2) > 1);
 }
 
-DefaultVolume::DefaultVolume(const Geometry & geometry,
-                             const itk::ImageBase<3> & stack,
+DefaultVolume::DefaultVolume(const Trajectory & trajectory,
                              const ViewWeights & weights,
                              const std::array<double, 3> & voxelSize,
                              double usualHeight)
-  : size(GetDefaultVolumeSize(geometry, stack, voxelSize))
+  : size(GetDefaultVolumeSize(trajectory, voxelSize))
   , height(usualHeight)
   , m_SliceThickness(voxelSize[2])
 {
   if (!weights.overlap)
     return;
   // As many voxels on each side, so that the others stay where they were.
-  const double added = (weights.overlap->far - weights.overlap->near) / 2 * stack.GetSpacing()[0];
+  const double added = (weights.overlap->far - weights.overlap->near) / 2 * trajectory.pixelSize[0];
   for (unsigned int axis = 0; axis < 2; ++axis)
-    size[axis] += 2 * static_cast<std::size_t>(
-                        std::clamp(std::ceil(added / geometry.GetMagnification() / voxelSize[axis] - 1e-6), 0.0, 1e9));
+    size[axis] += 2 * static_cast<std::size_t>(std::clamp(
+                        std::ceil(added / trajectory.GetMagnification() / voxelSize[axis] - 1e-6), 0.0, 1e9));
 }
 
 bool DefaultVolume::Hold(const SampleExtent & sample)

@@ -9,11 +9,10 @@ namespace lamino
 struct DefaultVolume
 {
   /** Whether the sample can lie above or below the volume that the geometry alone gives. */
-  static bool MayMissSample(const Geometry & geometry, const itk::ImageBase<3> & stack);
+  static bool MayMissSample(const Trajectory & trajectory);
 
   /** For voxels of `voxelSize`, around `usualHeight`. It grows to the field that an offset axis measures. */
-  DefaultVolume(const Geometry & geometry,
-                const itk::ImageBase<3> & stack,
+  DefaultVolume(const Trajectory & trajectory,
                 const ViewWeights & weights,
                 const std::array<double, 3> & voxelSize,
                 double usualHeight = 0);

@@ -14,7 +14,7 @@ ForwardProjectionImageFilter::ForwardProjectionImageFilter()
 void ForwardProjectionImageFilter::GenerateOutputInformation()
 {
   const itk::ImageRegion<3> stack(
-    itk::Size<3>{ { m_DetectorSize[0], m_DetectorSize[1], GetGeometry()->GetAngles().size() } });
+    itk::Size<3>{ { m_DetectorSize[0], m_DetectorSize[1], GetGeometry()->CountViews() } });
   if (stack.GetNumberOfPixels() == 0 || !(m_PixelSize > 0 && std::isfinite(m_PixelSize)))
     Fail("Forward projection needs at least one column, row and view, and a positive pixel size.");
   VerifyRaysPerAxis(std::max<std::size_t>(m_RaysPerDetector, 1));
@@ -31,7 +31,7 @@ void ForwardProjectionImageFilter::GenerateData()
 {
   const auto & stack = GetOutput()->GetRequestedRegion();
   const auto & volume = GetInput()->GetLargestPossibleRegion();
-  const auto all = GetGeometry()->ComputeViewMatrices(*GetOutput(), *GetInput());
+  const auto all = GetGeometry()->MakeTrajectory(*GetOutput()).MapVoxels(*GetInput());
   // From all views, so that each streamed part takes the same.
   const std::size_t rays =
     m_RaysPerDetector > 0 ? m_RaysPerDetector : ChooseRaysPerDetector(all, volume, GetInput()->GetSpacing());

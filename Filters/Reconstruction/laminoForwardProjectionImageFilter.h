@@ -3,6 +3,7 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoGeometry.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -51,3 +52,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

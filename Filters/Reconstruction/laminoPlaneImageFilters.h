@@ -4,6 +4,7 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoGeometry.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -86,3 +87,4 @@ using SinogramToStackImageFilter = PlaneImageFilter<PlaneImage, ProjectionImage,
 using StackToSinogramImageFilter = PlaneImageFilter<ProjectionImage, PlaneImage, 1>;
 
 } // namespace lamino
+#pragma GCC visibility pop

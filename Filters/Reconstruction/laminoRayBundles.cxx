@@ -201,13 +201,10 @@ std::size_t ChooseRunLength(const std::vector<RayView> & views,
 
 } // namespace
 
-bool PrecedesInDirection(const RayView & one, const RayView & other)
+std::pair<bool, double> GetDirectionKey(const RayView & view)
 {
-  const auto getKey = [](const RayView & view) {
-    const auto slope = view.GetLocal(view.GetMiddle()).slope;
-    return std::pair(slope[0] < -1e-6, slope[1]);
-  };
-  return getKey(one) < getKey(other);
+  const auto slope = view.GetLocal(view.GetMiddle()).slope;
+  return { slope[0] < -1e-6, slope[1] };
 }
 
 std::optional<RayBundles> BundleRays(const Device::Pointer & device,

@@ -37,7 +37,7 @@ struct RayBundles
 };
 
 /** The order in which views of about one direction follow one another. */
-bool PrecedesInDirection(const RayView & one, const RayView & other);
+std::pair<bool, double> GetDirectionKey(const RayView & view);
 
 /** Nothing if no tile fits, or the views, which are in that order, are too unlike to share one. `size` is along (p, q,
  * s). */

@@ -60,28 +60,29 @@ RayProjector::RayProjector(Device::Pointer device,
     for (const double u : SpreadSamples(raysPerDetector))
       m_Shifts.push_back({ { static_cast<float>(u), static_cast<float>(v) } });
 
+  m_RayWeight = 1 / static_cast<float>(m_Shifts.size());
+
   const auto firstVoxel = GetCorners(volume)[0];
   const auto firstPixel = GetCorners(stack)[0];
-  std::map<std::array<unsigned int, 3>, std::vector<std::pair<RayView, std::size_t>>> sorted;
+  std::map<std::array<unsigned int, 3>, std::multimap<std::pair<bool, double>, std::pair<RayView, std::size_t>>> sorted;
+  const bool mayBundle = !m_IsFlat && m_Device->GetInfo().hasFastLocalMemory;
   for (const ViewMatrix & matrix : matrices)
   {
     m_Matrices.push_back(Rebase(matrix, firstVoxel, { firstPixel[0], firstPixel[1] }));
     const RayView view(
       Rebase(m_Matrices.back(), {}, { std::floor(m_Detector.s[0] / 2.0), std::floor(m_Detector.s[1] / 2.0) }), m_Size,
       m_IsFlat);
-    sorted[view.GetAxes()].emplace_back(view, m_Matrices.size() - 1);
+    sorted[view.GetAxes()].emplace(mayBundle ? GetDirectionKey(view) : std::pair(false, 0.0),
+                                   std::pair(view, m_Matrices.size() - 1));
   }
-  for (auto & [axes, views] : sorted)
+  for (const auto & [axes, views] : sorted)
   {
-    if (!m_IsFlat)
-      std::stable_sort(views.begin(), views.end(), [](const auto & one, const auto & other) {
-        return PrecedesInDirection(one.first, other.first);
-      });
     Group & group = m_Groups.emplace_back();
     group.axes = axes;
     std::vector<RayView::KernelArgument> table;
-    for (const auto & [view, index] : views)
+    for (const auto & [key, entry] : views)
     {
+      const auto & [view, index] = entry;
       group.views.push_back(view);
       group.indices.push_back(index);
       table.push_back(view.ToKernelArgument(index));
@@ -92,6 +93,8 @@ RayProjector::RayProjector(Device::Pointer device,
       group.lines = PlanLines(m_Device, group.views, size);
     else
       group.bundles = BundleRays(m_Device, group.views, size, { stack.GetSize(0), stack.GetSize(1) });
+    if (group.bundles)
+      group.bundleTable = UploadTable(m_Device, group.bundles->bundles);
   }
 }
 
@@ -167,7 +170,7 @@ void RayProjector::ProjectByTiles(const Group & group,
   // The kernel counts along (p, q, s) all the same.
   std::swap(planes.size.s[0], planes.size.s[1]);
   std::swap(planes.spacing.s[0], planes.spacing.s[1]);
-  const Buffer table = UploadTable(m_Device, bundles);
+
   Kernel kernel(m_Device, source, "project");
   const std::size_t total = bundles.size() / runs.size();
   const std::size_t perLaunch = EvenPartSize(total, 32);
@@ -182,8 +185,8 @@ void RayProjector::ProjectByTiles(const Group & group,
           cells[axis] = std::max(cells[axis], runs[run].cellCounts[bundle][axis]);
       for (const cl_float2 & shift : m_Shifts)
         kernel.RunShaped({ (end - first) * items, cells[0], cells[1] }, { items, 1, 1 }, planes.voxels, planes.size,
-                         planes.spacing, group.table, table, ToInt(run * total + first), runs[run].planes, stack,
-                         m_Detector, shift, 1 / static_cast<float>(m_Shifts.size()));
+                         planes.spacing, group.table, group.bundleTable, ToInt(run * total + first), runs[run].planes,
+                         stack, m_Detector, shift, m_RayWeight);
     }
     queued(end < total ? bundles[end].firstView : group.views.size());
   }
@@ -202,7 +205,7 @@ void RayProjector::ProjectByLines(const Group & group,
     for (const cl_float2 & shift : m_Shifts)
       kernel.RunShaped({ cells * shape[0], group.views.size() }, shape, planes.voxels, planes.size, planes.spacing,
                        group.table, ToInt(group.views.size()), origin, ToInt(first), stack, m_Detector, shift,
-                       1 / static_cast<float>(m_Shifts.size()));
+                       m_RayWeight);
   queued(group.views.size());
 }
 
@@ -228,7 +231,7 @@ void RayProjector::ProjectRayByRay(const Group & group,
                : cl::NDRange(count * shape[0], width, DivideRoundingUp(m_Detector.s[1], shape[0] * lanes));
     for (const cl_float2 & shift : m_Shifts)
       kernel.RunShaped(items, shape, planes.voxels, planes.size, planes.spacing, group.table, ToInt(first),
-                       ToInt(count), stack, m_Detector, shift, 1 / static_cast<float>(m_Shifts.size()));
+                       ToInt(count), stack, m_Detector, shift, m_RayWeight);
     queued(first + count);
   }
 }

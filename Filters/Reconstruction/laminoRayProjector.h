@@ -4,6 +4,8 @@
 #include "laminoRayBundles.h"
 #include "laminoRayLines.h"
 
+#include <map>
+
 namespace lamino
 {
 
@@ -42,6 +44,7 @@ private:
     std::vector<std::size_t> indices;
     Buffer table;
     std::optional<RayBundles> bundles;
+    Buffer bundleTable;
     std::optional<RayLines> lines;
   };
 
@@ -61,8 +64,8 @@ private:
   void ProjectByTiles(const Group & group, const Buffer & volume, const Buffer & stack, const Queued & queued) const;
   void ProjectByLines(const Group & group, const Buffer & volume, const Buffer & stack, const Queued & queued) const;
   void ProjectRayByRay(const Group & group, const Buffer & volume, const Buffer & stack, const Queued & queued) const;
-  /** False if no tiles can take the groups. */
-  bool AddAdjointByTiles(const std::vector<const Group *> & groups, const Buffer & stack, const Buffer & volume) const;
+  std::vector<Backprojector> PlanAdjointTiles(const std::vector<const Group *> & groups) const;
+  Region GetStack() const;
   void AddAdjointByStrips(const Group & group, const Buffer & stack, const Buffer & volume) const;
 
   /** `axes` are those of the volume, from the fastest to the slowest. */
@@ -79,6 +82,9 @@ private:
   bool m_IsFlat;
   /** Of the rays within a pixel. */
   std::vector<cl_float2> m_Shifts;
+  float m_RayWeight;
+  /** For the views whose p is z and for the others: one for each shift, or none where no tiles can take them. */
+  mutable std::map<bool, std::vector<Backprojector>> m_AdjointTiles;
   std::vector<Group> m_Groups;
 };
 

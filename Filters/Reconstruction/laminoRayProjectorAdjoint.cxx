@@ -15,18 +15,26 @@ void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
     for (const Group & group : m_Groups)
       if ((group.axes[0] == 2) == isAlongZ)
         groups.push_back(&group);
-    if (!groups.empty() && !AddAdjointByTiles(groups, stack, volume))
+    if (m_AdjointTiles.count(isAlongZ) == 0)
+      m_AdjointTiles[isAlongZ] = PlanAdjointTiles(groups);
+    for (Backprojector & tiles : m_AdjointTiles[isAlongZ])
+      tiles.Add(stack, GetStack(), volume, [](double /*fraction*/) {});
+    if (m_AdjointTiles[isAlongZ].empty())
       for (const Group * group : groups)
         AddAdjointByStrips(*group, stack, volume);
   }
 }
 
-bool RayProjector::AddAdjointByTiles(const std::vector<const Group *> & groups,
-                                     const Buffer & stack,
-                                     const Buffer & volume) const
+RayProjector::Region RayProjector::GetStack() const
 {
-  if (!m_Device->GetInfo().hasFastLocalMemory || m_IsFlat || IsCone(m_Matrices[0]))
-    return false;
+  return itk::Size<3>{ { static_cast<std::size_t>(m_Detector.s[0]), static_cast<std::size_t>(m_Detector.s[1]),
+                         m_Matrices.size() } };
+}
+
+std::vector<Backprojector> RayProjector::PlanAdjointTiles(const std::vector<const Group *> & groups) const
+{
+  if (groups.empty() || !m_Device->GetInfo().hasFastLocalMemory || m_IsFlat || IsCone(m_Matrices[0]))
+    return {};
   std::vector<RayFootprint> footprints(m_Matrices.size());
   for (const Group * group : groups)
     for (std::size_t view = 0; view < group->views.size(); ++view)
@@ -38,22 +46,21 @@ bool RayProjector::AddAdjointByTiles(const std::vector<const Group *> & groups,
       const double sign = std::copysign(1, perRow[0]);
       footprints[group->indices[view]] = { { sign * perColumn[0], perColumn[1] },
                                            { sign * perRow[0], perRow[1] },
-                                           length / static_cast<double>(m_Shifts.size()) };
+                                           length * m_RayWeight };
     }
-  const Region views(itk::Size<3>{
-    { static_cast<std::size_t>(m_Detector.s[0]), static_cast<std::size_t>(m_Detector.s[1]), m_Matrices.size() } });
+  std::vector<Backprojector> tiles;
   for (const cl_float2 & shift : m_Shifts)
   {
     auto matrices = m_Matrices;
     for (ViewMatrix & matrix : matrices)
       matrix = Rebase(matrix, {}, { shift.s[0], shift.s[1] });
     // A shift does not change the plan, so only the first can fail.
-    auto backprojector = Backprojector::ForRays(m_Device, std::move(matrices), m_Size, views, footprints);
+    auto backprojector = Backprojector::ForRays(m_Device, std::move(matrices), m_Size, GetStack(), footprints);
     if (!backprojector)
-      return false;
-    backprojector->Add(stack, views, volume, [](double /*fraction*/) {});
+      return {};
+    tiles.push_back(std::move(*backprojector));
   }
-  return true;
+  return tiles;
 }
 
 void RayProjector::AddAdjointByStrips(const Group & group, const Buffer & stack, const Buffer & volume) const
@@ -107,8 +114,7 @@ void RayProjector::AddAdjointByStrips(const Group & group, const Buffer & stack,
       const std::size_t count = std::min(perLaunch, group.views.size() - first);
       Kernel(m_Device, source, "make_strips")
         .RunShaped({ stripsSize[1], stripsSize[0], count }, m_IsFlat ? WorkShape{ 1, 128, 1 } : WorkShape{ 32, 8, 1 },
-                   stack, m_Detector, group.table, ToInt(first), planes.spacing, shift,
-                   1 / static_cast<float>(m_Shifts.size()), strips);
+                   stack, m_Detector, group.table, ToInt(first), planes.spacing, shift, m_RayWeight, strips);
       Kernel(m_Device, source, "gather_rays")
         .RunShaped(voxels, shape, strips, m_Detector, group.table, ToInt(first), ToInt(count), shift, planes.voxels,
                    planes.size);

@@ -21,7 +21,7 @@ void ReconstructionImageFilter::SetSkippedViews(std::set<std::size_t> views)
 void ReconstructionImageFilter::VerifyInputInformation() const
 {
   GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
-  if (!m_SkippedViews.empty() && *m_SkippedViews.rbegin() >= GetGeometry()->GetAngles().size())
+  if (!m_SkippedViews.empty() && *m_SkippedViews.rbegin() >= GetGeometry()->CountViews())
     Fail("A skipped view is past the end of the stack.");
   if (GetInput()->GetLargestPossibleRegion().GetNumberOfPixels() == 0)
     Fail("The stack of projections is empty.");
@@ -41,18 +41,18 @@ const SampleExtent & ReconstructionImageFilter::GetSampleExtent()
     return *m_GivenSample;
   if (const auto time = GetSettingsTime(*this); time != m_SurveyTime)
   {
-    m_SurveyedSample = SampleExtent::Survey(GetDevice(), const_cast<ProjectionImage *>(GetInput()), *GetGeometry(),
-                                            SampleExtent::ChooseViewStep(GetGeometry()->GetAngles()), 1,
-                                            [this] { return m_SkippedViews; });
+    const Trajectory trajectory = MakeTrajectory();
+    m_SurveyedSample =
+      SampleExtent::Survey(GetDevice(), const_cast<ProjectionImage *>(GetInput()), trajectory,
+                           SampleExtent::ChooseViewStep(trajectory), 1, [this] { return m_SkippedViews; });
     m_SurveyTime = time;
   }
   return m_SurveyedSample;
 }
 
-ViewWeights ReconstructionImageFilter::WeighViews(const Geometry & geometry)
+ViewWeights ReconstructionImageFilter::WeighViews(const Trajectory & trajectory)
 {
-  return { geometry, *GetInput(), m_SkippedViews,
-           IsAxisOffset(geometry, *GetInput()) ? GetSampleExtent() : SampleExtent() };
+  return { trajectory, m_SkippedViews, IsAxisOffset(trajectory) ? GetSampleExtent() : SampleExtent() };
 }
 
 void ReconstructionImageFilter::GenerateOutputInformation()
@@ -60,11 +60,11 @@ void ReconstructionImageFilter::GenerateOutputInformation()
   if (GetVolumeGrid() != nullptr)
     return GetOutput()->CopyInformation(GetVolumeGrid());
 
-  const Geometry & geometry = *GetGeometry();
-  const double pixelSize = GetInput()->GetSpacing()[0] / geometry.GetMagnification();
+  const Trajectory trajectory = MakeTrajectory();
+  const double pixelSize = GetInput()->GetSpacing()[0] / trajectory.GetMagnification();
   const std::array voxelSize{ pixelSize, pixelSize, pixelSize };
-  DefaultVolume volume(geometry, *GetInput(), WeighViews(geometry), voxelSize);
-  if (DefaultVolume::MayMissSample(geometry, *GetInput()))
+  DefaultVolume volume(trajectory, WeighViews(trajectory), voxelSize);
+  if (DefaultVolume::MayMissSample(trajectory))
     volume.Hold(GetSampleExtent());
   GetOutput()->CopyInformation(MakeVolumeGrid(volume.size, voxelSize, { 0, 0, volume.height }));
 }

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "laminoDeviceImageFilter.h"
-#include "laminoViewWeights.h"
+#include "laminoSampleExtent.h"
 
 #include <set>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+struct ViewWeights;
 
 /** The base of filters that make a volume from a stack of line integrals, in attenuation per unit of the stack's
  * spacing. They request the views themselves, batch by batch. */
@@ -46,8 +49,10 @@ protected:
   /** As it was set, or from a survey that lasts until the views or the settings change. */
   const SampleExtent & GetSampleExtent();
 
-  /** For the filter's geometry or a variant of it. */
-  ViewWeights WeighViews(const Geometry & geometry);
+  Trajectory MakeTrajectory() const { return GetGeometry()->MakeTrajectory(*GetInput()); }
+
+  /** For the filter's trajectory or a variant of it. */
+  ViewWeights WeighViews(const Trajectory & trajectory);
 
 private:
   std::set<std::size_t> m_SkippedViews;
@@ -57,3 +62,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -70,9 +70,10 @@ double MeasureEdgeShare(const Thumbnails & views)
 
 } // namespace
 
-Field::Field(const std::vector<ViewMatrix> & matrices, const itk::ImageRegion<3> & detector)
+Field::Field(const Trajectory & trajectory)
 {
-  const auto corners = GetCorners(detector);
+  const auto & matrices = trajectory.matrices;
+  const auto corners = GetCorners(trajectory.stack);
   double elevation = 0;
   for (const ViewMatrix & matrix : matrices)
   {
@@ -85,36 +86,36 @@ Field::Field(const std::vector<ViewMatrix> & matrices, const itk::ImageRegion<3>
   isTilted = elevation >= Radians(10) - 1e-9;
 }
 
-std::size_t SampleExtent::ChooseViewStep(const std::vector<double> & angles)
+std::size_t SampleExtent::ChooseViewStep(const Trajectory & trajectory)
 {
   const auto getWidestGap = [&](std::size_t step) {
-    return AngularCoverage(TakeEvery(angles, step), {}, 2 * Pi, 2 * Pi).widestBridgedGap;
+    return AngularCoverage(TakeEvery(trajectory.orbit->angles, step), {}, 2 * Pi, 2 * Pi).widestBridgedGap;
   };
   // In a scan of several turns, one step may meet the same few angles again and again.
-  const std::size_t usual = std::max<std::size_t>(angles.size() / EnoughViews, 1);
+  const std::size_t usual = std::max<std::size_t>(trajectory.matrices.size() / EnoughViews, 1);
   std::size_t best = usual;
-  for (std::size_t step = usual + 1; step <= usual + 2 && usual > 1; ++step)
+  for (std::size_t step = usual + 1; step <= usual + 2 && usual > 1 && trajectory.orbit; ++step)
     best = getWidestGap(step) < 0.8 * getWidestGap(best) ? step : best;
   return best;
 }
 
 SampleExtent SampleExtent::Survey(const Device::Pointer & device,
                                   ProjectionImage * views,
-                                  const Geometry & geometry,
+                                  const Trajectory & trajectory,
                                   std::size_t viewStep,
                                   std::size_t viewsPerBatch,
                                   const std::function<std::set<std::size_t>()> & findBlankViews)
 {
   views->UpdateOutputInformation();
-  const auto stack = views->GetLargestPossibleRegion();
-  const auto matrices = geometry.ComputeViewMatrices(*views);
-  const Thumbnails thumbnails = Thumbnails::Load(device, views, matrices, viewStep, viewsPerBatch, findBlankViews);
+
+  const Thumbnails thumbnails =
+    Thumbnails::Load(device, views, trajectory.matrices, viewStep, viewsPerBatch, findBlankViews);
   SampleExtent extent;
   if (thumbnails.size[0] < Thumbnails::FewestColumns || thumbnails.size[2] == 0)
     return extent;
 
-  const Field field(matrices, stack);
-  AddShadows(extent, thumbnails, stack, field);
+  const Field field(trajectory);
+  AddShadows(extent, thumbnails, trajectory.stack, field);
   extent.edgeShare = MeasureEdgeShare(thumbnails);
   if (const auto focused = field.isTilted ? FindFocusedHeights(thumbnails) : std::nullopt)
     Include(extent.heights, (*focused)[0], (*focused)[1]);

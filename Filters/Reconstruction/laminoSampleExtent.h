@@ -5,6 +5,7 @@
 
 #include <set>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -18,13 +19,13 @@ struct SampleExtent
    * `findBlankViews` is optional, and is asked after that. */
   static SampleExtent Survey(const Device::Pointer & device,
                              ProjectionImage * views,
-                             const Geometry & geometry,
+                             const Trajectory & trajectory,
                              std::size_t viewStep,
                              std::size_t viewsPerBatch,
                              const std::function<std::set<std::size_t>()> & findBlankViews);
 
   /** Every this many views are about enough, and are spread well over the turn. */
-  static std::size_t ChooseViewStep(const std::vector<double> & angles);
+  static std::size_t ChooseViewStep(const Trajectory & trajectory);
 
   /** The first and last column that it covers in any view. They lie past an edge that it touches. */
   std::optional<std::array<double, 2>> columns;
@@ -41,11 +42,11 @@ struct SampleExtent
 /** How far from the axis the detector reaches, and whether the rays cross the slices at 10 degrees or more. */
 struct Field
 {
-  /** `matrices` map physical points. */
-  Field(const std::vector<ViewMatrix> & matrices, const itk::ImageRegion<3> & detector);
+  explicit Field(const Trajectory & trajectory);
 
   double radius = 0;
   bool isTilted;
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -5,26 +5,30 @@ namespace lamino
 
 ViewFilter::ViewFilter(const Device::Pointer & device,
                        const ProjectionImage * views,
-                       const Geometry & geometry,
+                       const Trajectory & trajectory,
                        RampWindow window,
                        const ViewWeights & weights,
                        const std::set<std::size_t> & skipped)
 {
   weights.Verify();
+  const auto geometry = Geometry::New();
+  geometry->SetOrbit(*trajectory.orbit);
+  geometry->SetCenter(trajectory.center[0]);
+  geometry->SetCenterRow(trajectory.center[1]);
   if (weights.overlap)
   {
     m_Overlap = OverlapWeightImageFilter::New();
     m_Overlap->SetDevice(device);
     m_Overlap->SetInput(views);
-    m_Overlap->SetGeometry(&geometry);
+    m_Overlap->SetGeometry(geometry);
     views = m_Overlap->GetOutput();
   }
-  if (geometry.GetConeBeam())
+  if (geometry->GetConeBeam())
   {
     m_Cone = ConeWeightImageFilter::New();
     m_Cone->SetDevice(device);
     m_Cone->SetInput(views);
-    m_Cone->SetGeometry(&geometry);
+    m_Cone->SetGeometry(geometry);
     m_Cone->SetSkippedViews(skipped);
     m_Cone->SetWeighsShortScans(weights.isShortScan);
     m_Cone->SetInPlace(m_Overlap != nullptr);
@@ -35,9 +39,10 @@ ViewFilter::ViewFilter(const Device::Pointer & device,
   m_Ramp->SetInPlace(m_Overlap != nullptr || m_Cone != nullptr);
   m_Ramp->SetInputIsWidened(m_Overlap != nullptr);
   m_Ramp->SetWindow(window);
-  m_Ramp->SetRoll(geometry.GetRoll());
+  m_Ramp->SetRoll(geometry->GetRoll());
   m_Ramp->SetViewWeights(weights.shares);
-  m_Ramp->SetPartnerWeights(weights.partners);
+  if (weights.partners)
+    m_Ramp->SetPartnerWeights(*weights.partners);
 }
 
 } // namespace lamino

@@ -15,7 +15,7 @@ public:
   /** Throws for a geometry that has no such formula. */
   ViewFilter(const Device::Pointer & device,
              const ProjectionImage * views,
-             const Geometry & geometry,
+             const Trajectory & trajectory,
              RampWindow window,
              const ViewWeights & weights,
              const std::set<std::size_t> & skipped);

@@ -17,9 +17,9 @@ constexpr const char * NeedsMoreAngles =
   "turn plus the fan's angle. Other scans need an iterative algorithm.";
 
 /** Below this, opposite views are as good as mirror images. */
-bool IsTilted(const Geometry & geometry)
+bool IsTilted(const Trajectory & trajectory)
 {
-  return std::abs(geometry.GetTilt()) >= Radians(1);
+  return std::abs(trajectory.GetTilt()) >= Radians(1);
 }
 
 /** At which edges views lose some of the sample, where the axis is so far off that this matters. */
@@ -30,12 +30,12 @@ enum class Cut
   AtBothEdges
 };
 
-Cut FindCut(const Geometry & geometry, const itk::ImageBase<3> & stack, const SampleExtent & sample, bool isFullTurn)
+Cut FindCut(const Trajectory & trajectory, const SampleExtent & sample, bool isFullTurn)
 {
-  if (!sample.columns || !IsAxisOffset(geometry, stack))
+  if (!sample.columns || !IsAxisOffset(trajectory))
     return Cut::None;
-  const Overlap overlap(geometry, stack);
-  const double center = geometry.GetCenterOn(stack.GetLargestPossibleRegion())[0];
+  const Overlap overlap(trajectory);
+  const double center = trajectory.center[0];
   const std::array reach{ center - (*sample.columns)[0], (*sample.columns)[1] - center };
   const double nearReach = reach[overlap.side > 0 ? 0 : 1];
   const double farReach = reach[overlap.side > 0 ? 1 : 0];
@@ -48,38 +48,39 @@ Cut FindCut(const Geometry & geometry, const itk::ImageBase<3> & stack, const Sa
   if (farReach <= overlap.far)
     return Cut::AtNearEdge;
   // A few more columns gain nothing, and under tilt the weights cost some frequencies in the band where they rise.
-  const double least = IsTilted(geometry) ? 0.2 : 0.05;
+  const double least = IsTilted(trajectory) ? 0.2 : 0.05;
   return overlap.far - overlap.near > least * (overlap.far + overlap.near) ? Cut::AtBothEdges : Cut::None;
 }
 
 } // namespace
 
-bool IsAxisOffset(const Geometry & geometry, const itk::ImageBase<3> & stack)
+bool IsAxisOffset(const Trajectory & trajectory)
 {
-  const Overlap overlap(geometry, stack);
   // Past this roll, the rows are no longer what cuts the sample off.
-  return !geometry.GetVectors() && std::abs(std::tan(geometry.GetRoll())) < 1 && overlap.far - overlap.near > 1;
+  if (!trajectory.orbit || std::abs(std::tan(trajectory.orbit->roll)) >= 1)
+    return false;
+  const Overlap overlap(trajectory);
+  return overlap.far - overlap.near > 1;
 }
 
-ViewWeights::ViewWeights(const Geometry & geometry,
-                         const itk::ImageBase<3> & stack,
+ViewWeights::ViewWeights(const Trajectory & trajectory,
                          const std::set<std::size_t> & skipped,
                          const SampleExtent & sample)
 {
-  if (geometry.GetVectors())
+  if (!trajectory.orbit)
   {
     m_Refusal = "Filtered backprojection needs a circular scan. Vectors need an iterative algorithm.";
     return;
   }
-  const std::vector<double> & angles = geometry.GetAngles();
+  const std::vector<double> & angles = trajectory.orbit->angles;
   const AngularCoverage turn(angles, skipped, 2 * Pi);
   const AngularCoverage bridged(angles, skipped, 2 * Pi, WidestBridge);
 
-  const bool isTilted = IsTilted(geometry);
-  if (const Cut cut = FindCut(geometry, stack, sample, turn.GetMissing() <= Pi / 2); cut != Cut::None)
+  const bool isTilted = IsTilted(trajectory);
+  if (const Cut cut = FindCut(trajectory, sample, turn.GetMissing() <= Pi / 2); cut != Cut::None)
   {
     // For a sample that is cut off anyway, opposite views are of more use for a wedge than for a narrow rim.
-    const Overlap own(geometry, stack);
+    const Overlap own(trajectory);
     const bool rimCounts = cut == Cut::AtNearEdge || own.near < 0.6 * own.far;
     if (own.near <= 0)
       warnings.emplace_back("The axis lies off the detector in some rows, so the sample's middle is not measured.");
@@ -92,20 +93,20 @@ ViewWeights::ViewWeights(const Geometry & geometry,
 
   if (overlap)
     Bridge(bridged, "turn");
-  else if (!isTilted && !geometry.IsCone())
+  else if (!isTilted && !trajectory.IsCone())
     WeighTomography(angles, skipped);
   else if (turn.wedges.empty())
     Bridge(turn, "turn");
-  else if (!geometry.IsCone())
+  else if (!trajectory.IsCone())
   {
     shares = turn.shares;
-    partners.emplace(angles, turn, geometry.GetTilt());
+    partners.emplace(angles, turn, trajectory.GetTilt());
     warnings.push_back(fmt::format("The angles leave {:.3g} degrees of the turn unseen. Under tilt, no view then "
                                    "measures {:.2g}% of the frequencies that a full turn would.",
                                    Degrees(turn.GetMissing()), 100 * partners->GetMissingShare()));
   }
   else if (!isTilted)
-    WeighShortScan(geometry, stack, skipped);
+    WeighShortScan(trajectory, skipped);
   else
   {
     Bridge(bridged, "turn");
@@ -113,7 +114,7 @@ ViewWeights::ViewWeights(const Geometry & geometry,
   }
 
   if (overlap && isTilted)
-    WarnOfUnseenRim(geometry, stack, sample);
+    WarnOfUnseenRim(trajectory, sample);
   if (const double turns = CountTurns(angles); turns > 1.5)
     warnings.push_back(fmt::format(
       "The views cover {:.1f} turns, which are averaged. A sample that moved or changed is blurred.", turns));
@@ -131,16 +132,14 @@ void ViewWeights::Bridge(const AngularCoverage & coverage, const char * ofWhat)
                   Degrees(coverage.widestBridgedGap)));
 }
 
-void ViewWeights::WarnOfUnseenRim(const Geometry & geometry,
-                                  const itk::ImageBase<3> & stack,
-                                  const SampleExtent & sample)
+void ViewWeights::WarnOfUnseenRim(const Trajectory & trajectory, const SampleExtent & sample)
 {
   // While a point is past the nearer edge, it has a wedge of its own.
-  const double center = geometry.GetCenterOn(stack.GetLargestPossibleRegion())[0];
+  const double center = trajectory.center[0];
   const double rim = std::max(center - (*sample.columns)[0], (*sample.columns)[1] - center);
   AngularCoverage seen({}, {}, 2 * Pi);
   seen.wedges = { { 0, 2 * std::acos(std::min(overlap->near / rim, 1.0)) } };
-  if (const double missing = PartnerWeights({}, seen, geometry.GetTilt()).GetMissingShare(); missing > 0.1)
+  if (const double missing = PartnerWeights({}, seen, trajectory.GetTilt()).GetMissingShare(); missing > 0.1)
     warnings.push_back(fmt::format(
       "With this offset axis, the sample's rim is out of view for {:.0f} degrees of the turn. Under tilt, no view then "
       "measures {:.0f}% of its frequencies, which leaves radial streaks. A wider overlap has fewer.",
@@ -157,22 +156,20 @@ void ViewWeights::WeighTomography(const std::vector<double> & angles, const std:
     Bridge(AngularCoverage(angles, skipped, Pi), "half turn");
 }
 
-void ViewWeights::WeighShortScan(const Geometry & geometry,
-                                 const itk::ImageBase<3> & stack,
-                                 const std::set<std::size_t> & skipped)
+void ViewWeights::WeighShortScan(const Trajectory & trajectory, const std::set<std::size_t> & skipped)
 {
-  const Arc arc(geometry.GetAngles(), skipped);
+  const Arc arc(trajectory.orbit->angles, skipped);
   isShortScan = true;
   m_Refusal = arc.span < Pi ? NeedsMoreAngles : nullptr;
   // Parker's weights share out the rays that are measured twice.
   shares = arc.widths;
   std::transform(shares.begin(), shares.end(), shares.begin(), [](double width) { return width / Pi; });
 
-  const double reach = std::max(Overlap(geometry, stack).near, 0.0) * stack.GetSpacing()[0];
-  if (const double needed = Pi + 2 * std::atan(reach / geometry.GetConeBeam()->sourceToDetector); arc.span < needed)
+  const double reach = std::max(Overlap(trajectory).near, 0.0) * trajectory.pixelSize[0];
+  if (const double needed = Pi + 2 * std::atan(reach / trajectory.orbit->cone->sourceToDetector); arc.span < needed)
     warnings.push_back(fmt::format("The angles span {:.4g} degrees, and this fan needs {:.4g} to measure every ray.",
                                    Degrees(arc.span), Degrees(needed)));
-  if (const AngularCoverage turn(geometry.GetAngles(), skipped, 2 * Pi); turn.wedges.size() > 1)
+  if (const AngularCoverage turn(trajectory.orbit->angles, skipped, 2 * Pi); turn.wedges.size() > 1)
     warnings.push_back(fmt::format("The angles leave {:.3g} degrees within their range unseen, for which the views at "
                                    "the edges stand in.",
                                    Degrees(turn.GetMissing() + arc.span - 2 * Pi)));

@@ -8,15 +8,12 @@ namespace lamino
 {
 
 /** Whether the axis is so far off the detector's middle that it matters where the sample ends. */
-bool IsAxisOffset(const Geometry & geometry, const itk::ImageBase<3> & stack);
+bool IsAxisOffset(const Trajectory & trajectory);
 
 /** How the views of a circular scan share out what they measure twice, as docs/geometry.md describes. */
 struct ViewWeights
 {
-  ViewWeights(const Geometry & geometry,
-              const itk::ImageBase<3> & stack,
-              const std::set<std::size_t> & skipped,
-              const SampleExtent & sample);
+  ViewWeights(const Trajectory & trajectory, const std::set<std::size_t> & skipped, const SampleExtent & sample);
 
   /** Whether views that one filters serve the other too, in a parallel beam of the same roll. */
   bool FilterAlike(const ViewWeights & other) const;
@@ -37,11 +34,9 @@ struct ViewWeights
 
 private:
   void Bridge(const AngularCoverage & coverage, const char * ofWhat);
-  void WarnOfUnseenRim(const Geometry & geometry, const itk::ImageBase<3> & stack, const SampleExtent & sample);
+  void WarnOfUnseenRim(const Trajectory & trajectory, const SampleExtent & sample);
   void WeighTomography(const std::vector<double> & angles, const std::set<std::size_t> & skipped);
-  void WeighShortScan(const Geometry & geometry,
-                      const itk::ImageBase<3> & stack,
-                      const std::set<std::size_t> & skipped);
+  void WeighShortScan(const Trajectory & trajectory, const std::set<std::size_t> & skipped);
 
   const char * m_Refusal = nullptr;
 };

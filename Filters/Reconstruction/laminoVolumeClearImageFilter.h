@@ -3,6 +3,7 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoGeometry.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -33,3 +34,4 @@ protected:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -2,8 +2,9 @@
 
 #include "laminoGeometry.h"
 #include "laminoInPlaceDeviceImageFilter.h"
-#include "laminoScale.h"
+#include "laminoKernel.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -36,3 +37,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

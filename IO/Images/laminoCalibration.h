@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -27,3 +28,4 @@ struct Calibration
 std::optional<double> FindUnitRatio(const std::string & unit, const std::string & target);
 
 } // namespace lamino
+#pragma GCC visibility pop

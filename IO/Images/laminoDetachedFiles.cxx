@@ -45,7 +45,7 @@ std::vector<fs::path> FindNumbered(const fs::path & before, const std::string & 
     if (std::smatch match; name.rfind(prefix, 0) == 0 &&
                            std::regex_search(name.begin() + static_cast<std::ptrdiff_t>(prefix.size()), name.end(),
                                              match, number, std::regex_constants::match_continuous))
-      files.push_back(entry.path().parent_path() / (prefix + match.str() + after));
+      files.push_back(entry.path().parent_path() / (prefix + match.str()).append(after));
   }
   return files;
 }

@@ -8,6 +8,7 @@
 
 #include <array>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -57,3 +58,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -40,7 +40,7 @@ std::size_t ChooseColumn(const Cells & headings, const Cells & firstRow, const s
     fmt::format("{}", fmt::join(headings.empty() ? firstRow : headings, " | ")).substr(0, 200);
   Fail(column.empty()
          ? fmt::format(
-             "any of its columns ({}) may hold the angles. Give --angles-column with a heading, or a number from 1.",
+             "any of its columns ({}) may hold the angles. Give `angles-column` with a heading, or a number from 1.",
              columns)
          : fmt::format("'{}' is none of its columns ({}).", column, columns));
 }

@@ -40,11 +40,11 @@ AngleUnit ChooseUnit(const StatedAngles & angles, const std::optional<AngleUnit>
   const AngleUnit unit = given.value_or(angles.unit.value_or(AngleUnit::Degree));
   // Nobody scans just a few degrees, or just 180 radians.
   if (!given && unit == AngleUnit::Degree && span > 0 && span < 2.1 * Pi)
-    Fail(fmt::format("{} spans only {:.4g}{}, so it may be in radians. Give --radians or --degrees.", angles.name, span,
+    Fail(fmt::format("{} spans only {:.4g}{}, so it may be in radians. Give `radians` or `degrees`.", angles.name, span,
                      angles.unit ? " degrees" : " and states no unit"));
   if (unit == AngleUnit::Radian && (std::abs(span / 180 - 1) < 0.03 || std::abs(span / 360 - 1) < 0.03))
     Fail(fmt::format("{} spans {:.4g}, so it is in degrees and not in radians. {}", angles.name, span,
-                     given ? "Leave out --radians." : "Give --degrees."));
+                     given ? "Leave out `radians`." : "Give `degrees`."));
   return unit;
 }
 

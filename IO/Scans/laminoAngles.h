@@ -1,18 +1,9 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <vector>
+#include "laminoScanOptions.h"
 
 namespace lamino
 {
-
-enum class AngleUnit
-{
-  Degree,
-  Radian
-};
 
 /** Angles as a file or a user states them. */
 struct StatedAngles
@@ -23,22 +14,8 @@ struct StatedAngles
   std::optional<AngleUnit> unit;
 };
 
-/** Where a scan's angles come from, if not from its own file, and how to take them. */
-struct AngleOptions
-{
-  /** A text file with one angle per line, or a table. */
-  std::string file;
-  /** The table's column: a heading, or a number from 1. */
-  std::string column;
-  /** Even steps from the first value to the second, in `unit`. */
-  std::optional<std::array<double, 2>> range;
-  /** Whether the last view lies at the range's end, and not a step before it. */
-  bool endpoint = false;
-  /** Overrides the unit that a file states. With neither, angles are degrees. */
-  std::optional<AngleUnit> unit;
-  /** For a stage that turns the other way. */
-  bool reverse = false;
-};
+/** Throws for options that contradict each other. */
+void VerifyAngleOptions(const AngleOptions & angles, const BeamOptions & beam);
 
 /** The unit that `text` spells, such as "deg" or "Radians", if any. */
 std::optional<AngleUnit> ParseAngleUnit(const std::string & text);

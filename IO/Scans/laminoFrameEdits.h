@@ -2,16 +2,10 @@
 #pragma once
 
 #include "laminoFrameReader.h"
+#include "laminoScanOptions.h"
 
 namespace lamino
 {
-
-/** Along which axes a detector's frames are stored in reverse. */
-struct Flips
-{
-  bool columns = false;
-  bool rows = false;
-};
 
 /** The frames with their flips undone. Null stays null. */
 FrameReader::Pointer OpenMirroredFrames(const FrameReader::Pointer & stored, Flips flips);

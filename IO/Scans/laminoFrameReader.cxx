@@ -162,4 +162,9 @@ FrameReader::Pointer OpenRowsAsFrames(const Frames & frames)
   });
 }
 
+void PrepareForFrames(void * memory, std::size_t bytes)
+{
+  PreferHugePages(memory, bytes);
+}
+
 } // namespace lamino

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "laminoFrameLog.h"
 #include "laminoPixelType.h"
 
 #include <itkImageRegion.h>
@@ -10,8 +9,11 @@
 #include <memory>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+struct FrameLog;
 
 /** A stack of equal frames in files. Each format is a subclass. */
 class FrameReader
@@ -86,6 +88,9 @@ struct Frames
   std::shared_ptr<const FrameLog> log = nullptr;
 };
 
+/** For fresh memory that frames will be read into. */
+void PrepareForFrames(void * memory, std::size_t bytes);
+
 /** Frames that lie one after the other from `offset` on in `header.files[0]`, as they would in memory. */
 FrameReader::Pointer OpenRawFrames(FrameReader::Header header, std::uint64_t offset);
 
@@ -96,3 +101,4 @@ FrameReader::Pointer OpenFramesInMemory(FrameReader::Header header, std::functio
 FrameReader::Pointer OpenRowsAsFrames(const Frames & frames);
 
 } // namespace lamino
+#pragma GCC visibility pop

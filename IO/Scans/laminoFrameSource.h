@@ -1,15 +1,13 @@
 #pragma once
 
 #include "laminoFrameReader.h"
-#include "laminoHost.h"
-#include "laminoParallel.h"
-#include "laminoStopwatch.h"
 
 #include <itkImage.h>
 #include <itkImageSource.h>
 
 #include <future>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -155,7 +153,7 @@ private:
   {
     m_Reading = {};
     m_Ahead = region;
-    m_Reading = std::async(OnThreadIfPossible, [this] { Read(m_Ahead, m_Spare); });
+    m_Reading = std::async(std::launch::async | std::launch::deferred, [this] { Read(m_Ahead, m_Spare); });
   }
 
   /** Pixels that an allocator owns. */
@@ -186,14 +184,14 @@ private:
       if (m_Allocate)
         memory = LentMemory::New(m_Allocate(roomy * sizeof(TPixel)), roomy);
       memory->Reserve(roomy);
-      PreferHugePages(memory->GetBufferPointer(), roomy * sizeof(TPixel));
+      PrepareForFrames(memory->GetBufferPointer(), roomy * sizeof(TPixel));
     }
     memory->Reserve(pixels);
   }
 
   void Read(const Region & region, typename Memory::Pointer & memory)
   {
-    const Stopwatch watch;
+    const auto start = std::chrono::steady_clock::now();
     Reserve(memory, region.GetNumberOfPixels());
     FrameReader::Request request{ {}, region.Slice(2), PixelType::Of<TPixel>(), memory->GetBufferPointer() };
     itk::IndexValueType position = 0;
@@ -210,7 +208,7 @@ private:
         part.reader->Read(request);
       request.pixels = request.GetTarget(request.frames.size());
     }
-    m_SecondsRead = m_SecondsRead + watch.GetSeconds();
+    m_SecondsRead = m_SecondsRead + std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
   std::vector<Frames> m_Parts;
@@ -230,3 +228,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -114,7 +114,7 @@ public:
     if (!use.empty() && m_Contents.flats.back().viewsBefore > 0 && !times.values.empty() &&
         times.values[0] == m_Logs[Views].exposureTimes.values.at(0))
       m_Contents.warnings.push_back(fmt::format("The flats are said to have their own exposure time, but {} is the "
-                                                "same, and may be that of the last flat. If so, give --air-columns.",
+                                                "same, and may be that of the last flat. If so, give `air-columns`.",
                                                 dataset->GetDescription()));
   }
 

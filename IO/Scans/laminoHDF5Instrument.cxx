@@ -243,7 +243,7 @@ void AddInstrument(const HDF5ScanParts & parts)
   if (parts.options.Heeds(Statement::Flips))
     HDF5ScanParts::Try(refusals, "The detector's orientation is unclear.", [&] { AddFlips(parts); });
   if (!refusals.empty())
-    Fail(refusals[0] + " Give --ignore flips to take the frames as stored.");
+    Fail(refusals[0] + " Give `ignore` flips to take the frames as stored.");
   if (!parts.options.pixelSize)
     HDF5ScanParts::Try(contents.notes, "The pixel size is not used.", [&] { AddPixelSize(parts); });
   if (parts.options.Heeds(Statement::Distances))

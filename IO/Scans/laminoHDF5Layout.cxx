@@ -68,10 +68,10 @@ std::string FindFrames(const HDF5Object & file)
   if (constexpr const char * plain = "/entry/data/data"; found.empty() && file.Has(plain))
     return plain;
   if (found.size() > 1)
-    Fail(fmt::format("{} holds several scans. Choose one with --data-path: {}.", file.GetDescription(),
+    Fail(fmt::format("{} holds several scans. Choose one with `data-path`: {}.", file.GetDescription(),
                      fmt::join(found, ", ")));
   if (found.empty())
-    Fail(fmt::format("{} has no projections in {} or in an NXtomo entry. Name their dataset with --data-path.",
+    Fail(fmt::format("{} has no projections in {} or in an NXtomo entry. Name their dataset with `data-path`.",
                      file.GetDescription(), exchange::Data));
   return found[0];
 }

@@ -3,6 +3,7 @@
 #include "laminoAngleFile.h"
 #include "laminoArithmetic.h"
 #include "laminoError.h"
+#include "laminoScanContents.h"
 #include "laminoScanExposures.h"
 
 #include <fmt/core.h>
@@ -20,7 +21,7 @@ const ScanOptions & VerifyOptions(const ScanOptions & options)
   const AngleOptions & angles = options.angles;
   VerifyAngleOptions(angles, options.beam);
   if (!options.anglesPath.empty() && (!angles.file.empty() || angles.range || !options.beam.vectors.empty()))
-    Fail("Give only one of --angles, --angle-range, --angles-path and --vectors.");
+    Fail("Give only one of `angles`, `angle-range`, `angles-path` and `vectors`.");
   if (options.viewStep == 0)
     Fail("The view step must be at least 1.");
   return options;
@@ -87,29 +88,30 @@ Scan::Scan(const std::string & path)
 
 Scan::Scan(const ScanOptions & options)
   : m_Options(VerifyOptions(options))
-  , m_Contents(OpenScanContents(options))
+  , m_Contents(std::make_shared<ScanContents>(OpenScanContents(options)))
+  , m_ChosenViews(m_Contents->views)
 {
   VerifyFrames();
   const auto size = GetStoredSize();
   m_Window = MakeWindow(Choose(options.columns, size[0], "columns"), Choose(options.rows, size[1], "rows"));
   ChoosePixelSize();
   ChooseBeam();
-  m_Exposures = WorkOutExposures(m_Contents);
+  m_Exposures = WorkOutExposures(*m_Contents);
   if (options.airColumns)
     UseAirAsFlat();
-  if (const auto & mask = m_Contents.instrument.pixelMask)
+  if (const auto & mask = m_Contents->instrument.pixelMask)
   {
     // A pixel without a flat is bad in every view, which spares the views the work.
-    for (FlatSet & set : m_Contents.flats)
+    for (FlatSet & set : m_Contents->flats)
       set.frames.reader = OpenMaskedFrames(set.frames.reader, mask);
-    if (m_Contents.flats.empty())
-      m_Contents.views.reader = OpenMaskedFrames(m_Contents.views.reader, mask);
+    if (m_Contents->flats.empty())
+      m_Contents->views.reader = OpenMaskedFrames(m_Contents->views.reader, mask);
   }
-  m_ChosenViews = ThinFrames(m_Contents.views, options.viewStep);
+  m_ChosenViews = ThinFrames(m_Contents->views, options.viewStep);
   if (const std::string travel = DescribeTravel(0.1); !travel.empty() && DescribeTravel(MaxTravel).empty())
-    m_Contents.warnings.push_back(travel + " That blurs the volume a little.");
-  if (!m_Contents.gap.empty())
-    m_Contents.notes.push_back(m_Contents.gap);
+    m_Contents->warnings.push_back(travel + " That blurs the volume a little.");
+  if (!m_Contents->gap.empty())
+    m_Contents->notes.push_back(m_Contents->gap);
 }
 
 Scan Scan::Thin(std::size_t step) const
@@ -122,8 +124,8 @@ Scan Scan::Thin(std::size_t step) const
 
 itk::Size<3> Scan::GetStoredSize() const
 {
-  auto size = m_Contents.views.reader->GetHeader().size;
-  size[2] = m_Contents.views.indices.size();
+  auto size = m_Contents->views.reader->GetHeader().size;
+  size[2] = m_Contents->views.indices.size();
   return size;
 }
 
@@ -138,8 +140,8 @@ void Scan::VerifyFrames() const
   const auto size = GetStoredSize();
   if (itk::ImageRegion<3>(size).GetNumberOfPixels() == 0)
     Fail(fmt::format("{} has {} views of {} x {} pixels, but needs at least one view, row and column.",
-                     m_Contents.views.reader->GetHeader().name, size[2], size[0], size[1]));
-  for (const auto & [what, frames] : ListParts(m_Contents))
+                     m_Contents->views.reader->GetHeader().name, size[2], size[0], size[1]));
+  for (const auto & [what, frames] : ListParts(*m_Contents))
   {
     const auto & header = frames.reader->GetHeader();
     if (header.size[0] != size[0] || header.size[1] != size[1])
@@ -152,11 +154,11 @@ void Scan::VerifyFrames() const
 void Scan::ChoosePixelSize()
 {
   m_PixelSize = m_Options.pixelSize;
-  if (!m_PixelSize && m_Contents.pixelSize && m_Options.Heeds(Statement::PixelSize))
+  if (!m_PixelSize && m_Contents->pixelSize && m_Options.Heeds(Statement::PixelSize))
   {
-    const auto [width, height] = *m_Contents.pixelSize;
+    const auto [width, height] = *m_Contents->pixelSize;
     if (std::abs(height / width - 1) > 1e-4 && GetStoredSize()[1] > 1)
-      Fail(fmt::format("'{}' has pixels of {:g} x {:g} mm, but they must be square. If they are, give --pixel-size.",
+      Fail(fmt::format("'{}' has pixels of {:g} x {:g} mm, but they must be square. If they are, give `pixel-size`.",
                        m_Options.path, width, height));
     m_PixelSize = width;
   }
@@ -166,7 +168,7 @@ void Scan::ChoosePixelSize()
 
 void Scan::ChooseBeam()
 {
-  const Instrument & stated = m_Contents.instrument;
+  const Instrument & stated = m_Contents->instrument;
   const bool isAtSample = !m_Options.pixelSize && stated.isPixelSizeAtSample;
   m_Cone = m_Options.beam.GetCone();
   if (!m_Cone && m_Options.beam.vectors.empty() && stated.sourceDistance && stated.detectorDistance)
@@ -178,13 +180,13 @@ void Scan::ChooseBeam()
                   *stated.sourceDistance, *stated.detectorDistance);
     // No X-ray detector is so wide that a source 20 m away makes a cone of its own.
     if (!m_PixelSize && cone.sourceToDetector < 20e3)
-      Fail(where + ". That needs the detector's --pixel-size, or --ignore distances for a parallel beam.");
+      Fail(where + ". That needs the detector's `pixel-size`, or `ignore` distances for a parallel beam.");
     // Parallel rays misplace a point at the radius r by up to r * r / 2 over the source's distance.
     const double radius = static_cast<double>(std::max(GetStoredSize()[0], GetStoredSize()[1])) / 2;
     if (radius * radius / 2 * m_PixelSize.value_or(0) / (isAtSample ? cone.sourceToAxis : cone.sourceToDetector) > 0.5)
     {
       m_Cone = cone;
-      m_Contents.notes.push_back(where + ", so the beam is a cone.");
+      m_Contents->notes.push_back(where + ", so the beam is a cone.");
     }
     else
     {
@@ -203,7 +205,7 @@ std::string Scan::DescribeTravel(double pixels) const
   constexpr double finestPixel = 5e-4;
   const double pixel =
     m_PixelSize.value_or(finestPixel) * (m_Cone ? m_Cone->sourceToAxis / m_Cone->sourceToDetector : 1);
-  for (const auto & [dataset, length] : m_Contents.instrument.travels)
+  for (const auto & [dataset, length] : m_Contents->instrument.travels)
     if (length > pixels * pixel && m_Options.beam.vectors.empty())
       return fmt::format("{} says that the sample moves during the scan{}.", dataset,
                          m_PixelSize && std::isfinite(length) ? fmt::format(", by {:.3g} pixels", length / pixel) : "");
@@ -212,12 +214,12 @@ std::string Scan::DescribeTravel(double pixels) const
 
 std::array<double, 2> Scan::GetSaturation() const
 {
-  const double stated = m_Contents.instrument.saturation.value_or(HUGE_VAL);
+  const double stated = m_Contents->instrument.saturation.value_or(HUGE_VAL);
   const double ofViews = std::min(stated, GetLargestValue(GetPixelType()));
-  if (m_Contents.flats.empty())
+  if (m_Contents->flats.empty())
     return { ofViews, ofViews };
   // Flats that were saved as floats still come from the views' detector.
-  const PixelType type = m_Contents.flats[0].frames.reader->GetHeader().type;
+  const PixelType type = m_Contents->flats[0].frames.reader->GetHeader().type;
   return { ofViews, type.isFloat ? ofViews : std::min(stated, GetLargestValue(type)) };
 }
 
@@ -230,11 +232,11 @@ void Scan::UseAirAsFlat()
 {
   const auto size = GetStoredSize();
   const auto air = MakeWindow(Choose(m_Options.airColumns, size[0], "air columns"), { 0, size[1] });
-  if (!m_Contents.flats.empty())
+  if (!m_Contents->flats.empty())
     return;
   const double saturation = GetSaturation()[0];
   constexpr std::size_t enoughPixels = 1U << 20U;
-  const Frames views = ThinFrames(m_Contents.views, DivideRoundingUp(size[2] * air.GetNumberOfPixels(), enoughPixels));
+  const Frames views = ThinFrames(m_Contents->views, DivideRoundingUp(size[2] * air.GetNumberOfPixels(), enoughPixels));
   const auto load = [=](void * flat) {
     std::vector<float> pixels(air.GetNumberOfPixels() * views.indices.size());
     views.reader->Read({ views.indices, air, PixelType::Of<float>(), pixels.data() });
@@ -248,53 +250,53 @@ void Scan::UseAirAsFlat()
       }
     std::fill_n(static_cast<float *>(flat), size[0] * size[1], static_cast<float>(sum / count));
   };
-  m_Contents.flats = { { Frames::All(OpenFramesInMemory(
-                           { "the air columns", { { size[0], size[1], 1 } }, PixelType::Of<float>(), {} }, load)),
-                         0 } };
+  m_Contents->flats = { { Frames::All(OpenFramesInMemory(
+                            { "the air columns", { { size[0], size[1], 1 } }, PixelType::Of<float>(), {} }, load)),
+                          0 } };
 }
 
 std::vector<double> Scan::ReadAngles() const
 {
   const AngleOptions & options = m_Options.angles;
   const std::size_t views = GetStoredSize()[2];
-  if (views == 1 && GetStoredSize()[1] > 1 && !m_Contents.readAngles)
-    Fail(fmt::format("'{}' is a single image. If its rows are views, give --sinogram.", m_Options.path));
-  if (options.range && !m_Contents.gap.empty())
-    Fail(m_Contents.gap + " Even steps would give its views wrong angles, so list them with --angles.");
-  if (!options.range && options.file.empty() && !m_Contents.readAngles)
+  if (views == 1 && GetStoredSize()[1] > 1 && !m_Contents->readAngles)
+    Fail(fmt::format("'{}' is a single image. If its rows are views, give `sinogram`.", m_Options.path));
+  if (options.range && !m_Contents->gap.empty())
+    Fail(m_Contents->gap + " Even steps would give its views wrong angles, so list them with `angles`.");
+  if (!options.range && options.file.empty() && !m_Contents->readAngles)
     Fail(fmt::format(
-      "'{}' has no angles. Give --angle-range or --angles, or name their dataset in an HDF5 file with --angles-path.",
+      "'{}' has no angles. Give `angle-range` or `angles`, or name their dataset in an HDF5 file with `angles-path`.",
       m_Options.path));
   if (const std::string travel = DescribeTravel(MaxTravel); !travel.empty())
-    Fail(travel + " Only a sample that just turns can be reconstructed from angles. Give --vectors, or --ignore "
+    Fail(travel + " Only a sample that just turns can be reconstructed from angles. Give `vectors`, or `ignore` "
                   "translations if the stage only kept it in place.");
   const StatedAngles stated =
     options.range ? SpreadAngles(options, views)
-                  : (options.file.empty() ? m_Contents.readAngles() : ReadAngleFile(options.file, options.column));
-  if (stated.values.size() != views && !m_Contents.gap.empty())
-    Fail(fmt::format("{} That leaves {} views for {} angles.", m_Contents.gap, views, stated.values.size()));
+                  : (options.file.empty() ? m_Contents->readAngles() : ReadAngleFile(options.file, options.column));
+  if (stated.values.size() != views && !m_Contents->gap.empty())
+    Fail(fmt::format("{} That leaves {} views for {} angles.", m_Contents->gap, views, stated.values.size()));
   return TakeEvery(ToRadians(stated, options, views), m_Options.viewStep);
 }
 
 FrameSource<float>::Pointer Scan::ReadFlats(const std::optional<itk::ImageRegion<2>> & window) const
 {
   std::vector<Frames> parts;
-  for (const FlatSet & set : m_Contents.flats)
+  for (const FlatSet & set : m_Contents->flats)
     parts.push_back(set.frames);
   return parts.empty() ? nullptr : FrameSource<float>::New(parts, window.value_or(m_Window), m_PixelSize.value_or(1));
 }
 
 FrameSource<float>::Pointer Scan::ReadDarks(const std::optional<itk::ImageRegion<2>> & window) const
 {
-  return m_Contents.darks.indices.empty()
+  return m_Contents->darks.indices.empty()
            ? nullptr
-           : FrameSource<float>::New({ m_Contents.darks }, window.value_or(m_Window), m_PixelSize.value_or(1));
+           : FrameSource<float>::New({ m_Contents->darks }, window.value_or(m_Window), m_PixelSize.value_or(1));
 }
 
 std::vector<double> Scan::GetFlatTimes() const
 {
   std::vector<double> times;
-  for (const FlatSet & set : m_Contents.flats)
+  for (const FlatSet & set : m_Contents->flats)
     times.insert(times.end(), set.frames.indices.size(),
                  (static_cast<double>(set.viewsBefore) - 0.5) / static_cast<double>(m_Options.viewStep));
   return times;
@@ -304,10 +306,10 @@ std::set<std::filesystem::path> Scan::ListFiles() const
 {
   std::set<std::filesystem::path> files{ m_Options.path,  m_Options.flats,       m_Options.flatsAfter,
                                          m_Options.darks, m_Options.angles.file, m_Options.beam.vectors };
-  for (const auto & [what, frames] : ListParts(m_Contents))
+  for (const auto & [what, frames] : ListParts(*m_Contents))
     files.insert(frames.reader->GetHeader().files.begin(), frames.reader->GetHeader().files.end());
-  if (m_Contents.listOtherFiles)
-    for (const auto & file : m_Contents.listOtherFiles())
+  if (m_Contents->listOtherFiles)
+    for (const auto & file : m_Contents->listOtherFiles())
       files.insert(file);
   return files;
 }
@@ -316,7 +318,7 @@ std::size_t Scan::GetResidentBytes() const
 {
   std::set<FrameReader::Pointer> readers;
   std::size_t bytes = 0;
-  for (const auto & [what, frames] : ListParts(m_Contents))
+  for (const auto & [what, frames] : ListParts(*m_Contents))
     bytes += readers.insert(frames.reader).second ? frames.reader->GetHeader().residentBytes : 0;
   return bytes;
 }

@@ -2,12 +2,15 @@
 
 #include "laminoExposures.h"
 #include "laminoFrameSource.h"
-#include "laminoScanContents.h"
+#include "laminoScanOptions.h"
 
 #include <set>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+struct ScanContents;
 
 /** A scan in any of the forms of docs/scans.md. Opening it checks the files against each other, and reads no views. */
 class Scan
@@ -22,7 +25,7 @@ public:
   const ScanOptions & GetOptions() const { return m_Options; }
 
   /** What the files hold, before rows, columns or views are left out. */
-  const ScanContents & GetContents() const { return m_Contents; }
+  const ScanContents & GetContents() const { return *m_Contents; }
 
   /** Columns, rows and views, likewise. */
   itk::Size<3> GetStoredSize() const;
@@ -30,7 +33,7 @@ public:
   /** The chosen columns and rows, with the detector's own indices, and as many views as were chosen. */
   itk::ImageRegion<3> GetRegion() const;
 
-  PixelType GetPixelType() const { return m_Contents.views.reader->GetHeader().type; }
+  PixelType GetPixelType() const { return m_ChosenViews.reader->GetHeader().type; }
 
   /** In millimetres: at the detector in a cone beam, and else at the sample. */
   std::optional<double> GetPixelSize() const { return m_PixelSize; }
@@ -70,7 +73,7 @@ public:
   std::set<std::filesystem::path> ListFiles() const;
 
   /** How many views are decoded together. */
-  std::size_t GetChunkFrames() const { return m_Contents.views.reader->GetHeader().chunkFrames; }
+  std::size_t GetChunkFrames() const { return m_ChosenViews.reader->GetHeader().chunkFrames; }
 
   /** What formats that can only be read whole hold in memory. */
   std::size_t GetResidentBytes() const;
@@ -87,7 +90,8 @@ private:
   void UseAirAsFlat();
 
   ScanOptions m_Options;
-  ScanContents m_Contents;
+  /** Copies share it. Only the constructor changes it. */
+  std::shared_ptr<ScanContents> m_Contents;
   itk::ImageRegion<2> m_Window;
   Frames m_ChosenViews;
   std::optional<double> m_PixelSize;
@@ -97,3 +101,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

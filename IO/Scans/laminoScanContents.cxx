@@ -132,7 +132,7 @@ ScanContents OpenFrames(const ScanOptions & options)
   if (!isPattern && IsHDF5(path))
     return OpenHDF5Scan(options);
   if (!(options.dataPath + options.anglesPath + options.keyPath).empty())
-    Fail(fmt::format("--data-path, --angles-path and --key-path name datasets, but '{}' is no HDF5 file.", path));
+    Fail(fmt::format("`data-path`, `angles-path` and `key-path` name datasets, but '{}' is no HDF5 file.", path));
 
   ScanContents contents;
   if (const bool isSeries = isPattern || fs::is_directory(path); isSeries || HasTiffName(path))

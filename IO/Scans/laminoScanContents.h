@@ -1,5 +1,8 @@
 #pragma once
 
+#include "laminoAngles.h"
+#include "laminoFrameEdits.h"
+#include "laminoFrameLog.h"
 #include "laminoFrameReader.h"
 #include "laminoScanOptions.h"
 

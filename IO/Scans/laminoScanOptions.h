@@ -1,13 +1,58 @@
 #pragma once
 
-#include "laminoBeamOptions.h"
-#include "laminoFrameEdits.h"
+#include "laminoGeometry.h"
 
 #include <map>
 #include <set>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+enum class AngleUnit
+{
+  Degree,
+  Radian
+};
+
+/** Where a scan's angles come from, if not from its own file, and how to take them. */
+struct AngleOptions
+{
+  /** A text file with one angle per line, or a table. */
+  std::string file;
+  /** The table's column: a heading, or a number from 1. */
+  std::string column;
+  /** Even steps from the first value to the second, in `unit`. */
+  std::optional<std::array<double, 2>> range;
+  /** Whether the last view lies at the range's end, and not a step before it. */
+  bool endpoint = false;
+  /** Overrides the unit that a file states. With neither, angles are degrees. */
+  std::optional<AngleUnit> unit;
+  /** For a stage that turns the other way. */
+  bool reverse = false;
+};
+
+/** What makes a scan other than a parallel beam on a circle. */
+struct BeamOptions
+{
+  /** Throws if only one distance is given. */
+  std::optional<ConeBeam> GetCone() const;
+
+  /** In millimetres once a pixel size is known, and else in pixels. */
+  std::optional<double> sourceToAxis;
+  std::optional<double> sourceToDetector;
+  /** A text file of ASTRA's vectors. */
+  std::string vectors;
+  /** The default is that rays have a length of 1, and sources do not lie there. */
+  std::optional<bool> vectorsAreCone;
+};
+
+/** Along which axes a detector's frames are stored in reverse. */
+struct Flips
+{
+  bool columns = false;
+  bool rows = false;
+};
 
 /** What a scan's files say about it, and may have wrong. */
 enum class Statement
@@ -62,3 +107,4 @@ struct ScanOptions
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include "laminoArithmetic.h"
 #include "laminoError.h"
 #include "laminoParallel.h"
+#include "laminoScanContents.h"
 #include "laminoStatistics.h"
 
 #include <fmt/core.h>
@@ -47,7 +48,7 @@ void FailForBadPixels(const std::string & path, double share, ViewKind kind)
 {
   const std::map<ViewKind, const char *> causes{
     { ViewKind::Counts, "saturated, dead, not finite, or not above their dark in the views or the flats. Corrected "
-                        "data need --transmission or --line-integrals, and a narrow beam needs --rows or --columns" },
+                        "data need `transmission` or `line-integrals`, and a narrow beam needs `rows` or `columns`" },
     { ViewKind::Transmission, "saturated, not finite or not positive" },
     { ViewKind::LineIntegrals, "not finite" }
   };
@@ -203,8 +204,8 @@ std::string ScanSample::DescribeOtherKind() const
       return FindShare([&](std::size_t pixel) { return view[pixel] > 20; }) < 0.01;
     });
     if (isFloat && areSmall && high < 0.01)
-      return "are under a hundredth of the flats everywhere, so they seem to be corrected already. Give --transmission "
-             "or --line-integrals";
+      return "are under a hundredth of the flats everywhere, so they seem to be corrected already. Give `transmission` "
+             "or `line-integrals`";
     if (MeasureAir() < 0.1)
       return "are dark in the air columns. Choose columns that the sample never covers";
     return {};
@@ -215,26 +216,26 @@ std::string ScanSample::DescribeOtherKind() const
   if (m_Kind == ViewKind::Transmission)
   {
     if (FindLevel(0.5) > 2)
-      return fmt::format("reach {:.4g}, but transmissions lie from 0 to about 1. Counts need flats or --air-columns",
+      return fmt::format("reach {:.4g}, but transmissions lie from 0 to about 1. Counts need flats or `air-columns`",
                          high);
     const double zeros = FindShare([&](std::size_t pixel) { return m_Views[0][pixel] <= 0; });
     if (!(std::fmax(left, right) > 0.05 * high) && (zeros > 0.02 || high > 1.5) && std::abs(high - 1) > 0.05)
-      return "are about 0 at both edges and higher inside, as line integrals are. Give --line-integrals";
+      return "are about 0 at both edges and higher inside, as line integrals are. Give `line-integrals`";
     return {};
   }
   const double air = std::fmax(left, right);
   const bool isAirBrightest = std::fmin(left, right) > 0.9 * air && air - low > std::max(3 * (high - air), 0.01 * air);
   if (isAirBrightest && std::abs(air - 1) < 0.25)
-    return "are about 1 at both edges and lower inside, as transmissions are. Give --transmission";
+    return "are about 1 at both edges and lower inside, as transmissions are. Give `transmission`";
   if (FindLevel(0.5) > 50 && (!m_Scan.GetContents().flats.empty() || isAirBrightest))
-    return fmt::format("reach {:.4g}, and seem to be counts. Leave out --line-integrals", high);
+    return fmt::format("reach {:.4g}, and seem to be counts. Leave out `line-integrals`", high);
   return {};
 }
 
 void ScanSample::Verify() const
 {
   if (const std::string other = m_Scan.GetOptions().Heeds(Statement::Levels) ? DescribeOtherKind() : ""; !other.empty())
-    Fail(fmt::format("The views of '{}' {}, or --ignore levels if they are what the options say.",
+    Fail(fmt::format("The views of '{}' {}, or `ignore` levels if they are what the options say.",
                      m_Scan.GetOptions().path, other));
   if (const double bad = FindBadShare(); bad > 0.5)
     FailForBadPixels(m_Scan.GetOptions().path, bad, m_Kind);
@@ -268,13 +269,13 @@ std::vector<std::string> ScanSample::ListDoubts() const
   // A holder can look like this too, but floats that are so dark are rarely counts.
   if (const auto [left, right] = FindEdgeLevels();
       m_Scan.GetPixelType().isFloat && std::fmax(left, right) < 0.15 * FindLevel(0.98))
-    doubts.emplace_back("The views are darkest at both edges. If they are line integrals, give --line-integrals.");
+    doubts.emplace_back("The views are darkest at both edges. If they are line integrals, give `line-integrals`.");
   if (const double air = MeasureAir(); air < 0.8)
     doubts.push_back(fmt::format(
       "The air columns have only {:.0f}% of the beam that other columns have. Does the sample cover them?", 100 * air));
   if (const double level = FindLevel(0.7); level > 1.2 && !m_Scan.GetOptions().airColumns)
     doubts.push_back(fmt::format(
-      "The views are brighter than the flats, by a factor of {:.3g}. If the flux has changed, give --air-columns.",
+      "The views are brighter than the flats, by a factor of {:.3g}. If the flux has changed, give `air-columns`.",
       level));
   return doubts;
 }

@@ -1,5 +1,6 @@
 #include "laminoScanSurvey.h"
 
+#include "laminoScanContents.h"
 #include "laminoScanSample.h"
 
 #include <fmt/core.h>
@@ -71,7 +72,7 @@ ScanSurvey::ScanSurvey(const Scan & scan)
   darks = Measure(scan.ReadDarks(), "darks", notes);
   if (!scan.ReadFlats())
     notes.emplace_back(
-      "There are no flats. Give --flats, --air-columns, or for corrected data --transmission or --line-integrals.");
+      "There are no flats. Give `flats`, `air-columns`, or for corrected data `transmission` or `line-integrals`.");
   else if (!scan.ReadDarks())
     notes.emplace_back("There are no darks, so the dark is zero.");
   if (flats.mean <= darks.mean)

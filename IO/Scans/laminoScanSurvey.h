@@ -2,6 +2,7 @@
 
 #include "laminoScan.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -29,3 +30,4 @@ struct ScanSurvey
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -46,7 +46,7 @@ bool AreCommasSeparators(const std::vector<Line> & rows, const std::string & hea
   }
   if ((counts && varies) || (heading.empty() && !isPadded))
     Fail(fmt::format("line {} is '{}', which may be one number with a decimal comma or two columns. Write decimal "
-                     "points, or give --angles-column.",
+                     "points, or give `angles-column`.",
                      rows[0].number, Trim(rows[0].text)));
   return false;
 }

@@ -34,8 +34,7 @@ Calibration ReadTags(const TiffFile & file, const ImageJKeys & keys)
   const auto [pixelsPerUnit, tagUnit, isTransposed] = file.GetResolution();
   const std::string unit = keys.GetUnit("unit", pixelsPerUnit[0] > 0 ? tagUnit : "");
   // ITK states any spacing in inches, and this library in centimetres with ImageJ's key.
-  const bool isMeant = file.GetSoftware() == "InsightToolkit" || keys.Get("unit") == "cm" ||
-                       (keys.Get("unit") == "inch" && !keys.Get("spacing").empty());
+  const bool isMeant = file.GetSoftware() == "InsightToolkit" || keys.Get("unit") == "cm";
   Calibration calibration;
   if (unit.empty() ? keys.IsEmpty() : !isMeant && IsForPrinting(pixelsPerUnit[0], unit))
     return calibration;

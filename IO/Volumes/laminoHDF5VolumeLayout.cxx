@@ -8,7 +8,7 @@
 namespace lamino
 {
 
-SliceOffsets LayOutHDF5(const std::filesystem::path & path, const VolumeHeader & header)
+static SliceOffsets LayOutHDF5(const std::filesystem::path & path, const VolumeHeader & header)
 {
   const auto size = header.grid->GetLargestPossibleRegion().GetSize();
   const auto file = HDF5Object::CreateFile(path, path.filename());
@@ -23,5 +23,7 @@ SliceOffsets LayOutHDF5(const std::filesystem::path & path, const VolumeHeader &
   file.Flush();
   return PackSlices(H5Dget_offset(data.GetId()), size);
 }
+
+const Registration<VolumeFormat> Format({ ".h5", ".hdf5" }, { "HDF5", LayOutHDF5 });
 
 } // namespace lamino

@@ -64,17 +64,17 @@ SliceOffsets LayOutWithTextHeader(const fs::path & path, const VolumeHeader & he
 
 } // namespace
 
-SliceOffsets LayOutNrrd(const fs::path & path, const VolumeHeader & header)
+static SliceOffsets LayOutNrrd(const fs::path & path, const VolumeHeader & header)
 {
   return LayOutWithTextHeader(path, header, "sizes:");
 }
 
-SliceOffsets LayOutMetaImage(const fs::path & path, const VolumeHeader & header)
+static SliceOffsets LayOutMetaImage(const fs::path & path, const VolumeHeader & header)
 {
   return LayOutWithTextHeader(path, header, "DimSize =");
 }
 
-SliceOffsets LayOutNifti(const fs::path & path, const VolumeHeader & header)
+static SliceOffsets LayOutNifti(const fs::path & path, const VolumeHeader & header)
 {
   WriteOneVoxel(path, header);
   const std::unique_ptr<nifti_image, decltype(&nifti_image_free)> image(nifti_image_read(path.c_str(), 0),
@@ -92,5 +92,9 @@ SliceOffsets LayOutNifti(const fs::path & path, const VolumeHeader & header)
   Require(fs::file_size(path) == static_cast<std::uintmax_t>(image->iname_offset));
   return AppendSlices(path, size);
 }
+
+const Registration<VolumeFormat> Nrrd({ ".nrrd" }, { "NRRD", LayOutNrrd });
+const Registration<VolumeFormat> MetaImage({ ".mha" }, { "MetaImage", LayOutMetaImage });
+const Registration<VolumeFormat> Nifti({ ".nii" }, { "NIfTI", LayOutNifti, 32767 });
 
 } // namespace lamino

@@ -16,6 +16,7 @@
 
 #include <cstring>
 #include <regex>
+#include <toml++/toml.h>
 
 namespace lamino
 {
@@ -26,12 +27,9 @@ constexpr std::string_view RecordStart = "# LaminoCL";
 
 std::string Quote(const std::string & text)
 {
-  std::string escaped;
-  for (const unsigned char letter : text)
-    escaped += letter < ' ' || letter == '"' || letter == '\\' || letter == 0x7F
-                 ? fmt::format("\\u{:04X}", letter)
-                 : std::string(1, static_cast<char>(letter));
-  return '"' + escaped + '"';
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return quoted.str();
 }
 
 std::string GetFieldName(std::size_t index)

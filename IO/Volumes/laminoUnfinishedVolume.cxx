@@ -8,8 +8,6 @@
 
 #include <libdeflate.h>
 
-#include <map>
-
 namespace fs = std::filesystem;
 
 namespace lamino
@@ -20,16 +18,6 @@ namespace
 constexpr const char * OriginName = "origin";
 constexpr const char * OffsetsName = "offsets";
 constexpr const char * ChecksumsName = "checksums";
-
-const auto & GetLayouts()
-{
-  static const std::map<std::string, decltype(&LayOutTiff)> layouts{
-    { ".h5", LayOutHDF5 },   { ".hdf5", LayOutHDF5 },     { ".tif", LayOutTiff },
-    { ".tiff", LayOutTiff }, { ".ome.tif", LayOutTiff },  { ".ome.tiff", LayOutTiff },
-    { ".nrrd", LayOutNrrd }, { ".mha", LayOutMetaImage }, { ".nii", LayOutNifti }
-  };
-  return layouts;
-}
 
 template <typename TArray>
 void Save(const fs::path & path, const TArray & array)
@@ -44,7 +32,7 @@ TArray Load(const fs::path & path, std::size_t count)
 {
   TArray array(count, 0);
   if (!File(path, O_RDONLY).Read(0, array.data(), count * sizeof(array[0])))
-    Fail("its unfinished part is damaged. Start again without --resume.");
+    Fail("its unfinished part is damaged. Start again without `resume`.");
   return array;
 }
 
@@ -66,7 +54,7 @@ UnfinishedVolume::~UnfinishedVolume()
 
 bool UnfinishedVolume::IsFormat(const std::string & extension)
 {
-  return extension == "/" || GetLayouts().count(extension) > 0;
+  return extension == "/" || GetRegistry<VolumeFormat>().count(extension) > 0;
 }
 
 void UnfinishedVolume::Create(const std::string & origin)
@@ -77,7 +65,7 @@ void UnfinishedVolume::Create(const std::string & origin)
   {
     // ITK goes by the extension.
     const fs::path named = m_Workspace / ("empty" + m_Extension);
-    m_Offsets = GetLayouts().at(m_Extension)(named, m_Header);
+    m_Offsets = GetRegistry<VolumeFormat>().at(m_Extension).layOut(named, m_Header);
     fs::rename(named, m_Path);
     Save(m_Workspace / OffsetsName, m_Offsets);
   }
@@ -140,7 +128,7 @@ void UnfinishedVolume::WriteSlice(std::size_t z, const float * voxels) const
     header.grid->SetLargestPossibleRegion(itk::Size<3>{ { m_Size[0], m_Size[1], 1 } });
     header.grid->SetOrigin(m_Header.grid->TransformIndexToPhysicalPoint<double>(
       itk::Index<3>{ { 0, 0, static_cast<itk::IndexValueType>(z) } }));
-    offset = LayOutTiff(GetFile(z), header).front();
+    offset = GetRegistry<VolumeFormat>().at(".tif").layOut(GetFile(z), header).front();
   }
   else
     offset = m_Offsets.at(z);

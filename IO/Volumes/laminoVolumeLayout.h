@@ -1,19 +1,13 @@
 #pragma once
 
 #include "laminoCalibration.h"
-#include "laminoGeometry.h"
+#include "laminoRegistry.h"
+#include "laminoVolumeWriter.h"
 
 #include <filesystem>
 
 namespace lamino
 {
-
-/** What a volume's spacing and origin are measured in. */
-enum class LengthUnit
-{
-  Pixel,
-  Millimetre
-};
 
 /** What a volume's file says besides its voxels. */
 struct VolumeHeader
@@ -38,13 +32,18 @@ struct VolumeHeader
 /** Where each slice's packed floats belong in a file. */
 using SliceOffsets = std::vector<std::uint64_t>;
 
-// Each writes a whole file but for its voxels, which any thread or process can then fill in. Failures throw with the
-// bare cause.
-SliceOffsets LayOutHDF5(const std::filesystem::path & path, const VolumeHeader & header);
-SliceOffsets LayOutTiff(const std::filesystem::path & path, const VolumeHeader & header);
-SliceOffsets LayOutNrrd(const std::filesystem::path & path, const VolumeHeader & header);
-SliceOffsets LayOutMetaImage(const std::filesystem::path & path, const VolumeHeader & header);
-SliceOffsets LayOutNifti(const std::filesystem::path & path, const VolumeHeader & header);
+/** A format of one file for volumes. */
+struct VolumeFormat
+{
+  /** The name's ending, as GetExtension() gives it. */
+  using Key = std::string;
+
+  const char * name;
+  /** Writes a whole file but for its voxels, which any thread or process can then fill in. Failures throw with the bare
+   * cause. */
+  SliceOffsets (*layOut)(const std::filesystem::path & path, const VolumeHeader & header);
+  std::size_t maxSide = ~0U;
+};
 
 /** For slices that follow one another from `offset` on. */
 inline SliceOffsets PackSlices(std::uint64_t offset, const itk::Size<3> & size)

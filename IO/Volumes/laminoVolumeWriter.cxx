@@ -3,6 +3,8 @@
 #include "laminoAttempt.h"
 #include "laminoFileNames.h"
 #include "laminoParallel.h"
+#include "laminoPreview.h"
+#include "laminoUnfinishedVolume.h"
 
 #include <fmt/core.h>
 
@@ -47,11 +49,11 @@ void VerifyFormat(const std::string & fileName, const itk::Size<3> & size)
       "The output '{}' names no format. End it in .h5, .tif, .nrrd, .mha, .nii, or a slash for a folder of slices.",
       fileName));
   if (GetExtension(fileName) == "/")
-    VerifyFolderName(fileName);
-  constexpr std::size_t maxNiftiSide = 32767;
-  if (GetExtension(fileName) == ".nii" && *std::max_element(size.begin(), size.end()) > maxNiftiSide)
-    Fail(
-      fmt::format("NIfTI holds at most {} voxels per axis. Choose another format for '{}'.", maxNiftiSide, fileName));
+    return VerifyFolderName(fileName);
+  if (const VolumeFormat & format = GetRegistry<VolumeFormat>().at(GetExtension(fileName));
+      *std::max_element(size.begin(), size.end()) > format.maxSide)
+    Fail(fmt::format("{} holds at most {} voxels per axis. Choose another format for '{}'.", format.name,
+                     format.maxSide, fileName));
 }
 
 /** The first line in which two texts differ. */
@@ -86,8 +88,8 @@ VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & gr
     static_cast<double>(m_Size[0]) * static_cast<double>(m_Size[1]) * static_cast<double>(m_Size[2]);
   if (!options.isGuest)
     m_Output.emplace(m_Name, options.overwrite, voxels * sizeof(float), PendingOutput::Leftovers::Keep);
-  m_Volume.emplace(PendingOutput::LocateWorkspace(m_Name), GetExtension(m_Name),
-                   VolumeHeader{ StartAtZero(grid), options.unit, options.record });
+  m_Volume = std::make_unique<UnfinishedVolume>(PendingOutput::LocateWorkspace(m_Name), GetExtension(m_Name),
+                                                VolumeHeader{ StartAtZero(grid), options.unit, options.record });
   m_HasSlice = std::vector<std::atomic<bool>>(m_Size[2]);
   if (!options.previewName.empty() && !options.isGuest)
   {
@@ -101,6 +103,8 @@ VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & gr
   }
 }
 
+VolumeWriter::~VolumeWriter() = default;
+
 void VolumeWriter::Begin(const std::string & origin, bool resumes)
 {
   m_KeepsSlices = m_Output && !origin.empty();
@@ -112,7 +116,7 @@ void VolumeWriter::Begin(const std::string & origin, bool resumes)
     Fail(fmt::format(
       "Cannot write '{}': the first rank's unfinished volume is not there. All ranks must see its folder.", m_Name));
   if (found && found != origin)
-    Fail(fmt::format("Cannot resume '{}', because the scan or the parameters have changed: {}. Leave out --resume to "
+    Fail(fmt::format("Cannot resume '{}', because the scan or the parameters have changed: {}. Leave out `resume` to "
                      "start again.",
                      m_Name, DescribeChange(*found, origin)));
   Attempt("write", m_Name, [&] {

@@ -1,12 +1,24 @@
 #pragma once
 
-#include "laminoPreview.h"
-#include "laminoUnfinishedVolume.h"
+#include "laminoGeometry.h"
+#include "laminoPendingOutput.h"
 
+#include <atomic>
 #include <mutex>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+class Preview;
+class UnfinishedVolume;
+
+/** What a volume's spacing and origin are measured in. */
+enum class LengthUnit
+{
+  Pixel,
+  Millimetre
+};
 
 /** Writes a float volume in the format that its name asks for: .h5, .tif, a folder of TIFF slices (a name that ends
  * in a slash), .nrrd, .mha or .nii. The output appears under that name only when it is complete. */
@@ -32,6 +44,7 @@ public:
 
   /** Checks the names, the format's limits and the room on the disk, before any voxel is computed. */
   VolumeWriter(const Options & options, const itk::ImageBase<3> & grid);
+  ~VolumeWriter();
 
   /** Requests `volume`, which has the grid's size, from its pipeline in slabs of at most `slicesPerSlab`. */
   void Write(VolumeImage * volume, std::size_t slicesPerSlab);
@@ -62,10 +75,11 @@ private:
   /** A guest has none. */
   std::optional<PendingOutput> m_Output;
   std::unique_ptr<Preview> m_Preview;
-  std::optional<UnfinishedVolume> m_Volume;
+  std::unique_ptr<UnfinishedVolume> m_Volume;
   std::vector<std::atomic<bool>> m_HasSlice;
   bool m_KeepsSlices = false;
   std::once_flag m_FirstSlice;
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -20,15 +20,12 @@ kernel void subtract_frame(global float * views, ulong frameSize, global const f
     views[get_global_id(1) * frameSize + get_global_id(0)] -= frame[get_global_id(0)];
 }
 
-// A point (a, b) of the geometry's definition lies at center + a * alongA + b * alongB.
+// The rows of a pose's matrix for the view at angle 0. The column and row count from the centre, which is their w.
 typedef struct
 {
-  float2 center;
-  float2 alongA;
-  float2 alongB;
-  float sinTilt;
-  // 1 over the distance from the source to the axis.
-  float nearness;
+  float4 column;
+  float4 row;
+  float4 depth;
 } Trial;
 
 float sample(global const float * view, int2 size, float u, float v)
@@ -44,8 +41,8 @@ float sample(global const float * view, int2 size, float u, float v)
 }
 
 // Backprojects the slope and the curvature along a to one point for one trial, and stores their squares. `turns` has
-// each view's cosine, sine and weight. A point's z is already times the cosine of the tilt. Trial i has its points from
-// i * pointStride on.
+// each view's cosine, sine and weight. Trial i has its points from i * pointStride on. `raySlopes` are those of a
+// cone's rays per column and row.
 kernel void backproject_differences(global const float * views,
                                     int2 size,
                                     global const float4 * turns,
@@ -56,6 +53,7 @@ kernel void backproject_differences(global const float * views,
                                     int pointCount,
                                     int pointStride,
                                     float reach,
+                                    float2 raySlopes,
                                     global float2 * squares)
 {
   // Neighbours share a point, so that similar trials read the same pixels.
@@ -64,23 +62,24 @@ kernel void backproject_differences(global const float * views,
     return;
   const Trial trial = trials[trialIndex];
   const float4 point = points[trialIndex * pointStride + pointIndex];
-  const float2 step = reach * trial.alongA;
+  const float2 step = reach * (float2)(trial.column.x, trial.row.x);
   float slope = 0.0f, curvature = 0.0f;
   for (int view = 0; view < viewCount; ++view, views += (size_t)size.x * size.y)
   {
     const float4 turn = turns[view];
-    const float t = point.x * turn.y + point.y * turn.x;
-    float a = point.x * turn.x - point.y * turn.y, b = point.z - t * trial.sinTilt, weight = turn.z;
+    const float a = point.x * turn.x - point.y * turn.y, t = point.x * turn.y + point.y * turn.x;
+    float u = a * trial.column.x + t * trial.column.y + point.z * trial.column.z;
+    float v = a * trial.row.x + t * trial.row.y + point.z * trial.row.z, weight = turn.z;
 #ifdef CONE
     // The magnification over the distance from the source makes the slope a derivative round the cone again.
-    const float cosTilt = sqrt(1.0f - trial.sinTilt * trial.sinTilt);
-    const float magnification = 1.0f / (1.0f - trial.nearness * (t * cosTilt + point.z * trial.sinTilt / cosTilt));
-    a *= magnification;
-    b *= magnification;
-    weight *= magnification * magnification * rsqrt(1.0f + trial.nearness * trial.nearness * (a * a + b * b));
+    const float magnification = 1.0f / (1.0f + t * trial.depth.y + point.z * trial.depth.z);
+    u *= magnification;
+    v *= magnification;
+    const float2 ray = (float2)(u, v) * raySlopes;
+    weight *= magnification * magnification * rsqrt(1.0f + ray.x * ray.x + ray.y * ray.y);
 #endif
-    const float u = trial.center.x + a * trial.alongA.x + b * trial.alongB.x,
-                v = trial.center.y + a * trial.alongA.y + b * trial.alongB.y;
+    u += trial.column.w;
+    v += trial.row.w;
     const float left = sample(views, size, u - step.x, v - step.y), right = sample(views, size, u + step.x, v + step.y);
     slope += weight * (right - left);
     curvature += weight * (right + left - 2.0f * sample(views, size, u, v));

@@ -62,7 +62,7 @@ kernel void keep_open(ulong count, global float * values, global const float * m
 }
 
 // result = a * first + b * second
-kernel void combine(
+kernel void axpby(
   ulong count, global float * result, float a, global const float * first, float b, global const float * second)
 {
   FOR_ONE(i);

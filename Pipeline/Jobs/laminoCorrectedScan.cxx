@@ -2,62 +2,40 @@
 
 #include "laminoArithmetic.h"
 #include "laminoBinningImageFilter.h"
+#include "laminoCorrection.h"
 #include "laminoDetectorCropImageFilter.h"
 #include "laminoFlatFieldCorrectionImageFilter.h"
+#include "laminoScanContents.h"
 #include "laminoScanSample.h"
-#include "laminoStatistics.h"
 #include "laminoVectorFile.h"
-#include "laminoZingerRemovalImageFilter.h"
 
 #include <fmt/format.h>
-#include <vnl/vnl_cross.h>
 
 namespace lamino
 {
 namespace
 {
 
-/** From the source to the origin and to the detector, along the detector's normal, in the median view. */
-ConeBeam MeasureCone(const ViewVectors & vectors)
-{
-  std::vector<double> toAxis;
-  std::vector<double> toDetector;
-  for (const ViewVectors::View & view : vectors.views)
-  {
-    const auto get = [&](std::size_t index) { return vnl_vector_fixed<double, 3>(&view[3 * index]); };
-    const auto normal = vnl_cross_3d(get(2), get(3)).normalize();
-    toAxis.push_back(std::abs(dot_product(get(0), normal)));
-    toDetector.push_back(std::abs(dot_product(get(0) - get(1), normal)));
-  }
-  return { FindMedian(toAxis), FindMedian(toDetector) };
-}
-
 ViewKind GetViewKind(const CorrectionOptions & options, const Scan & scan)
 {
   const ScanOptions & files = scan.GetOptions();
   const bool namesReferences = !(files.flats + files.flatsAfter + files.darks).empty();
   if (options.lineIntegrals && options.transmission)
-    Fail("Give only one of --line-integrals and --transmission.");
+    Fail("Give only one of `line-integrals` and `transmission`.");
   if (options.lineIntegrals && (namesReferences || files.airColumns))
-    Fail("--line-integrals are corrected already, and take no flats, darks or air columns.");
+    Fail("`line-integrals` are corrected already, and take no flats, darks or air columns.");
   if (options.transmission && namesReferences)
-    Fail("Views with --transmission are normalised already, and take no flats or darks.");
+    Fail("Views with `transmission` are normalised already, and take no flats or darks.");
   if (options.lineIntegrals || options.transmission)
     return options.lineIntegrals ? ViewKind::LineIntegrals : ViewKind::Transmission;
   if (scan.GetContents().flats.empty())
-    Fail(fmt::format("'{}' has no flats. Give --flats or --air-columns, or --transmission if its views are divided by "
-                     "their flats already, or --line-integrals if the logarithm is taken too.",
+    Fail(fmt::format("'{}' has no flats. Give `flats` or `air-columns`, or `transmission` if its views are divided by "
+                     "their flats already, or `line-integrals` if the logarithm is taken too.",
                      files.path));
   return ViewKind::Counts;
 }
 
 } // namespace
-
-const std::map<std::string, RingMethod> & GetRingMethodsByName()
-{
-  static const std::map<std::string, RingMethod> methods{ { "mean", RingMethod::Mean }, { "sort", RingMethod::Sort } };
-  return methods;
-}
 
 template <typename TFilter>
 void CorrectedScan::Append(const itk::SmartPointer<TFilter> & filter)
@@ -100,40 +78,6 @@ void CorrectedScan::AddFlatField()
   Append(correct);
 }
 
-PaganinImageFilter::Pointer CorrectedScan::MakePaganin() const
-{
-  if (!m_Options.deltaOverBeta && !m_Options.energy && !m_Options.propagationDistance)
-    return nullptr;
-  if (!m_Options.deltaOverBeta)
-    Fail("--energy and --propagation-distance need --paganin.");
-  const Instrument & stated = m_Scan.GetContents().instrument;
-  const auto cone = m_Vectors && m_Vectors->isCone ? MeasureCone(*m_Vectors) : m_Scan.GetCone();
-  const auto energy = m_Options.energy ? m_Options.energy : stated.energy;
-  // The pixel size of a beam that counts as parallel is the sample's, so the distance is scaled here too.
-  std::optional<double> distance;
-  if (m_Options.propagationDistance)
-    distance = *m_Options.propagationDistance / m_Scan.GetParallelMagnification();
-  else if (m_Scan.GetCone())
-    distance = cone->sourceToDetector - cone->sourceToAxis;
-  else if (stated.effectiveDistance && !cone)
-    distance = stated.effectiveDistance;
-  else if (stated.detectorDistance)
-    distance = *stated.detectorDistance / m_Scan.GetParallelMagnification();
-  if (!energy || !distance)
-    Fail(fmt::format("Phase retrieval needs {}{}{}, which the scan does not state with a unit.",
-                     energy ? "" : "--energy", energy || distance ? "" : " and ",
-                     distance ? "" : "--propagation-distance"));
-  if (!m_Scan.GetPixelSize())
-    Fail("Phase retrieval needs the detector's pixel size. Give --pixel-size.");
-  auto paganin = PaganinImageFilter::New();
-  paganin->SetDeltaOverBeta(*m_Options.deltaOverBeta);
-  paganin->SetEnergy(*energy);
-  paganin->SetPropagationDistance(*distance);
-  paganin->SetMagnification(cone ? cone->sourceToDetector / cone->sourceToAxis : 1);
-  paganin->InPlaceOn();
-  return paganin;
-}
-
 ViewVectors CorrectedScan::ReadChosenVectors() const
 {
   const ViewVectors all = ReadVectorFile(GetScanOptions().beam.vectors, GetScanOptions().beam.vectorsAreCone);
@@ -173,6 +117,7 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other)
   , m_Vectors(other.m_Vectors)
   , m_Warnings(other.m_Warnings)
   , m_SampledBadShare(other.m_SampledBadShare)
+  , m_IsGlance(other.m_IsGlance)
 {
   Connect();
 }
@@ -182,23 +127,23 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other, std::size_t step)
   , m_Scan(other.m_Scan.Thin(step))
   , m_Angles(TakeEvery(other.m_Angles, step))
   , m_Vectors(other.m_Vectors)
+  , m_IsGlance(true)
 {
   if (m_Vectors)
     m_Vectors->views = TakeEvery(m_Vectors->views, step);
-  m_Options.rings.reset();
-  m_Options.zingerThreshold.reset();
   Connect();
 }
+
+CorrectedScan::~CorrectedScan() = default;
 
 void CorrectedScan::Connect()
 {
   // The corrections read what they need beyond the chosen rows and columns, so that a quick look shows the same.
-  const auto paganin = MakePaganin();
   const auto stored = itk::ImageRegion<3>(m_Scan.GetStoredSize()).Slice(2);
-  const std::size_t reach =
-    (paganin ? paganin->GetReach(*m_Scan.GetPixelSize()) : 0) + (m_Options.zingerThreshold ? 2 : 0);
   m_Window = GetScanOptions().airColumns ? stored : m_Scan.GetRegion().Slice(2);
-  m_Window.PadByRadius(itk::Size<2>{ { m_Options.rings ? stored.GetSize(0) : reach, reach } });
+  for (const auto & [place, kind] : GetRegistry<CorrectionKind>())
+    if (Correction correction = kind.make(*this); correction.filter && !(m_IsGlance && correction.onlyRemovesBlemishes))
+      m_Window.PadByRadius(m_Corrections.emplace_back(std::move(correction)).reach);
   m_Window.Crop(stored);
 
   // Narrow pixels upload faster. The rest take no more room as floats.
@@ -210,22 +155,8 @@ void CorrectedScan::Connect()
     AddFlatField<std::int16_t>();
   else
     AddFlatField<float>();
-  if (m_Options.zingerThreshold)
-  {
-    auto zingers = ZingerRemovalImageFilter::New();
-    zingers->SetThreshold(*m_Options.zingerThreshold);
-    m_Zingers = zingers;
-    Append(zingers);
-  }
-  if (m_Options.rings)
-  {
-    m_Rings = RingRemovalImageFilter::New();
-    m_Rings->SetMethod(*m_Options.rings);
-    m_Rings->InPlaceOn();
-    Append(m_Rings);
-  }
-  if (paganin)
-    Append(paganin);
+  for (const Correction & correction : m_Corrections)
+    Append(correction.filter);
   if (m_Window != m_Scan.GetRegion().Slice(2))
   {
     auto crop = DetectorCropImageFilter::New();
@@ -257,16 +188,23 @@ void CorrectedScan::StartReading(const ProjectionImage::RegionType & region)
   m_Reader->StartReading();
 }
 
-void CorrectedScan::ObserveRingPass(const ProgressCallback & progress)
+bool CorrectedScan::HasOwnPass() const
 {
-  if (m_Rings)
-    m_Rings->RemoveAllObservers();
-  if (m_Rings && progress)
-    m_Rings->AddObserver(itk::ProgressEvent(), [progress, rings = m_Rings.GetPointer()](const itk::EventObject &) {
-      // The other updates only start and end.
-      if (const double fraction = rings->GetProgress(); fraction > 0 && fraction < 1)
-        progress(fraction);
-    });
+  return std::any_of(m_Corrections.begin(), m_Corrections.end(), std::mem_fn(&Correction::hasOwnPass));
+}
+
+void CorrectedScan::ObserveOwnPass(const ProgressCallback & progress)
+{
+  for (const Correction & correction : m_Corrections)
+    if (itk::ProcessObject * filter = correction.filter; correction.hasOwnPass)
+    {
+      filter->RemoveAllObservers();
+      filter->AddObserver(itk::ProgressEvent(), [progress, filter](const itk::EventObject &) {
+        // The other updates only start and end.
+        if (const double fraction = filter->GetProgress(); progress && fraction > 0 && fraction < 1)
+          progress(fraction);
+      });
+    }
 }
 
 Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double center, double centerRow) const
@@ -297,9 +235,9 @@ double CorrectedScan::GetStoredMiddle(unsigned int axis) const
 std::vector<std::string> CorrectedScan::GetNotes() const
 {
   std::vector<std::string> notes = m_Scan.GetContents().notes;
-  if (const auto paganin = MakePaganin(); paganin && !(m_Options.energy && m_Options.propagationDistance))
-    notes.push_back(fmt::format("Phase retrieval takes {:g} keV and a distance of {:g} mm.", paganin->GetEnergy(),
-                                paganin->GetPropagationDistance()));
+  for (const Correction & correction : m_Corrections)
+    if (!correction.note.empty())
+      notes.push_back(correction.note);
   return notes;
 }
 
@@ -310,11 +248,17 @@ std::optional<double> CorrectedScan::GetCenterHint() const
                                                                      : stated.axisColumn;
 }
 
+bool CorrectedScan::StatesHalfAcquisition() const
+{
+  return m_Scan.GetContents().instrument.isHalfAcquisition;
+}
+
 BadPixelReport CorrectedScan::GetBadPixelReport() const
 {
   BadPixelReport report = m_Report();
-  report.zingerPixels = m_Zingers != nullptr ? m_Zingers->CountReplacedPixels() : 0;
-  report.rings = m_Rings ? m_Rings->GetReport() : RingReport();
+  for (const Correction & correction : m_Corrections)
+    if (correction.report)
+      correction.report(report);
   return report;
 }
 
@@ -336,37 +280,6 @@ std::set<std::size_t> CorrectedScan::FindBlankViews() const
   if (blank.size() == m_Angles.size())
     FailForBadPixels(GetScanOptions().path, 1, GetViewKind(m_Options, m_Scan));
   return { blank.begin(), blank.end() };
-}
-
-void CorrectedScan::AddTo(Record & record) const
-{
-  const ScanOptions & scan = GetScanOptions();
-  record.AddPath("scan", scan.path);
-  record.AddPath("flats", scan.flats);
-  record.AddPath("flats-after", scan.flatsAfter);
-  record.AddPath("darks", scan.darks);
-  record.Add("air-columns", scan.airColumns);
-  record.Add("data-path", scan.dataPath);
-  record.Add("angles-path", scan.anglesPath);
-  record.Add("key-path", scan.keyPath);
-  record.Add("sinogram", scan.sinogram);
-  AddToRecord(scan.angles, scan.beam, record);
-  record.Add("pixel-size", scan.pixelSize);
-  std::vector<std::string> ignored;
-  for (const Statement statement : scan.ignored)
-    ignored.push_back(FindName(GetStatementsByName(), statement));
-  record.Add("ignore", ignored.empty() ? "none" : fmt::format("{}", fmt::join(ignored, ",")));
-  record.Add("rows", scan.rows);
-  record.Add("columns", scan.columns);
-  record.Add("view-step", scan.viewStep);
-  record.Add("line-integrals", m_Options.lineIntegrals);
-  record.Add("transmission", m_Options.transmission);
-  record.Add("zingers", m_Options.zingerThreshold);
-  record.Add("bin", m_Options.bin);
-  record.Add("rings", m_Options.rings ? FindName(GetRingMethodsByName(), *m_Options.rings) : "none");
-  record.Add("paganin", m_Options.deltaOverBeta);
-  record.Add("energy", m_Options.energy);
-  record.Add("propagation-distance", m_Options.propagationDistance);
 }
 
 } // namespace lamino

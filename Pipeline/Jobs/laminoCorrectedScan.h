@@ -1,20 +1,17 @@
 #pragma once
 
-#include "laminoFlatFieldCorrector.h"
-#include "laminoPaganinImageFilter.h"
 #include "laminoProgress.h"
-#include "laminoRecord.h"
 #include "laminoRingRemovalImageFilter.h"
 #include "laminoScan.h"
 
-#include <map>
 #include <set>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
 class BinningImageFilter;
-class ZingerRemovalImageFilter;
+struct Correction;
 
 /** docs/corrections.md describes each. */
 struct CorrectionOptions
@@ -31,8 +28,6 @@ struct CorrectionOptions
   std::optional<double> energy;
   std::optional<double> propagationDistance;
 };
-
-const std::map<std::string, RingMethod> & GetRingMethodsByName();
 
 /** The bytes that a CorrectedScan takes at most for a batch, apart from its output. */
 struct CorrectionNeeds
@@ -59,10 +54,14 @@ public:
   /** Likewise, for a glance at every `step`th view. It leaves out the corrections that only remove blemishes. */
   CorrectedScan(const CorrectedScan & other, std::size_t step);
   CorrectedScan & operator=(const CorrectedScan &) = delete;
+  ~CorrectedScan();
 
   const Scan & GetScan() const { return m_Scan; }
   const ScanOptions & GetScanOptions() const { return m_Scan.GetOptions(); }
   const CorrectionOptions & GetCorrectionOptions() const { return m_Options; }
+
+  /** Those of the chosen views, if the options name any. */
+  const std::optional<ViewVectors> & GetVectors() const { return m_Vectors; }
 
   /** Streams. Its information is up to date. */
   ProjectionImage * GetOutput() const { return m_Output; }
@@ -79,8 +78,10 @@ public:
   /** The filter that uploads the views. */
   itk::ProcessObject & GetFirstFilter() const { return *m_FirstFilter; }
 
-  /** Follows the extra pass over the scan that ring removal makes, in place of any earlier observer. */
-  void ObserveRingPass(const ProgressCallback & progress);
+  /** Whether a correction, such as ring removal, reads all views first. `progress` follows that, in place of any
+   * earlier one. */
+  bool HasOwnPass() const;
+  void ObserveOwnPass(const ProgressCallback & progress);
 
   /** A geometry for the output, with the scan's angles. The centre is in pixels of the detector as stored. */
   Geometry::Pointer MakeGeometry(double tilt, double roll, double center, double centerRow) const;
@@ -98,7 +99,7 @@ public:
   std::optional<double> GetCenterHint() const;
 
   /** Whether the file says that the axis lies near an edge of the detector. */
-  bool StatesHalfAcquisition() const { return m_Scan.GetContents().instrument.isHalfAcquisition; }
+  bool StatesHalfAcquisition() const;
 
   /** The stored column of one of the output's. */
   double ToStoredColumn(double column) const;
@@ -111,16 +112,11 @@ public:
   /** Among the pixels that were read so far. Throws if all views are blank. */
   std::set<std::size_t> FindBlankViews() const;
 
-  /** Adds all options, under the command's names for them. */
-  void AddTo(Record & record) const;
-
 private:
   void Connect();
   template <typename TPixel>
   void AddFlatField();
   ViewVectors ReadChosenVectors() const;
-  /** Null without phase retrieval. */
-  PaganinImageFilter::Pointer MakePaganin() const;
 
   template <typename TFilter>
   void Append(const itk::SmartPointer<TFilter> & filter);
@@ -131,6 +127,7 @@ private:
   std::optional<ViewVectors> m_Vectors;
   std::vector<std::string> m_Warnings;
   double m_SampledBadShare = 0;
+  bool m_IsGlance = false;
   /** What is read of the detector, and the bytes of a pixel on its way to the device. */
   itk::ImageRegion<2> m_Window;
   std::size_t m_PixelBytes = 0;
@@ -140,9 +137,9 @@ private:
   std::vector<std::function<void(const Device::Pointer &)>> m_DeviceSetters;
   std::function<BadPixelReport()> m_Report;
   const BinningImageFilter * m_Binning = nullptr;
-  const ZingerRemovalImageFilter * m_Zingers = nullptr;
-  RingRemovalImageFilter::Pointer m_Rings;
+  std::vector<Correction> m_Corrections;
   ProjectionImage * m_Output = nullptr;
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

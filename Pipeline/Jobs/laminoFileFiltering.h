@@ -4,6 +4,7 @@
 #include "laminoNeighborhoodOperation.h"
 #include "laminoProgress.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -15,3 +16,4 @@ void FilterFile(const ImageFile & input,
                 const ProgressCallback & progress = {});
 
 } // namespace lamino
+#pragma GCC visibility pop

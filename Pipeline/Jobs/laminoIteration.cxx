@@ -1,5 +1,6 @@
 #include "laminoIteration.h"
 
+#include "laminoScanContents.h"
 #include "laminoVolumeFile.h"
 
 #include <fmt/format.h>
@@ -33,43 +34,24 @@ FrameSource<float>::Pointer OpenSinogramMask(const std::string & path, const Cor
 
 } // namespace
 
-IterativeReconstructionImageFilter::Pointer IterationOptions::MakeFilter(
-  const CorrectedScan & views, std::vector<itk::ProcessObject::Pointer> & sources) const
+IterativeReconstructionImageFilter::Pointer MakeSolverFilter(const IterationOptions & options,
+                                                             const CorrectedScan & views,
+                                                             std::vector<itk::ProcessObject::Pointer> & sources)
 {
   auto filter = IterativeReconstructionImageFilter::New();
-  filter->SetOptions(solver);
-  filter->SetPadding(padding);
+  filter->SetOptions(options.solver);
+  filter->SetPadding(options.padding);
   const auto keep = [&](const FrameSource<float>::Pointer & source) {
     sources.emplace_back(source);
     return source->GetOutput();
   };
-  if (!initial.empty())
-    filter->SetInitialVolume(keep(OpenVolume(initial)));
-  if (!volumeMask.empty())
-    filter->SetVolumeMask(keep(OpenVolume(volumeMask)));
-  if (!sinogramMask.empty())
-    filter->SetSinogramMask(keep(OpenSinogramMask(sinogramMask, views)));
+  if (!options.initial.empty())
+    filter->SetInitialVolume(keep(OpenVolume(options.initial)));
+  if (!options.volumeMask.empty())
+    filter->SetVolumeMask(keep(OpenVolume(options.volumeMask)));
+  if (!options.sinogramMask.empty())
+    filter->SetSinogramMask(keep(OpenSinogramMask(options.sinogramMask, views)));
   return filter;
-}
-
-void IterationOptions::AddTo(Record & record) const
-{
-  record.Add("algorithm", FindName(GetAlgorithmsByName(), solver.algorithm));
-  record.Add("iterations", solver.CountIterations());
-  record.Add("tolerance", solver.tolerance);
-  record.Add("sinogram-factor", solver.sinogramFactor);
-  record.Add("min", solver.minimum);
-  record.Add("max", solver.maximum);
-  if (solver.algorithm == Algorithm::TotalVariation)
-  {
-    record.Add("tv-weight", solver.tvWeight);
-    record.Add("tv-weight-z", solver.tvWeightZ);
-  }
-  record.Add("rays-per-detector", solver.raysPerDetector);
-  record.AddPath("initial", initial);
-  record.AddPath("volume-mask", volumeMask);
-  record.AddPath("sinogram-mask", sinogramMask);
-  record.Add("padding", padding);
 }
 
 } // namespace lamino

@@ -4,6 +4,7 @@
 #include "laminoDataExchange.h"
 #include "laminoFileNames.h"
 #include "laminoForwardProjectionImageFilter.h"
+#include "laminoJobOptions.h"
 #include "laminoPendingOutput.h"
 #include "laminoVectorFile.h"
 #include "laminoViewBatches.h"
@@ -39,26 +40,8 @@ Geometry::Pointer MakeGeometry(const ProjectionOptions & options)
       angles.file.empty() ? SpreadAngles(even, options.views.value_or(360)) : ReadAngleFile(angles.file, angles.column);
     geometry->SetAngles(ToRadians(stated, angles, stated.values.size()));
   }
-  geometry->Verify(options.views.value_or(geometry->GetAngles().size()));
+  geometry->Verify(options.views.value_or(geometry->CountViews()));
   return geometry;
-}
-
-std::string MakeRecord(const ProjectionOptions & options, const itk::Size<3> & size, double pixelSize)
-{
-  Record record;
-  record.AddPath("volume", options.volume);
-  AddToRecord(options.angles, options.beam, record);
-  if (options.axis.tilt)
-    record.Add("tilt", ToRoundDegrees(*options.axis.tilt));
-  record.Add("roll", ToRoundDegrees(options.axis.roll));
-  record.Add("center", options.axis.center);
-  record.Add("center-row", options.axis.centerRow);
-  record.Add("width", size[0]);
-  record.Add("height", size[1]);
-  record.Add("views", size[2]);
-  record.Add("pixel-size", pixelSize);
-  record.Add("rays-per-detector", options.raysPerDetector);
-  return record.GetText();
 }
 
 } // namespace
@@ -90,7 +73,7 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
   const itk::Size<3> size{ { options.width.value_or(count(across)),
                              options.height.value_or(count(across * std::abs(std::sin(geometry->GetTilt())) +
                                                            getExtent(2) * std::cos(geometry->GetTilt()))),
-                             geometry->GetAngles().size() } };
+                             geometry->CountViews() } };
   if (constexpr std::size_t maxSide = 1U << 14U; size[0] > maxSide || size[1] > maxSide)
     Fail(
       fmt::format("The detector would have {} x {} pixels, past the limit of {} per side.", size[0], size[1], maxSide));
@@ -119,7 +102,10 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
   {
     const auto file = HDF5Object::CreateFile(output.GetPath(), output.GetName());
     const auto data = file.CreateDataset(exchange::Data, typeid(float), { size[2], size[1], size[0] });
-    data.SetAttribute(RecordName, MakeRecord(options, size, pixelSize));
+    ProjectionOptions chosen = options;
+    std::tie(chosen.width, chosen.height, chosen.views, chosen.pixelSize) =
+      std::tuple(size[0], size[1], size[2], pixelSize);
+    data.SetAttribute(RecordName, MakeRecord(chosen).GetText());
     const std::size_t perBatch = ChooseViewsPerBatch(device->GetInfo(), size);
     for (std::size_t first = 0; first < size[2]; first += perBatch)
     {

@@ -4,6 +4,7 @@
 #include "laminoProgress.h"
 #include "laminoScanAlignment.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -34,3 +35,4 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
                          const ProgressCallback & progress = {});
 
 } // namespace lamino
+#pragma GCC visibility pop

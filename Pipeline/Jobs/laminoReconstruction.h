@@ -1,9 +1,114 @@
 #pragma once
 
-#include "laminoDeviceWorker.h"
+#include "laminoRanks.h"
+#include "laminoScanAlignment.h"
+#include "laminoSolverOptions.h"
+#include "laminoSweepImageFilter.h"
+#include "laminoVolumeWriter.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
+
+class ReconstructionJob;
+
+/** Lengths in detector pixels or millimetres. */
+struct Lengths
+{
+  std::array<double, 3> values;
+  LengthUnit unit = LengthUnit::Pixel;
+};
+
+/** One slice for each value of a parameter, in stored pixels or radians. */
+struct SweepOptions
+{
+  SweepParameter parameter = SweepParameter::Center;
+  /** The first value, the last and the step. */
+  std::array<double, 3> range{};
+  /** The slice's height, in `heightUnit`. The default is the offset's. */
+  std::optional<double> height;
+  LengthUnit heightUnit = LengthUnit::Pixel;
+};
+
+const std::map<std::string, SweepParameter> & GetSweepParametersByName();
+
+/** The bytes of images and working arrays that a process may hold. docs/large-scans.md has the defaults. */
+struct MemoryBudget
+{
+  /** On each device. */
+  std::optional<std::size_t> device;
+  std::optional<std::size_t> host;
+};
+
+/** An iterative reconstruction's options and files. docs/iterative.md describes each. */
+struct IterationOptions
+{
+  SolverOptions solver;
+  std::string initial;
+  std::string volumeMask;
+  std::string sinogramMask;
+  std::optional<std::size_t> padding;
+};
+
+/** docs/options.md describes each. */
+struct ReconstructionOptions
+{
+  /** Whether the centre, or more, is yet to be found. */
+  bool IsAxisOpen() const;
+
+  ScanOptions scan;
+  CorrectionOptions corrections;
+  AxisOptions axis;
+  std::optional<itk::Size<3>> size;
+  std::optional<Lengths> offset;
+  std::optional<Lengths> voxelSize;
+  RampWindow window = RampWindow::Ramp;
+  std::size_t raysPerVoxel = 1;
+  /** Without these it is filtered backprojection. */
+  std::optional<IterationOptions> iteration;
+  std::optional<SweepOptions> sweep;
+  std::string output;
+  std::string preview;
+  bool overwrite = false;
+  bool resume = false;
+  MemoryBudget memory;
+  /** Each of them makes the same calls. */
+  std::shared_ptr<const Ranks> ranks = std::make_shared<Ranks>();
+};
+
+/** The steps of a reconstruction, which follow one another, and from Reading on the stages that overlap. */
+enum class Stage
+{
+  OpeningScan,
+  StartingDevices,
+  FindingAxis,
+  FindingSample,
+  Preparing,
+  Reconstructing,
+  Finishing,
+  Reading,
+  Correcting,
+  Filtering,
+  Backprojecting,
+  Downloading,
+  Writing
+};
+
+/** What a device has made of a reconstruction. */
+struct WorkReport
+{
+  BadPixelReport badPixels;
+  /** How often the scan was read for the slices. */
+  std::size_t passes = 0;
+  /** A sweep's sharpness at each value. */
+  std::vector<double> scores;
+  /** An iterative reconstruction's last iteration, its relative residual, and the hidden voxels on each side. */
+  std::size_t iterations = 0;
+  double residual = 0;
+  std::size_t padding = 0;
+  /** The voxels of all that it modelled. */
+  itk::Size<3> modelledSize{};
+};
 
 /** A reconstruction or a sweep from file to file, as `lamino reconstruct` and `lamino sweep` run it. */
 class Reconstruction
@@ -23,16 +128,13 @@ public:
     std::size_t resumedSlices = 0;
     /** Of this process. */
     std::map<Stage, double> seconds;
+    /** Whatever makes the result doubtful, in whole sentences. */
+    std::vector<std::string> warnings;
   };
 
   /** Checks the scan, the options and the output's place. It needs no device, and starts to read the first views, so
    * open the devices after it. */
   explicit Reconstruction(Options options);
-
-  const CorrectedScan & GetViews() const { return m_Views; }
-
-  /** After FindAxis(), only blank views can change it. */
-  const ReconstructionPlan & GetPlan() const { return *m_Plan; }
 
   /** Finds what the options leave open of the axis, if anything, from a pass over the scan, and then where the sample
    * lies. Run() calls it too. */
@@ -42,40 +144,11 @@ public:
   Report Run(const Devices & devices, const ProgressCallback & progress = {});
 
   /** After a failure, how many slices are left for `resume`. */
-  std::size_t CountKeptSlices() const { return m_Writer ? m_Writer->CountKeptSlices() : 0; }
+  std::size_t CountKeptSlices() const;
 
 private:
-  bool IsShared() const { return !m_Options.iteration && !m_Options.sweep; }
-  void VerifyOutputs() const;
-  void Prepare();
-  std::unique_ptr<CorrectedScan> OpenSurvey() const;
-  Alignment SearchForAxis(const ProgressCallback & progress);
-  /** Gives the blank views that have turned up, in which case it has stopped early. */
-  std::set<std::size_t> MakeSlices(Report & report, const ProgressCallback & progress);
-  void StartReading();
-  void Employ(const Devices & devices);
-  std::vector<std::size_t> BeginOutput(const std::function<void()> & waiting);
-  std::vector<std::vector<std::size_t>> Share(const std::vector<std::size_t> & slices,
-                                              Report & report,
-                                              const std::function<void()> & waiting);
-
-  Stopwatch m_Watch;
-  Timings m_Timings;
-  Options m_Options;
-  /** Only its copies run. */
-  CorrectedScan m_Views;
-  /** The scan's files as they were at first. */
-  std::map<std::string, std::string> m_Stamps;
-  Findings m_Findings;
-  std::optional<ReconstructionPlan> m_Plan;
-  std::optional<MemoryModel> m_Memory;
-  std::optional<VolumeWriter> m_Writer;
-  std::unique_ptr<CorrectedScan> m_FirstViews;
-  std::unique_ptr<CorrectedScan> m_SurveyedViews;
-  std::vector<DeviceWorker> m_Workers;
+  std::shared_ptr<ReconstructionJob> m_Job;
 };
 
-/** A sweep's values as people read them: stored pixels or degrees. */
-std::vector<std::string> LabelValues(const SweepRange & range);
-
 } // namespace lamino
+#pragma GCC visibility pop

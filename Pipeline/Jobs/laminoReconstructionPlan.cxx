@@ -1,6 +1,8 @@
 #include "laminoReconstructionPlan.h"
 
 #include "laminoDefaultVolume.h"
+#include "laminoIteration.h"
+#include "laminoJobOptions.h"
 #include "laminoSupersampling.h"
 #include "laminoVolumeGrid.h"
 
@@ -14,7 +16,7 @@ namespace
 std::array<double, 3> ToVolumeUnit(const Lengths & lengths, const Scan & scan)
 {
   if (lengths.unit == LengthUnit::Millimetre && !scan.GetPixelSize())
-    Fail("A length in mm needs the detector's pixel size. Give --pixel-size.");
+    Fail("A length in mm needs the detector's pixel size. Give `pixel-size`.");
   const double scale = lengths.unit == LengthUnit::Pixel ? scan.GetPixelSize().value_or(1) : 1;
   return { lengths.values[0] * scale, lengths.values[1] * scale, lengths.values[2] * scale };
 }
@@ -29,7 +31,8 @@ double ChooseHeight(const ReconstructionOptions & options, const CorrectedScan &
                        views.GetScan().GetPixelSize().value_or(1);
   const double shift = static_cast<double>(options.scan.rows->front()) + (count - 1) / 2 - plan.centerRow;
   // Rows are slices in tomography. A flat sample stays at z = 0, as long as the rows see that.
-  const bool followsRows = std::abs(shift) > (count - 1) / 2 + 1e-6 || (!options.size && !IsFlatSample(*plan.geometry));
+  const bool followsRows =
+    std::abs(shift) > (count - 1) / 2 + 1e-6 || (!options.size && !IsFlatSample(plan.trajectory));
   return followsRows ? shift / std::cos(plan.geometry->GetTilt()) / plan.geometry->GetMagnification() : 0;
 }
 
@@ -42,25 +45,6 @@ SweepRange CountValues(const SweepOptions & sweep)
   if (!(count >= 1 && count <= maxValues) || !std::isfinite(step))
     Fail(fmt::format("A sweep's steps must lead from its first value to its last, in at most {} values.", maxValues));
   return { sweep.parameter, first, step, static_cast<std::size_t>(count) };
-}
-
-void Add(Record & record, const char * key, const Lengths & lengths)
-{
-  if (lengths.unit == LengthUnit::Pixel)
-    record.Add(key, lengths.values);
-  else
-    record.Add(key, fmt::format("{}mm", fmt::join(lengths.values, ",")));
-}
-
-void Add(Record & record, const SweepOptions & sweep)
-{
-  record.Add("parameter", FindName(GetSweepParametersByName(), sweep.parameter));
-  auto range = sweep.range;
-  if (sweep.parameter != SweepParameter::Center)
-    std::transform(range.begin(), range.end(), range.begin(), ToRoundDegrees);
-  record.Add("range", range);
-  if (sweep.height)
-    record.Add("slice", fmt::format("{}{}", *sweep.height, sweep.heightUnit == LengthUnit::Millimetre ? "mm" : ""));
 }
 
 } // namespace
@@ -95,26 +79,24 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options,
              : options.axis.center.value_or(views.GetStoredMiddle(0)))
   , centerRow(options.axis.centerRow.value_or(views.GetStoredMiddle(1)))
   , geometry(views.MakeGeometry(options.axis.GetTilt(options.scan.beam), options.axis.roll, center, centerRow))
-  , weights(*geometry, *views.GetOutput(), found.blankViews, found.sample.value_or(SampleExtent()))
+  , trajectory(geometry->MakeTrajectory(*views.GetOutput()))
+  , weights(trajectory, found.blankViews, found.sample.value_or(SampleExtent()))
 {
   const Scan & scan = views.GetScan();
-  const ProjectionImage & stack = *views.GetOutput();
   const auto bin = static_cast<double>(options.corrections.bin) / geometry->GetMagnification();
   const Lengths voxelSize = options.voxelSize.value_or(Lengths{ { bin, bin, bin } });
   Lengths offset = options.offset.value_or(Lengths{ { 0, 0, ChooseHeight(options, views, *this) } });
-  DefaultVolume usual(*geometry, stack, weights, ToVolumeUnit(voxelSize, scan), ToVolumeUnit(offset, scan)[2]);
+  DefaultVolume usual(trajectory, weights, ToVolumeUnit(voxelSize, scan), ToVolumeUnit(offset, scan)[2]);
 
   // In tomography, the chosen rows are the chosen slices.
   const bool seeksSample = !options.size && !options.offset && !(options.sweep && options.sweep->height) &&
-                           (!options.scan.rows || IsFlatSample(*geometry)) &&
-                           DefaultVolume::MayMissSample(*geometry, stack);
+                           (!options.scan.rows || IsFlatSample(trajectory)) && DefaultVolume::MayMissSample(trajectory);
   followsSample = seeksSample && found.sample && usual.Hold(*found.sample);
   if (followsSample)
     offset.values[2] = usual.height / scan.GetPixelSize().value_or(1);
-  needsSurvey =
-    seeksSample || (options.iteration && options.iteration->padding != 0U) || IsAxisOffset(*geometry, stack);
-  for (std::size_t end = 0; end < 2 && options.sweep; ++end)
-    needsSurvey = needsSurvey || IsAxisOffset(*MakeGeometry(views, end * (sweep.count - 1)), stack);
+  needsSurvey = seeksSample || (options.iteration && options.iteration->padding != 0U) || IsAxisOffset(trajectory);
+  for (const Trajectory & end : ListSweepEnds(views))
+    needsSurvey = needsSurvey || IsAxisOffset(end);
 
   auto size = options.size.value_or(usual.size);
   auto middle = ToVolumeUnit(offset, scan);
@@ -123,38 +105,26 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & options,
   if (options.sweep && options.sweep->height)
     middle[2] = ToVolumeUnit({ { 0, 0, *options.sweep->height }, options.sweep->heightUnit }, scan)[2];
   grid = MakeVolumeGrid(size, ToVolumeUnit(voxelSize, scan), middle);
-  matrices = geometry->ComputeViewMatrices(stack, *grid);
+  matrices = trajectory.MapVoxels(*grid);
 
-  Record text;
-  views.AddTo(text);
-  text.Add("tilt", ToRoundDegrees(geometry->GetTilt()));
-  text.Add("roll", ToRoundDegrees(geometry->GetRoll()));
-  if (!options.sweep || sweep.parameter != SweepParameter::Center)
-    text.Add("center", center);
-  if (options.iteration)
-    options.iteration->AddTo(text);
-  else
-  {
-    text.Add("filter", FindName(GetRampWindowsByName(), options.window));
-    text.Add("rays-per-voxel", options.raysPerVoxel);
-  }
-  if (options.sweep)
-    Add(text, *options.sweep);
-  for (const bool isGiven : { true, false })
-  {
-    if (!isGiven)
-      text.BeginDerived();
-    if (!isGiven && !options.scan.pixelSize)
-      text.Add("pixel-size", scan.GetPixelSize());
-    if (options.axis.centerRow.has_value() == isGiven)
-      text.Add("center-row", centerRow);
-    if (options.size.has_value() == isGiven)
-      text.Add("size", std::array{ size[0], size[1], size[2] });
-    if (options.offset.has_value() == isGiven)
-      Add(text, "offset", offset);
-    if (options.voxelSize.has_value() == isGiven)
-      Add(text, "voxel-size", voxelSize);
-  }
+  ReconstructionOptions chosen = options;
+  chosen.axis.tilt = geometry->GetTilt();
+  chosen.axis.center =
+    options.sweep && sweep.parameter == SweepParameter::Center ? std::nullopt : std::optional(center);
+  if (chosen.iteration)
+    chosen.iteration->solver.iterations = chosen.iteration->solver.CountIterations();
+  Record text = MakeRecord(chosen);
+
+  text.BeginDerived();
+  const auto unlessGiven = [](auto & option, const auto & value) {
+    option = option ? std::nullopt : std::optional(value);
+  };
+  chosen.scan.pixelSize = options.scan.pixelSize ? std::nullopt : scan.GetPixelSize();
+  unlessGiven(chosen.axis.centerRow, centerRow);
+  unlessGiven(chosen.size, size);
+  unlessGiven(chosen.offset, offset);
+  unlessGiven(chosen.voxelSize, voxelSize);
+  WriteOptions(ListOptions(chosen), text, { "pixel-size", "center-row", "size", "offset", "voxel-size" });
   text.Add("found", options.axis.found);
   if (followsSample)
     text.Add("sample-heights",
@@ -179,14 +149,20 @@ void ReconstructionPlan::ListWarnings(const CorrectedScan & views)
                                    *blank.begin(), *blank.rbegin()));
 }
 
-Geometry::Pointer ReconstructionPlan::MakeGeometry(const CorrectedScan & views, std::size_t index) const
+SweepRange ReconstructionPlan::ConvertSweep(const CorrectedScan & views) const
 {
-  const auto choose = [&](SweepParameter parameter, double own) {
-    return sweep.parameter == parameter ? sweep.GetValue(index) : own;
-  };
-  return views.MakeGeometry(choose(SweepParameter::Tilt, geometry->GetTilt()),
-                            choose(SweepParameter::Roll, geometry->GetRoll()), choose(SweepParameter::Center, center),
-                            centerRow);
+  if (sweep.parameter != SweepParameter::Center)
+    return sweep;
+  return { sweep.parameter, *views.MakeGeometry(0, 0, sweep.first, centerRow)->GetCenter(),
+           sweep.step / static_cast<double>(views.GetCorrectionOptions().bin), sweep.count };
+}
+
+std::vector<Trajectory> ReconstructionPlan::ListSweepEnds(const CorrectedScan & views) const
+{
+  std::vector<Trajectory> ends;
+  for (std::size_t end = 0; end < 2 && sweep.count > 0; ++end)
+    ends.push_back(ConvertSweep(views).Apply(*geometry, end * (sweep.count - 1))->MakeTrajectory(*views.GetOutput()));
+  return ends;
 }
 
 itk::ImageRegion<3> ReconstructionPlan::FindRows(const ReconstructionOptions & options,
@@ -205,21 +181,15 @@ ReconstructionImageFilter::Pointer ReconstructionPlan::MakeFilter(
   auto direct = FilteredBackprojectionImageFilter::New();
   if (options.sweep)
   {
-    SweepRange range = sweep;
-    if (range.parameter == SweepParameter::Center)
-    {
-      range.first = *MakeGeometry(views, 0)->GetCenter();
-      range.step /= static_cast<double>(options.corrections.bin);
-    }
     auto sweeper = SweepImageFilter::New();
-    sweeper->SetRange(range);
+    sweeper->SetRange(ConvertSweep(views));
     direct = sweeper;
   }
   direct->SetWindow(options.window);
   direct->SetRaysPerVoxelDimension(options.raysPerVoxel);
   ReconstructionImageFilter::Pointer filter = direct;
   if (options.iteration)
-    filter = options.iteration->MakeFilter(views, sources);
+    filter = MakeSolverFilter(*options.iteration, views, sources);
   filter->SetInput(views.GetOutput());
   filter->SetGeometry(geometry);
   filter->SetVolumeGrid(grid);

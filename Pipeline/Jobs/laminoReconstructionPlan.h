@@ -1,68 +1,10 @@
 #pragma once
 
-#include "laminoIteration.h"
-#include "laminoRampResponse.h"
-#include "laminoRanks.h"
-#include "laminoScanAlignment.h"
-#include "laminoSweepImageFilter.h"
-#include "laminoVolumeLayout.h"
+#include "laminoReconstruction.h"
+#include "laminoViewWeights.h"
 
 namespace lamino
 {
-
-/** Lengths in detector pixels or millimetres. */
-struct Lengths
-{
-  std::array<double, 3> values;
-  LengthUnit unit = LengthUnit::Pixel;
-};
-
-/** One slice for each value of a parameter, in stored pixels or radians. */
-struct SweepOptions
-{
-  SweepParameter parameter = SweepParameter::Center;
-  /** The first value, the last and the step. */
-  std::array<double, 3> range{};
-  /** The slice's height, in `heightUnit`. The default is the offset's. */
-  std::optional<double> height;
-  LengthUnit heightUnit = LengthUnit::Pixel;
-};
-
-const std::map<std::string, SweepParameter> & GetSweepParametersByName();
-
-/** The bytes of images and working arrays that a process may hold. docs/large-scans.md has the defaults. */
-struct MemoryBudget
-{
-  /** On each device. */
-  std::optional<std::size_t> device;
-  std::optional<std::size_t> host;
-};
-
-/** docs/command.md describes each. */
-struct ReconstructionOptions
-{
-  /** Whether the centre, or more, is yet to be found. */
-  bool IsAxisOpen() const;
-
-  ScanOptions scan;
-  CorrectionOptions corrections;
-  AxisOptions axis;
-  std::optional<itk::Size<3>> size;
-  std::optional<Lengths> offset;
-  std::optional<Lengths> voxelSize;
-  RampWindow window = RampWindow::Ramp;
-  std::size_t raysPerVoxel = 1;
-  /** Without these it is filtered backprojection. */
-  std::optional<IterationOptions> iteration;
-  std::optional<SweepOptions> sweep;
-  std::string output;
-  std::string preview;
-  bool overwrite = false;
-  bool resume = false;
-  MemoryBudget memory;
-  /** Each of them makes the same calls. */
-  std::shared_ptr<const Ranks> ranks = std::make_shared<Ranks>();
-};
 
 /** Blank views, as in an aborted scan, show only once they are read. The job then needs a new plan. */
 struct BlankViewsFound
@@ -90,8 +32,8 @@ struct ReconstructionPlan
   /** An unknown centre is taken to be the middle. */
   ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views, const Findings & found);
 
-  /** The geometry for one of a sweep's values. */
-  Geometry::Pointer MakeGeometry(const CorrectedScan & views, std::size_t index) const;
+  /** The trajectories of a sweep's first and last value, or none. */
+  std::vector<Trajectory> ListSweepEnds(const CorrectedScan & views) const;
 
   /** The job as one ITK filter on `views`. `sources` gets what must live as long as it does. */
   ReconstructionImageFilter::Pointer MakeFilter(const ReconstructionOptions & options,
@@ -110,6 +52,7 @@ struct ReconstructionPlan
   double center;
   double centerRow;
   Geometry::Pointer geometry;
+  Trajectory trajectory;
   ViewWeights weights;
   /** Whether the result can depend on where the sample lies. */
   bool needsSurvey = false;
@@ -125,6 +68,8 @@ struct ReconstructionPlan
   std::string settings;
 
 private:
+  /** With a centre in columns of `views`. */
+  SweepRange ConvertSweep(const CorrectedScan & views) const;
   void ListWarnings(const CorrectedScan & views);
 };
 

@@ -23,7 +23,7 @@ Alignment AlignAsChosen(CorrectedScan & views,
                         const ProgressCallback & progress)
 {
   views.SetDevice(device);
-  views.ObserveRingPass([progress](double /*fraction*/) {
+  views.ObserveOwnPass([progress](double /*fraction*/) {
     if (progress)
       progress(0);
   });
@@ -71,9 +71,9 @@ Alignment AlignAsChosen(CorrectedScan & views,
 double AxisOptions::GetTilt(const BeamOptions & beam) const
 {
   if (beam.vectors.empty() && !tilt)
-    Fail("--tilt is required. Tomography has a tilt of 0.");
+    Fail("`tilt` is required. Tomography has a tilt of 0.");
   if (!beam.vectors.empty() && (tilt.value_or(0) != 0 || roll != 0 || align))
-    Fail("--vectors state the whole geometry, and take no tilt, roll or alignment.");
+    Fail("`vectors` state the whole geometry, and take no tilt, roll or alignment.");
   return tilt.value_or(0);
 }
 

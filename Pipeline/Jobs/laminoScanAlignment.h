@@ -3,6 +3,7 @@
 #include "laminoCorrectedScan.h"
 #include "laminoGeometryEstimator.h"
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -36,3 +37,4 @@ Alignment AlignScan(CorrectedScan & views,
 std::vector<std::string> ListDoubts(const Alignment & found, const AxisOptions & axis);
 
 } // namespace lamino
+#pragma GCC visibility pop

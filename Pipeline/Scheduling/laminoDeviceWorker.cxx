@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoBufferPool.h"
+#include "laminoIterativeReconstructionImageFilter.h"
 #include "laminoSlabPipeline.h"
 #include "laminoStagingPool.h"
 #include "laminoWorkShares.h"
@@ -93,15 +94,16 @@ Alignment DeviceWorker::FindAxis(const ProgressCallback & progress)
 SampleExtent DeviceWorker::Survey(std::unique_ptr<CorrectedScan> views)
 {
   const ReconstructionPlan & plan = *m_Job.plan;
-  const auto geometry =
-    views->MakeGeometry(plan.geometry->GetTilt(), plan.geometry->GetRoll(), plan.center, plan.centerRow);
+  const Trajectory trajectory =
+    views->MakeGeometry(plan.geometry->GetTilt(), plan.geometry->GetRoll(), plan.center, plan.centerRow)
+      ->MakeTrajectory(*views->GetOutput());
   SampleExtent sample;
   Retry([&] {
     // A failed try must not hold on to the device's memory.
     const auto own = std::exchange(views, std::make_unique<CorrectedScan>(*views));
     own->SetDevice(m_Device);
     const std::size_t perBatch = std::max<std::size_t>(m_Job.memory->ChooseViewsToSurvey(m_Device->GetInfo()), 1);
-    sample = SampleExtent::Survey(m_Device, own->GetOutput(), *geometry, 1, perBatch, [&] {
+    sample = SampleExtent::Survey(m_Device, own->GetOutput(), trajectory, 1, perBatch, [&] {
       const auto blank = own->GetBadPixelReport().blankViews;
       return std::set<std::size_t>(blank.begin(), blank.end());
     });
@@ -133,7 +135,7 @@ WorkReport DeviceWorker::Make(std::vector<std::size_t> slices, VolumeWriter & ou
   const auto size = m_Job.plan->grid->GetLargestPossibleRegion().GetSize();
   const auto total = static_cast<double>(slices.size());
   // The pass that finds rings comes first, and its share of the time is only a guess.
-  const double ringShare = m_Job.options.corrections.rings ? 0.1 : 0;
+  const double ringShare = m_Job.views.HasOwnPass() ? 0.1 : 0;
   Retry([&] {
     slices.erase(std::remove_if(slices.begin(), slices.end(), [&](std::size_t z) { return output.HasSlice(z); }),
                  slices.end());
@@ -148,7 +150,7 @@ WorkReport DeviceWorker::Make(std::vector<std::size_t> slices, VolumeWriter & ou
       const double share = 1 - (1 - fraction) * static_cast<double>(slices.size()) / total;
       progress(share > 0 ? ringShare + (1 - ringShare) * share : 0);
     };
-    m_Views->ObserveRingPass([&](double fraction) { progress(ringShare * fraction); });
+    m_Views->ObserveOwnPass([&](double fraction) { progress(ringShare * fraction); });
 
     // Where the next pass needs a slab's room, all of it leaves the device at once.
     const std::size_t enough = std::max(StagingPool::MaxSlots, parts->slicesPerPass < span ? parts->slicesPerSlab : 0);
@@ -169,18 +171,18 @@ void DeviceWorker::Backproject(const std::vector<std::size_t> & slices,
 {
   // Pinning a byte takes as long as staging it twenty times, and there are two batches to pin.
   const std::size_t batches = DivideRoundingUp(slices.size(), parts.slicesPerPass) *
-                              DivideRoundingUp(m_Job.plan->geometry->GetAngles().size(), parts.viewsPerBatch);
+                              DivideRoundingUp(m_Job.plan->geometry->CountViews(), parts.viewsPerBatch);
   if (batches > 40 && !m_Device->GetInfo().sharesHostMemory)
     m_Views->GetReader().SetAllocator(
       [device = m_Device](std::size_t bytes) { return device->GetStagingPool().Pin(bytes); });
-  SlabPipeline pipeline(m_Job.options, *m_Job.plan, *m_Views, m_Device, parts, m_Job.timings);
+  SlabPipeline pipeline(m_Job.options, *m_Job.plan, *m_Views, m_Device, parts, writer, m_Job.timings);
   double reached = 0;
   for (auto next = slices.begin(); next != slices.end(); ++m_Report.passes)
   {
     const auto before = static_cast<double>(next - slices.begin());
     const auto slabs = TakeSlabs(m_Job.plan->grid->GetLargestPossibleRegion(), slices, next, parts);
     const double count = static_cast<double>(next - slices.begin()) - before;
-    pipeline.RunPass(slabs, writer, [&](double fraction) {
+    pipeline.RunPass(slabs, [&](double fraction) {
       reached = (before + count * fraction) / static_cast<double>(slices.size());
       progress(reached);
     });

@@ -6,22 +6,6 @@
 namespace lamino
 {
 
-/** What a device has made of a reconstruction. */
-struct WorkReport
-{
-  BadPixelReport badPixels;
-  /** How often the scan was read for the slices. */
-  std::size_t passes = 0;
-  /** A sweep's sharpness at each value. */
-  std::vector<double> scores;
-  /** An iterative reconstruction's last iteration, its relative residual, and the hidden voxels on each side. */
-  std::size_t iterations = 0;
-  double residual = 0;
-  std::size_t padding = 0;
-  /** The voxels of all that it modelled. */
-  itk::Size<3> modelledSize{};
-};
-
 /** One device's work on a reconstruction, within its share of the memory. When the device turns out to have less, the
  * work goes on in smaller parts. */
 class DeviceWorker

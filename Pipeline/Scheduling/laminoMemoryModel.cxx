@@ -57,7 +57,7 @@ MemoryModel::MemoryModel(const ReconstructionOptions & options,
   , m_Budget(options.memory)
   , m_HostBudget(options.memory.host.value_or(GetAvailableHostMemory() / 2 / options.ranks->GetCountOnHost()))
   , m_Stack(views.GetOutput()->GetLargestPossibleRegion().GetSize())
-  , m_IsCone(plan.geometry->IsCone())
+  , m_IsCone(plan.trajectory.IsCone())
   , m_Supersamples(options.raysPerVoxel > 1)
   , m_Iterates(options.iteration.has_value())
   , m_IsSweep(options.sweep.has_value())
@@ -80,9 +80,8 @@ MemoryModel::MemoryModel(const ReconstructionOptions & options,
     plane = { plane.isWidened || weights.overlap, plane.spansRows || weights.partners };
   };
   allowFor(plan.weights);
-  for (std::size_t end = 0; end < 2 && m_IsSweep; ++end)
-    allowFor({ *plan.MakeGeometry(views, end * (plan.sweep.count - 1)), *views.GetOutput(), plan.findings.blankViews,
-               plan.findings.sample.value_or(SampleExtent()) });
+  for (const Trajectory & end : plan.ListSweepEnds(views))
+    allowFor({ end, plan.findings.blankViews, plan.findings.sample.value_or(SampleExtent()) });
   const bool spansRows = roll != 0 || plane.spansRows;
   const auto padded =
     RampResponse::Pad({ m_FilteredWidth, spansRows ? m_Stack[1] : 1 }, { spacing[0], spacing[1] }, roll, plane);
@@ -244,7 +243,7 @@ void MemoryModel::Refuse(const char * side, std::size_t given, std::size_t least
     fmt::format("The {} memory of {} is too small for this job.", side, FormatBytes(static_cast<double>(given)));
   if (m_Iterates)
     Fail(fmt::format("{} It needs more than {}.", opening, FormatBytes(static_cast<double>(least))));
-  Fail(fmt::format("{} The least that would do is --{}-memory {}M{}.", opening, side, DivideRoundingUp(least, Mebibyte),
+  Fail(fmt::format("{} The least that would do is `{}-memory` {}M{}.", opening, side, DivideRoundingUp(least, Mebibyte),
                    m_Searches ? ", and may be less once the axis is given" : ""));
 }
 

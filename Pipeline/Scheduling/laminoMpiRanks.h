@@ -7,6 +7,7 @@
 #include <numeric>
 #include <thread>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -65,3 +66,4 @@ private:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace lamino
 {
 
@@ -28,3 +29,4 @@ public:
 };
 
 } // namespace lamino
+#pragma GCC visibility pop

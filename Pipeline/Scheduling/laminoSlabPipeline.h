@@ -1,73 +1,55 @@
 #pragma once
 
-#include "laminoBackprojector.h"
+#include "laminoFilteredBackprojector.h"
 #include "laminoMemoryModel.h"
 #include "laminoSlabWriter.h"
-#include "laminoViewFilter.h"
 
 namespace lamino
 {
 
 /** Filtered backprojection of a volume's slabs on one device, while views are read and finished slabs written.
- *
- * Filtered batches stay on the device until each slab of the pass has had them. The first slab that can go on does,
- * so slabs finish one after the other as far as memory allows. */
-class SlabPipeline
+ */
+class SlabPipeline : FilteredBackprojector
 {
 public:
-  using Region = itk::ImageRegion<3>;
-
   /** `views` runs on `device`. */
   SlabPipeline(const ReconstructionOptions & options,
                const ReconstructionPlan & plan,
                CorrectedScan & views,
                Device::Pointer device,
                const PartSizes & parts,
+               SlabWriter & writer,
                Timings & timings);
   SlabPipeline(const SlabPipeline &) = delete;
   SlabPipeline & operator=(const SlabPipeline &) = delete;
-  ~SlabPipeline();
+  ~SlabPipeline() override;
 
-  /** Makes these slabs from one pass over the scan, and returns once `writer` has the last. It throws BlankViewsFound
+  /** Makes these slabs from one pass over the scan, and returns once the writer has the last. It throws BlankViewsFound
    * before any slab is finished, or not at all. */
-  void RunPass(const std::vector<Region> & regions, SlabWriter & writer, const ProgressCallback & progress);
+  void RunPass(const std::vector<Region> & regions, const ProgressCallback & progress);
 
 private:
-  struct Batch
-  {
-    Region region;
-    Buffer pixels;
-  };
-
-  struct Slab
-  {
-    Region region;
-    std::size_t nextBatch = 0;
-    Buffer voxels = {};
-    std::optional<Backprojector> backprojector = {};
-  };
-
-  Slab * FindSlabToAdvance(SlabWriter & writer);
-  void LoadBatch(const ViewFilter & filter, Region rows);
-  void AddBatch(Slab & slab);
+  void Finish(const Slab & slab, Buffer voxels) override { m_Writer.Push(slab.region.GetIndex(2), std::move(voxels)); }
+  std::size_t CountLeavingSlabs() override { return m_Writer.CountSlabs(); }
+  void AwaitRoom() override { m_Writer.Wait(); }
+  bool IsReading() const override { return m_Views.GetReader().IsReading(); }
+  void AfterBatch(bool isLast) override;
+  void BeforeBackprojection() override { m_Clock.Enter(Stage::Backprojecting); }
+  void AfterBackprojection(const Buffer & /*voxels*/, double /*fraction*/) override { m_Clock.Enter(std::nullopt); }
   std::set<std::size_t> FindBlankViews(const Region & rows);
 
   const ReconstructionOptions & m_Options;
   const ReconstructionPlan & m_Plan;
   CorrectedScan & m_Views;
   Device::Pointer m_Device;
-  PartSizes m_Parts;
+  SlabWriter & m_Writer;
   DeviceClock m_Clock;
   unsigned long m_Observer;
   /** Views that looked blank in some rows, and have been read in all. */
   std::set<std::size_t> m_CheckedViews;
 
-  std::list<Slab> m_Slabs;
-  /** The latest of the pass's `m_LoadedBatches`. */
-  std::deque<Batch> m_Batches;
-  std::size_t m_LoadedBatches = 0;
-  /** Backprojections that are queued, with the voxel slices times views of each. */
-  std::deque<std::pair<cl::Event, std::size_t>> m_Queued;
+  /** Those of the pass. */
+  Region m_Rows;
 };
 
 } // namespace lamino

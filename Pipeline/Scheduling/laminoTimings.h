@@ -1,6 +1,7 @@
 #pragma once
 
 #include "laminoDevice.h"
+#include "laminoReconstruction.h"
 #include "laminoStopwatch.h"
 
 #include <deque>
@@ -11,24 +12,6 @@
 
 namespace lamino
 {
-
-/** The steps of a reconstruction, which follow one another, and from Reading on the stages that overlap. */
-enum class Stage
-{
-  OpeningScan,
-  StartingDevices,
-  FindingAxis,
-  FindingSample,
-  Preparing,
-  Reconstructing,
-  Finishing,
-  Reading,
-  Correcting,
-  Filtering,
-  Backprojecting,
-  Downloading,
-  Writing
-};
 
 const char * GetStageName(Stage stage);
 

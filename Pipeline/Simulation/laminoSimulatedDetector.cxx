@@ -1,8 +1,8 @@
 #include "laminoSimulatedDetector.h"
 
 #include "laminoError.h"
-#include "laminoPoisson.h"
 
+#include <boost/random/poisson_distribution.hpp>
 #include <fmt/core.h>
 
 #include <cmath>
@@ -73,7 +73,9 @@ void SimulatedDetector::Expose(const Exposure & exposure, std::size_t index, std
     const Pixel & pixel = m_Pixels[at];
     const double gain = (1 + pixel.drift * exposure.time) * (exposure.isView ? 1 + pixel.gainError : 1);
     const double mean = pixel.beam * gain * std::exp(-exposure.lineIntegrals[at]);
-    counts[at] = pixel.dark + (m_Photons > 0 ? DrawPoisson(mean, random) : std::lround(mean));
+    // The standard library's sampler is far slower to set up, and makes threads wait for one another.
+    counts[at] = pixel.dark + (m_Photons > 0 && mean > 0 ? boost::random::poisson_distribution<long>(mean)(random)
+                                                         : std::lround(mean));
   }
   if (!exposure.isView || m_Faults.zingers == 0)
     return;

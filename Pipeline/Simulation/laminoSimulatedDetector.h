@@ -1,22 +1,12 @@
 #pragma once
 
+#include "laminoSimulation.h"
+
 #include <cstdint>
 #include <vector>
 
 namespace lamino
 {
-
-/** What flats and darks do not put right. */
-struct DetectorFaults
-{
-  /** The share of each view's pixels that get a half to a whole open beam on top, up to 0.1. */
-  double zingers = 0;
-  /** In the views, a twentieth of the columns and a hundredth of the pixels have a gain that is off by a half to the
-   * whole of this, up to 0.5. */
-  double stripes = 0;
-  /** Over the scan, bands of the beam grow or fade by up to this share, at most 0.5. */
-  double flatDrift = 0;
-};
 
 /** Turns line integrals into counts, with an uneven gain and offset. */
 class SimulatedDetector

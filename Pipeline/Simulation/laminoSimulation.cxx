@@ -7,6 +7,7 @@
 #include "laminoPendingOutput.h"
 #include "laminoPhantomProjectionSource.h"
 #include "laminoRecord.h"
+#include "laminoSimulatedDetector.h"
 
 namespace lamino
 {
@@ -27,7 +28,7 @@ void Simulate(const Simulation & simulation, const ProgressCallback & progress)
   source->UpdateOutputInformation();
   const std::size_t width = simulation.detectorSize[0];
   const std::size_t height = simulation.detectorSize[1];
-  const std::size_t views = simulation.geometry->GetAngles().size();
+  const std::size_t views = simulation.geometry->CountViews();
   const std::size_t pixels = width * height;
 
   const SimulatedDetector detector(width, height, simulation.photons, simulation.faults);

@@ -111,7 +111,7 @@ public:
     const Buffer views = GetPixelsOnDevice(m_Device, m_Upload->GetOutput(), m_Noise->GetBufferedRegion());
     std::vector<float> result(m_Grid->GetLargestPossibleRegion().GetNumberOfPixels());
     const Buffer volume(m_Device, result.size() * sizeof(float));
-    const auto matrices = MakeGeometry(m_Setup)->ComputeViewMatrices(*m_Noise, *m_Grid);
+    const auto matrices = MakeGeometry(m_Setup)->MakeTrajectory(*m_Noise).MapVoxels(*m_Grid);
     const auto toFloat = [](const std::array<double, 4> & row) {
       cl_float4 floats{};
       std::copy(row.begin(), row.end(), floats.s);

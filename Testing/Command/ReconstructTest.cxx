@@ -1,6 +1,5 @@
 #include "ScanFixture.h"
 #include "laminoArithmetic.h"
-#include "laminoPoisson.h"
 #include "laminoReconstruction.h"
 #include "laminoTestPipelines.h"
 #include "laminoVolumeGrid.h"
@@ -218,31 +217,6 @@ TEST_F(ReconstructCommand, ShowsProgressOnATerminal)
 }
 
 using SimulateCommand = InScratchFolder;
-
-TEST(PoissonNumbers, FollowTheirDistribution)
-{
-  constexpr int draws = 1000000;
-  std::mt19937 random(1);
-  for (const double mean : { 0.3, 10.0, 37.5, 20000.0 })
-  {
-    std::vector<double> found(static_cast<std::size_t>(2 * mean) + 50);
-    for (int draw = 0; draw < draws; ++draw)
-      ++found.at(DrawPoisson(mean, random));
-    double chiSquared = 0;
-    double bins = 0;
-    for (std::size_t index = 0; index < found.size(); ++index)
-    {
-      const auto count = static_cast<double>(index);
-      if (const double expected = draws * std::exp(count * std::log(mean) - mean - std::lgamma(count + 1));
-          expected > 10)
-      {
-        chiSquared += std::pow(found[index] - expected, 2) / expected;
-        ++bins;
-      }
-    }
-    EXPECT_NEAR(chiSquared, bins, 4 * std::sqrt(2 * bins)) << mean;
-  }
-}
 
 TEST_F(SimulateCommand, AddsPoissonNoiseAtAnyNumberOfPhotons)
 {

@@ -63,7 +63,7 @@ TFunction * FindReal(TFunction * /*own*/, const char * name)
   return reinterpret_cast<TFunction *>(dlsym(RTLD_NEXT, name));
 }
 
-/** Whether the nearest caller outside this file and the C++ library is LaminoCL. */
+/** Whether the nearest caller outside this file and the C++ library is the command itself. */
 bool IsCalledByLamino()
 {
   std::array<void *, 8> callers{};
@@ -72,7 +72,7 @@ bool IsCalledByLamino()
     if (Dl_info place{}; dladdr(caller, &place) != 0)
       if (const std::string_view file = place.dli_fname;
           file.find("fault_shim") == std::string_view::npos && file.find("libstdc++") == std::string_view::npos)
-        return file.find("libLaminoCL") != std::string_view::npos;
+        return file == program_invocation_name;
   return false;
 }
 

@@ -13,6 +13,8 @@ else()
 endif()
 add_executable(app ReconstructScan.cxx)
 target_link_libraries(app PRIVATE LaminoCL::LaminoCL)
+add_executable(names Names.cxx)
+target_link_libraries(names PRIVATE LaminoCL::LaminoCL)
 
 foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
   get_directory_property(value ${property})

@@ -1,5 +1,6 @@
 """Exact line integrals through simple samples, by the formulas of docs/geometry.md and none of the library's code."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 
@@ -119,5 +120,6 @@ def make_doubtful_volume(arguments, doubt):
     result = run(f"reconstruct {arguments} -o v.h5 --overwrite --quiet")
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
     assert doubt in result.stderr
-    assert sorted(result.stderr.splitlines()) == sorted(f"lamino: warning: {w}" for w in read_derived()["warnings"])
+    recorded = [re.sub("`(.*?)`", r"--\1", warning) for warning in read_derived()["warnings"]]
+    assert sorted(result.stderr.splitlines()) == sorted(f"lamino: warning: {warning}" for warning in recorded)
     return read_volume("v.h5")

@@ -176,14 +176,15 @@ def test_views_behind_a_closed_shutter_are_left_out():
     clean = look("simulated.h5")
     scan.views[[20, 90]] = np.random.default_rng(8).normal(scan.darks[0], 3, (2, 96, 128))
     assert error(disc(reconstruct(f"{scan.write_exchange()} {SLAB}", warning="2 blank views")), clean) < 0.02
-    assert "Left out: 2 blank views" in succeed(f"reconstruct s.h5 --tilt 30 {SLAB} -o w.h5")
+    assert "Left out: 2 blank views" in succeed(f"reconstruct s.h5 --tilt 30 {SLAB} -o w.h5", warning="2 blank views")
 
 
 @pytest.mark.parametrize(("width", "level"), [(3, 200), (9, 200), (3, 60000)])
 def test_bands_of_dead_or_saturated_columns_are_replaced(width, level):
     scan = Scan.simulate("--width 96 --height 20 --views 20 --photons 20000")
     scan.views[:, :, 40 : 40 + width] = scan.flats[:, :, 40 : 40 + width] = level
-    summary = succeed(f"reconstruct {scan.write_exchange()} --tilt 0 --center 47.5 -o v.h5")
+    warning = "9% are saturated or otherwise bad" if width == 9 else None
+    summary = succeed(f"reconstruct {scan.write_exchange()} --tilt 0 --center 47.5 -o v.h5", warning=warning)
     assert f"Replaced: {width * 400} bad" in summary
 
 

@@ -76,8 +76,8 @@ def test_views_must_be_of_the_stated_kind(scan):
 
 
 def test_line_integrals_with_an_offset_are_doubtful_transmissions(scan):
-    name = write_line_integrals(scan.line_integrals() + 0.04)
-    make_doubtful_volume(f"{name} --transmission --tilt 30 {AXIS}", "darkest at both edges")
+    write_line_integrals(scan.line_integrals() + 0.01)
+    make_doubtful_volume(f"p.h5 --transmission --tilt 30 {AXIS}", "darkest at both edges")
 
 
 def test_a_lost_dark_is_left_out(scan):

@@ -60,7 +60,8 @@ def test_a_sample_that_every_view_holds_is_not_weighted():
 
 def test_a_wide_laminate_is_sharp_beyond_the_overlap():
     sheet = Laminate([0], 10)
-    image = make_volume(f"{Setup(64, 64, tilt=30, center=10.4).scan(sheet, noise=0.01)} --size 70,70,1")[0]
+    scan = Setup(64, 64, tilt=30, center=10.4).scan(sheet, noise=0.01)
+    image = make_doubtful_volume(f"{scan} --size 70,70,1", "rim is out of view")[0]
     assert sheet.correlate(0, image) > 0.85
 
 

@@ -158,3 +158,7 @@ def test_a_replay_derives_its_defaults_again(scan, expected):
     assert error(reconstruct("--config quick.h5 --bin 1 --angles a.txt --center 23.5"), expected) < 1e-6
     succeed("simulate --config simulated.h5 again.h5")
     assert (read_volume("again.h5") == scan.views).all()
+
+
+def test_the_reference_page_is_the_commands_own():
+    assert succeed("--reference") == (Path(__file__).parents[2] / "docs/options.md").read_text()

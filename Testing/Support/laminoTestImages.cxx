@@ -73,9 +73,7 @@ Device::Pointer GetDeviceAs(bool gpu)
       info.isGpu = info.hasFastLocalMemory = gpu;
       info.vectorWidth = gpu ? 1 : 16;
       info.localMemory = std::min<std::size_t>(info.localMemory, 48U << 10U);
-      // Small problems then take the kernels of large ones.
-      info.computeUnits = 1;
-      info.workPerLaunch = 0;
+      info.FavourTiles();
     });
   return device;
 }

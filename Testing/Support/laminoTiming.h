@@ -1,10 +1,6 @@
 #pragma once
 
-#include "laminoDevice.h"
-#include "laminoStopwatch.h"
-
-#include <cmath>
-#include <functional>
+#include "laminoTrials.h"
 
 namespace lamino::testing
 {
@@ -12,17 +8,7 @@ namespace lamino::testing
 /** The least wall-clock seconds of a first run and `repeats` more, each until the default device is idle. */
 inline double TimeBestOf(int repeats, const std::function<void()> & run)
 {
-  const auto device = Device::GetDefault();
-  double best = HUGE_VAL;
-  for (int index = 0; index <= repeats; ++index)
-  {
-    device->Finish();
-    const Stopwatch watch;
-    run();
-    device->Finish();
-    best = std::min(best, watch.GetSeconds());
-  }
-  return best;
+  return TimeRuns(*Device::GetDefault(), repeats + 1, run);
 }
 
 } // namespace lamino::testing

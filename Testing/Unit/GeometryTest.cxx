@@ -73,7 +73,7 @@ TEST(VolumeGrid, IsFlatFromTenDegreesOfTilt)
 {
   const auto getDepth = [](double tilt, itk::SizeValueType rows, double voxelSize = 1) {
     const Image::SizeType stack{ { 102, rows, 1 } };
-    return GetDefaultVolumeSize(*MakeGeometry(MakeSetup(stack, tilt)), *MakeImage(stack),
+    return GetDefaultVolumeSize(MakeGeometry(MakeSetup(stack, tilt))->MakeTrajectory(*MakeImage(stack)),
                                 { voxelSize, voxelSize, voxelSize })[2];
   };
   EXPECT_EQ(getDepth(0, 80), 80U);

@@ -96,7 +96,8 @@ struct RoundTrip
     const auto grid = trial.MakeGrid(volumeSize);
     volume = MakeNoise(grid->GetLargestPossibleRegion());
     const auto views = MakeImage(trial.GetStack(stackSize));
-    const RayProjector projector(device, MakeGeometry(trial.MakeSetup(stackSize))->ComputeViewMatrices(*views, *grid),
+    const RayProjector projector(device,
+                                 MakeGeometry(trial.MakeSetup(stackSize))->MakeTrajectory(*views).MapVoxels(*grid),
                                  volume->GetBufferedRegion(), grid->GetSpacing(), views->GetBufferedRegion(), rays);
     const Buffer x = GetPixelsOnDevice(device, volume.GetPointer(), volume->GetBufferedRegion());
     const Buffer y(device, views->GetBufferedRegion().GetNumberOfPixels() * sizeof(float));

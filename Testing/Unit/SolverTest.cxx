@@ -1,5 +1,6 @@
 #include "laminoForwardProjectionImageFilter.h"
 #include "laminoIterativeReconstructionImageFilter.h"
+#include "laminoKernel.h"
 #include "laminoSolver.h"
 #include "laminoTestHarness.h"
 #include "laminoTestImages.h"
@@ -7,6 +8,7 @@
 #include "laminoVolumeGrid.h"
 
 #include <itkImageRegionIteratorWithIndex.h>
+#include <numeric>
 
 namespace lamino::testing
 {
@@ -72,6 +74,68 @@ TEST_P(EveryKernelOfSolvers, LowersTheResidual)
 }
 
 INSTANTIATE_TEST_SUITE_P(As, EveryKernelOfSolvers, ::testing::Bool(), OnBothDevices::Name);
+
+TEST(LinearOperator, HasAnExactAdjointInAnyBlockAndPart)
+{
+  const auto device = Device::GetDefault();
+  const Image::SizeType stack{ { 15, 12, 7 } };
+  const auto part = MakeVolumeGrid({ { 12, 11, 6 } });
+  part->SetLargestPossibleRegion({ { { 2, 1, 3 } }, { { 9, 8, 3 } } });
+  const auto whole =
+    MakeProjector(device, MakeGeometry(MakeSetup(stack, 35, 4))->MakeTrajectory(*MakeImage(stack)), *part);
+  const auto block = whole->SelectViews(2, 3);
+  const auto makeNoise = [&](const itk::Size<3> & size) {
+    return UploadTable(device, MakeNoise(size)->GetBufferPointer(), size[0] * size[1] * size[2] * sizeof(float));
+  };
+  const auto dot = [](const Buffer & one, const Buffer & other) {
+    const auto values = DownloadTable<float>(one);
+    return std::inner_product(values.begin(), values.end(), DownloadTable<float>(other).begin(), 0.0);
+  };
+  const Buffer x = makeNoise(block->GetShape().volume);
+  const Buffer y = makeNoise(block->GetShape().stack);
+  const Buffer projected = block->Apply(x);
+  EXPECT_NEAR(dot(projected, y), dot(x, block->ApplyAdjoint(y)),
+              1e-5 * std::sqrt(dot(projected, projected) * dot(y, y)));
+  const auto all = DownloadTable<float>(whole->Apply(x));
+  EXPECT_THAT(DownloadTable<float>(projected),
+              ::testing::Pointwise(::testing::FloatNear(1e-5F),
+                                   std::vector(all.begin() + 2L * 15 * 12, all.begin() + 5L * 15 * 12)));
+  EXPECT_THROW(block->Apply(y), itk::ExceptionObject);
+  EXPECT_THROW(whole->SelectViews(5, 3), itk::ExceptionObject);
+}
+
+TEST(LinearOperator, OfTheCallersOwnServesEachSolver)
+{
+  struct Twice : LinearOperator
+  {
+    Shape GetShape() const override { return { { { 4, 1, 1 } }, VolumeImage::New()->GetSpacing(), { { 4, 1, 1 } } }; }
+    Buffer Apply(const Buffer & volume) override
+    {
+      Buffer views = UploadTable(volume.GetDevice(), DownloadTable<float>(volume));
+      Scale(views, 2);
+      return views;
+    }
+    Buffer ApplyAdjoint(const Buffer & views) override { return Apply(views); }
+    Pointer SelectViews(std::size_t /*first*/, std::size_t /*count*/) const override
+    {
+      return std::make_shared<Twice>();
+    }
+    double CountScratchBytes() const override { return 0; }
+  };
+  for (const auto & [name, algorithm] : GetAlgorithmsByName())
+  {
+    SolverOptions options;
+    options.algorithm = algorithm;
+    options.iterations = 3;
+    options.tvWeight = 0;
+    Solver solver(Device::GetDefault(), std::make_shared<Twice>(), options);
+    std::vector<float> values{ 2, 8, -4, 6 };
+    solver.CopyFromHost(Solver::Array::Sinogram, values.data());
+    solver.Run();
+    solver.CopyToHost(Solver::Array::Volume, values.data());
+    EXPECT_THAT(values, ::testing::Pointwise(::testing::FloatNear(1e-5F), { 1, 4, -2, 3 })) << name;
+  }
+}
 
 class EachSolver : public ::testing::TestWithParam<Algorithm>
 {

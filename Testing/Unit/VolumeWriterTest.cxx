@@ -1,7 +1,9 @@
+#include "laminoFile.h"
 #include "laminoTestFiles.h"
 #include "laminoTestHarness.h"
 #include "laminoTestImages.h"
 #include "laminoVolumeFile.h"
+#include "laminoVolumeLayout.h"
 #include "laminoVolumeNormalizeImageFilter.h"
 #include "laminoVolumeWriter.h"
 
@@ -86,7 +88,7 @@ TEST_F(Writer, ChoosesBigTiffFromFourGibibytes)
   auto grid = Image::New();
   const auto getVersion = [&](itk::SizeValueType slices) {
     grid->SetLargestPossibleRegion(Image::SizeType{ { 1024, 1024, slices } });
-    LayOutTiff("a.tif", { grid, LengthUnit::Pixel });
+    GetRegistry<VolumeFormat>().at(".tif").layOut("a.tif", { grid, LengthUnit::Pixel });
     std::array<char, 4> header{};
     File("a.tif", O_RDONLY).Read(0, header.data(), header.size());
     return header.at(2) + header.at(3);

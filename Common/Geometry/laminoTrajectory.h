@@ -1,0 +1,61 @@
+#pragma once
+
+#include "laminoViewMatrix.h"
+
+#include <itkImage.h>
+#include <optional>
+
+#pragma GCC visibility push(default)
+namespace lamino
+{
+
+/** A point source, by its distances along the central ray in the volume's unit. */
+struct ConeBeam
+{
+  double sourceToAxis;
+  double sourceToDetector;
+};
+
+/** A scan about a tilted axis, in the terms of docs/geometry.md. Geometry describes each value. Angles are in radians.
+ */
+struct Orbit
+{
+  /** At the axis. */
+  double GetMagnification() const { return cone ? cone->sourceToDetector / cone->sourceToAxis : 1; }
+
+  /** From a physical point to columns and rows from the centre, in the view at `angle`. */
+  ViewMatrix MapPoints(double angle, const std::array<double, 2> & pixelSize) const;
+
+  double tilt = 0;
+  double roll = 0;
+  double centerSlope = 0;
+  std::optional<ConeBeam> cone;
+  std::vector<double> angles;
+};
+
+/** Where each view of a stack was taken from. Every algorithm works on this, and Geometry makes one from any way to
+ * state a scan. */
+struct Trajectory
+{
+  /** From the indices of `volume`'s voxels, in place of physical points. Only its physical grid matters. */
+  std::vector<ViewMatrix> MapVoxels(const itk::ImageBase<3> & volume) const;
+
+  bool IsCone() const { return !matrices.empty() && lamino::IsCone(matrices[0]); }
+
+  /** Without an orbit, these are 0 and 1. */
+  double GetTilt() const { return orbit ? orbit->tilt : 0; }
+  double GetMagnification() const { return orbit ? orbit->GetMagnification() : 1; }
+
+  /** For each view, from a physical point to the stack's column and row. */
+  std::vector<ViewMatrix> matrices;
+  /** Its columns, rows and views. */
+  itk::ImageRegion<3> stack;
+  std::array<double, 2> pixelSize;
+  /** The centre and the centre row. */
+  std::array<double, 2> center;
+  /** Empty unless the views are known to lie on one. */
+  std::optional<Orbit> orbit;
+};
+
+} // namespace lamino
+#pragma GCC visibility pop
