@@ -181,10 +181,12 @@ void AddFilterCommand(CLI::App & app)
   convolve.add_option("--kernel", arguments->values, "The taps. Tap floor(n/2) is the origin.")
     ->type_name("T0,T1,...")
     ->required();
-  convolve.add_option("--axes", arguments->axes, "Some of xyz (default: all)");
-  convolve.add_option("--border", arguments->border, "The constant is 0")
-    ->check(CLI::IsMember(GetBorders()))
-    ->capture_default_str();
+  convolve.add_option("--axes", arguments->axes, "Some of xyz (default: all)")->type_name("AXES");
+  convolve
+    .add_option("--border", arguments->border,
+                "replicate, constant (which is 0), mirror or periodic (default: replicate)")
+    ->check(CLI::IsMember(GetBorders()).description(""))
+    ->type_name("NAME");
 }
 
 } // namespace lamino::app

@@ -1,11 +1,26 @@
 #include "Options.h"
 
+#include <cstring>
 #include <fmt/format.h>
 
 namespace lamino::app
 {
 namespace
 {
+
+constexpr const char * DefaultOpening = " (default: ";
+
+std::string DescribeInRow(const CLI::Option & option)
+{
+  const std::string & help = option.get_description();
+  const std::size_t end = std::min(help.find(DefaultOpening), help.size());
+  const std::size_t start = end + std::strlen(DefaultOpening);
+  const std::string byDefault =
+    end < help.size() ? help.substr(start, help.size() - 1 - start) : option.get_default_str();
+  const std::string value = option.nonpositional() && option.get_expected_max() > 0 ? ' ' + option.get_type_name() : "";
+  return fmt::format("| `{}{}` | {} | {} |\n", option.get_name(), value, help.substr(0, end),
+                     option.get_required() ? "required" : byDefault);
+}
 
 std::set<std::string> & GetNames()
 {
@@ -24,11 +39,7 @@ void Describe(const CLI::App & command,
   std::map<std::string, std::string> groups;
   for (const CLI::Option * option : command.get_options())
     if (!option->get_group().empty() && option != command.get_help_ptr())
-      (option->get_group() == "Options" ? own : groups[option->get_group()]) +=
-        fmt::format("| `{}` | {} | {} |\n",
-                    Trim(option->get_name() + ' ' +
-                         (option->nonpositional() && option->get_expected_max() > 0 ? option->get_type_name() : "")),
-                    option->get_description(), option->get_required() ? "required" : option->get_default_str());
+      (option->get_group() == "Options" ? own : groups[option->get_group()]) += DescribeInRow(*option);
   std::vector<std::string> links;
   for (const auto & [group, rows] : groups)
   {
@@ -72,9 +83,8 @@ void AddOptions(CLI::App & command, const OptionTable & table)
       added->expected(0, 1);
     added->required(option.need != Option::Need::Optional)
       ->group(option.help.empty() ? "" : (option.group.empty() ? "Options" : option.group));
-    // The bare option would otherwise take the words of its default.
-    if (option.value[0] != '[')
-      added->default_str(option.byDefault);
+    if (!option.byDefault.empty())
+      added->description(option.help + DefaultOpening + option.byDefault + ')');
   }
 }
 

@@ -40,7 +40,7 @@ OptionTable ListOptions(Arguments & arguments)
       Option::Need::Positional },
     { "phantom", "NAME", "balls, or board: three layers of traces, vias, and a chip on solder balls", "balls",
       Bind(arguments.phantom) },
-    { "sample-scale", "FACTOR", "Enlarge the sample. From 2 on it is wider than the detector.", "1",
+    { "sample-scale", "FACTOR", "Enlarge the sample, which from 2 on is wider than the detector", "1",
       Bind(arguments.sampleScale) },
     { "tilt", "DEG", "The axis's tilt", "30", Bind(arguments.tilt) },
     { "roll", "DEG", "The detector's turn about the beam", "0", Bind(arguments.roll) },

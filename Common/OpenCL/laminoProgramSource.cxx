@@ -36,7 +36,7 @@ std::string ReadFile(const std::string & path, const char * origin)
 std::string ReadLibraryFile(const std::string & name)
 {
   if (const std::string folder = GetKernelFolder(); !folder.empty())
-    {
+  {
     std::filesystem::path path = folder + "/" + name;
     std::error_code ignored;
     for (const auto & room : std::filesystem::directory_iterator(folder, ignored))
