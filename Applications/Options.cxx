@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <fmt/format.h>
+#include <itksys/SystemTools.hxx>
 
 namespace lamino::app
 {
@@ -92,7 +93,7 @@ std::string SpellOptions(const std::string & message)
 {
   std::string spelt = message;
   for (const std::string & name : GetNames())
-    spelt = CLI::detail::find_and_replace(spelt, '`' + name + '`', "--" + name);
+    itksys::SystemTools::ReplaceString(spelt, fmt::format("`{}`", name), "--" + name);
   return spelt;
 }
 
