@@ -49,6 +49,14 @@ def test_a_volume_that_holds_the_sample_stays(sample):
     assert get_heights() == [-7.5, 7.5]
 
 
+@pytest.mark.parametrize("drift", [0.03, 0.3])
+def test_a_flux_that_drifts_does_not_move_the_default_volume(drift):
+    views = TILTED.project(balls(*grains(6, 20, 2, (19, 23)))) + np.linspace(0, drift, 96)[:, None, None]
+    make_volume(f"{TILTED.write(views, noise=0.003)} --center 31.5")
+    lowest, highest = get_heights()
+    assert lowest < 17 and highest > 25 and highest - lowest < 23
+
+
 def test_a_blemish_in_the_beam_is_no_part_of_the_sample():
     v, u = np.mgrid[:80, :64]
     blemish = 0.03 * np.exp(-((u - 40) ** 2 + (v - 70) ** 2) / 40)
