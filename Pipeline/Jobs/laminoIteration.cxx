@@ -18,6 +18,7 @@ FrameSource<float>::Pointer OpenSinogramMask(const std::string & path, const Cor
   ScanOptions options;
   options.path = path;
   options.sinogram = views.GetScanOptions().sinogram;
+  options.assumedFlips = views.GetScan().GetContents().instrument.flips.value_or(views.GetScanOptions().assumedFlips);
   const Scan mask(options);
   const auto size = mask.GetStoredSize();
   const auto stored = views.GetScan().GetStoredSize();

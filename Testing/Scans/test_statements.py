@@ -140,6 +140,18 @@ def test_flips_are_undone(scan, fields, attributes, axes):
     assert error(look(f"s.nx {window} --flats flats.tif"), expected) < 1e-6
 
 
+def test_a_sinogram_mask_is_flipped_with_its_scan(scan):
+    solver = "--algorithm sirt --iterations 2 --padding 0 --sinogram-mask mask.tif"
+    mask = np.ones((36, 48), "u1")
+    mask[10:20, 14:18] = 0
+    tifffile.imwrite("mask.tif", mask)
+    expected = look(f"simulated.h5 {solver}")
+    scan.views, scan.flats, scan.darks = (np.flip(frames, (1, 2)) for frames in (scan.views, scan.flats, scan.darks))
+    state(scan.write_nxtomo(), {f"{DETECTOR}/transformations/{turn}": 180 for turn in ("rx", "ry")}, version=2.0)
+    tifffile.imwrite("mask.tif", np.flip(mask))
+    assert error(look(f"s.nx {solver}"), expected) < 1e-6
+
+
 def test_unclear_orientations_are_refused(scan, clean):
     state(scan.write_nxtomo(), {f"{DETECTOR}/transformations/rz": 180})
     refuse_scan("s.nx", "whether z is the beam")
