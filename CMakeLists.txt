@@ -46,7 +46,8 @@ target_link_options(LaminoCL PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DI
 set(library_folders Common Common/Geometry Common/OpenCL
   Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment Filters/Iterative
   IO IO/HDF5 IO/TIFF IO/Images IO/Scans IO/Volumes
-  Pipeline Pipeline/Corrections Pipeline/Jobs Pipeline/Options Pipeline/Scheduling Pipeline/Simulation Diagnostics)
+  Pipeline Pipeline/Corrections Pipeline/Jobs Pipeline/Options Pipeline/Reconstructors
+  Pipeline/Scheduling Pipeline/Simulation Diagnostics)
 foreach(folder IN LISTS library_folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cxx)
   target_sources(lamino_objects PRIVATE ${sources})

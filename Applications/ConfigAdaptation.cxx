@@ -2,6 +2,7 @@
 
 #include "laminoError.h"
 #include "laminoHDF5.h"
+#include "laminoJobOptions.h"
 #include "laminoMethod.h"
 #include "laminoScanContents.h"
 #include "laminoSolverOptions.h"
@@ -81,9 +82,9 @@ private:
   void ChangeAlgorithm(const std::string & name)
   {
     const auto before = GetAlgorithmsByName().find(Get("algorithm"));
-    if (name == "fbp")
-      Drop({ "iterations", "tolerance", "min", "max", "tv-weight", "tv-weight-z", "initial", "volume-mask",
-             "sinogram-mask", "sinogram-factor", "padding", "rays-per-detector" });
+    if (IterationOptions unused; name == "fbp")
+      for (const Option & option : ListOptions(unused))
+        m_Result.dropped.insert(option.name);
     else
       Drop({ "filter", "rays-per-voxel" });
     if (before == GetAlgorithmsByName().end() || before->first == name)

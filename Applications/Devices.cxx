@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Options.h"
 #include "laminoError.h"
 #include "laminoSelfTest.h"
 
@@ -57,8 +58,9 @@ void AddDevicesCommand(CLI::App & app)
 {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App & command = *app.add_subcommand("devices", "List the OpenCL devices. A star marks the default.");
-  command.add_flag("--check", arguments->checks, "Also test each family of kernels on it");
-  command.add_option("--device", arguments->device, "Another index or part of a name, several with commas, or 'all'");
+  AddOptions(command, { { "check", "", "Also test each family of kernels on it", "", Bind(arguments->checks) },
+                        { "device", "D", "Another index or part of a name, several with commas, or 'all'", "",
+                          Bind(arguments->device) } });
   command.callback([arguments] {
     List(arguments->device);
     if (arguments->checks)

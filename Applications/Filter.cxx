@@ -21,7 +21,7 @@ struct Arguments
   /** The radii, sigmas or taps. */
   std::string values;
   std::string axes;
-  std::string border = "replicate";
+  Border border = Border::Replicate;
   bool separable = false;
   std::string device;
   bool overwrite = false;
@@ -120,7 +120,7 @@ NeighborhoodOperation DescribeConvolution(const Arguments & arguments, const Ima
 {
   const std::string allAxes = std::string("xyz").substr(0, CountAxes(image));
   SeparableKernel kernel;
-  kernel.border = GetBorders().at(arguments.border);
+  kernel.border = arguments.border;
   for (const char name : arguments.axes.empty() ? allAxes : CLI::detail::to_lower(arguments.axes))
   {
     if (allAxes.find(name) == std::string::npos)
@@ -158,35 +158,32 @@ void AddFilterCommand(CLI::App & app)
   const auto arguments = std::make_shared<Arguments>();
   CLI::App & filter =
     *app.add_subcommand("filter", "Filter a volume, or an image in one of ITK's formats.")->require_subcommand(1);
-  const auto add = [&](const char * name, const char * help, Describe describe) -> CLI::App & {
+  using Need = Option::Need;
+  const auto add = [&](const char * name, const char * help, Describe describe, const OptionTable & own) {
     CLI::App & command = *filter.add_subcommand(name, help);
     AddConfigOption(command);
-    command.add_option("input", arguments->input, "An image of up to three dimensions")->required();
-    command.add_option("output", arguments->output, "It gets the input's pixel type and geometry")->required();
-    AddOptions(command, { MakeDeviceOption(arguments->device) });
-    AddOptions(command, { MakeOverwriteOption(arguments->overwrite), MakeQuietOption(arguments->quiet) });
-    return *command.callback([arguments, describe] { Run(*arguments, describe); });
+    AddOptions(command, { { "input", "PATH", "An image of up to three dimensions", "", Bind(arguments->input),
+                            Need::Positional },
+                          { "output", "OUT", "It gets the input's pixel type and geometry", "", Bind(arguments->output),
+                            Need::Positional },
+                          MakeDeviceOption(arguments->device),
+                          MakeOverwriteOption(arguments->overwrite),
+                          MakeQuietOption(arguments->quiet) });
+    AddOptions(command, own);
+    command.callback([arguments, describe] { Run(*arguments, describe); });
   };
 
-  CLI::App & median = add("median", "The median of a box around each pixel.", DescribeMedian);
-  median.add_option("--radius", arguments->values, "In pixels")->type_name("R[,RY[,RZ]]")->required();
-  median.add_flag("--separable", arguments->separable, "A 1D median along each axis in turn");
-
-  add("gaussian", "ITK's discrete Gaussian.", DescribeGaussian)
-    .add_option("--sigma", arguments->values, "In the image's physical units")
-    ->type_name("S[,SY[,SZ]]")
-    ->required();
-
-  CLI::App & convolve = add("convolve", "A convolution along each axis.", DescribeConvolution);
-  convolve.add_option("--kernel", arguments->values, "The taps. Tap floor(n/2) is the origin.")
-    ->type_name("T0,T1,...")
-    ->required();
-  convolve.add_option("--axes", arguments->axes, "Some of xyz (default: all)")->type_name("AXES");
-  convolve
-    .add_option("--border", arguments->border,
-                "replicate, constant (which is 0), mirror or periodic (default: replicate)")
-    ->check(CLI::IsMember(GetBorders()).description(""))
-    ->type_name("NAME");
+  add("median", "The median of a box around each pixel.", DescribeMedian,
+      { { "radius", "R[,RY[,RZ]]", "In pixels", "", Bind(arguments->values), Need::Required },
+        { "separable", "", "A 1D median along each axis in turn", "", Bind(arguments->separable) } });
+  add("gaussian", "ITK's discrete Gaussian.", DescribeGaussian,
+      { { "sigma", "S[,SY[,SZ]]", "In the image's physical units", "", Bind(arguments->values), Need::Required } });
+  add(
+    "convolve", "A convolution along each axis.", DescribeConvolution,
+    { { "kernel", "T0,T1,...", "The taps. Tap floor(n/2) is the origin.", "", Bind(arguments->values), Need::Required },
+      { "axes", "AXES", "Some of xyz", "all", Bind(arguments->axes) },
+      { "border", "NAME", "replicate, constant (which is 0), mirror or periodic", "replicate",
+        BindName(arguments->border, GetBorders()) } });
 }
 
 } // namespace lamino::app

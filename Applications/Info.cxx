@@ -101,9 +101,10 @@ void AddInfoCommand(CLI::App & app)
   CLI::App & command = *app.add_subcommand("info", "Say what a scan holds, and what is suspicious.");
   AddConfigOption(command);
   AddOptions(command, ListOptions(arguments->scan));
-  command.add_flag("--json", arguments->json, "Print it as JSON");
-  command.add_flag("--record", arguments->record, "Print the options that a volume was made with, as TOML")
-    ->excludes("--json");
+  AddOptions(command, { { "json", "", "Print it as JSON", "", Bind(arguments->json) },
+                        { "record", "", "Print the options that a volume was made with, as TOML", "",
+                          Bind(arguments->record) } });
+  command.get_option("--record")->excludes("--json");
   command.callback([arguments] { Run(*arguments); });
 }
 

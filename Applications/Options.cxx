@@ -16,8 +16,7 @@ std::string DescribeInRow(const CLI::Option & option)
   const std::string & help = option.get_description();
   const std::size_t end = std::min(help.find(DefaultOpening), help.size());
   const std::size_t start = end + std::strlen(DefaultOpening);
-  const std::string byDefault =
-    end < help.size() ? help.substr(start, help.size() - 1 - start) : option.get_default_str();
+  const std::string byDefault = end < help.size() ? help.substr(start, help.size() - 1 - start) : "";
   const std::string value = option.nonpositional() && option.get_expected_max() > 0 ? ' ' + option.get_type_name() : "";
   return fmt::format("| `{}{}` | {} | {} |\n", option.get_name(), value, help.substr(0, end),
                      option.get_required() ? "required" : byDefault);

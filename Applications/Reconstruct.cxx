@@ -23,14 +23,14 @@ void Run(ReconstructionJob & job, const ReconstructArguments & arguments, Progre
 {
   const Ranks & ranks = *arguments.options.ranks;
   auto devices = Device::OpenAll(arguments.device, ranks.GetOwnOnHost(), ranks.GetCountOnHost());
-  if (arguments.options.iteration || arguments.options.sweep)
+  if (job.GetPlan().algorithm.parts != Reconstructor::Parts::Slabs)
     devices.resize(1);
   if (!arguments.quiet)
-    PrintScan(job.GetViews(), devices);
+    PrintScan(job.GetPlan().views, devices);
   const auto found = job.FindAxis(devices, std::ref(progress));
   progress.Erase();
   if (!arguments.quiet)
-    PrintPlan(job, found);
+    PrintPlan(job.GetPlan(), found);
 
   const auto warn = [&] {
     if (ranks.GetOwn() == 0)
@@ -41,7 +41,7 @@ void Run(ReconstructionJob & job, const ReconstructArguments & arguments, Progre
   progress.Erase();
   warn();
   if (!arguments.quiet)
-    PrintReport(arguments.options, job.GetPlan(), report, progress.GetElapsedSeconds());
+    PrintReport(job.GetPlan(), report, progress.GetElapsedSeconds());
   if (arguments.showsTimings)
     PrintTimings(report.seconds);
 }

@@ -12,10 +12,10 @@ namespace lamino::app
 namespace
 {
 
-void PrintScores(const SweepRange & range, const std::vector<double> & scores)
+void PrintScores(const ReconstructionPlan & plan, const std::vector<double> & scores)
 {
-  const std::string name = FindName(GetSweepParametersByName(), range.parameter);
-  const auto labels = LabelValues(range);
+  const std::string name = FindName(GetSweepParametersByName(), plan.options.sweep->parameter);
+  const auto & labels = plan.algorithm.labels;
   fmt::print("{:>12}  sharpness\n", name);
   for (std::size_t index = 0; index < scores.size(); ++index)
     fmt::print("{:>12}  {:.6g}\n", labels[index], scores[index]);
@@ -52,13 +52,12 @@ void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devi
   std::fflush(stdout);
 }
 
-void PrintPlan(const ReconstructionJob & job, const std::optional<Alignment> & found)
+void PrintPlan(const ReconstructionPlan & plan, const std::optional<Alignment> & found)
 {
-  const ReconstructionPlan & plan = job.GetPlan();
   const Alignment axis = found.value_or(
     Alignment{ { plan.center, {} }, { plan.geometry->GetTilt(), {} }, { plan.geometry->GetRoll(), {} } });
   const auto show = [&](SweepParameter parameter, const Estimate & estimate, double unit) {
-    return plan.sweep.count > 0 && plan.sweep.parameter == parameter ? "swept" : Describe(estimate, unit);
+    return plan.options.sweep && plan.options.sweep->parameter == parameter ? "swept" : Describe(estimate, unit);
   };
   if (const auto & vectors = plan.geometry->GetVectors())
     fmt::print("Geometry: vectors of a {} beam\n", vectors->isCone ? "cone" : "parallel");
@@ -66,13 +65,12 @@ void PrintPlan(const ReconstructionJob & job, const std::optional<Alignment> & f
     fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
                show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
                show(SweepParameter::Center, axis.center, 1), plan.centerRow);
-  const char * unit = job.GetViews().GetScan().GetPixelSize() ? "mm" : "pixels";
+  const char * unit = plan.views.GetScan().GetPixelSize() ? "mm" : "pixels";
   auto size = plan.grid->GetLargestPossibleRegion().GetSize();
-  size[2] = std::max(size[2], plan.sweep.count);
+  size[2] = plan.CountSlices();
   fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(size, " x "), fmt::join(plan.grid->GetSpacing(), " x "),
              unit);
 
-  const ProjectionImage & stack = *job.GetViews().GetOutput();
   const double height =
     plan.grid->GetOrigin()[2] +
     plan.grid->GetSpacing()[2] * (static_cast<double>(plan.grid->GetLargestPossibleRegion().GetSize(2)) - 1) / 2;
@@ -81,7 +79,7 @@ void PrintPlan(const ReconstructionJob & job, const std::optional<Alignment> & f
                (*plan.findings.sample->heights)[0], (*plan.findings.sample->heights)[1], unit, height);
   const auto & matrices = plan.trajectory.matrices;
   fmt::print("Field:    every view sees a radius of {:.4g} {}{}\n",
-             FindSeenRadius(matrices, stack.GetLargestPossibleRegion(), height), unit,
+             FindSeenRadius(matrices, plan.trajectory.stack, height), unit,
              plan.weights.overlap ? fmt::format(", and the offset axis extends that to {:.4g}",
                                                 FindSeenRadius(matrices, plan.weights.overlap->widened, height))
                                   : "");
@@ -96,11 +94,9 @@ void PrintWarnings(const std::vector<std::string> & warnings)
       fmt::print(stderr, "lamino: warning: {}\n", SpellOptions(warning));
 }
 
-void PrintReport(const Reconstruction::Options & options,
-                 const ReconstructionPlan & plan,
-                 const Reconstruction::Report & report,
-                 double seconds)
+void PrintReport(const ReconstructionPlan & plan, const Reconstruction::Report & report, double seconds)
 {
+  const ReconstructionOptions & options = plan.options;
   if (report.resumedSlices > 0)
     fmt::print("Resumed:  {} slices were finished already\n", report.resumedSlices);
   for (std::size_t index = 0; index < report.shares.size() && report.shares.size() > 1; ++index)
@@ -121,7 +117,7 @@ void PrintReport(const Reconstruction::Options & options,
     fmt::print("Solved:   {} iterations, residual {:.3g}, padding {} voxels, {} modelled\n", report.iterations,
                report.residual, report.padding, fmt::join(report.modelledSize, " x "));
   if (options.sweep)
-    PrintScores(plan.sweep, report.scores);
+    PrintScores(plan, report.scores);
   fmt::print("Wrote {} in {:.1f} s\n", options.output, seconds);
 }
 

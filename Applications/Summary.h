@@ -10,13 +10,10 @@ namespace lamino::app
 std::string Describe(const Estimate & estimate, double unit);
 
 void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices);
-void PrintPlan(const ReconstructionJob & job, const std::optional<Alignment> & found);
+void PrintPlan(const ReconstructionPlan & plan, const std::optional<Alignment> & found);
 /** On stderr, and each only once. */
 void PrintWarnings(const std::vector<std::string> & warnings);
-void PrintReport(const Reconstruction::Options & options,
-                 const ReconstructionPlan & plan,
-                 const Reconstruction::Report & report,
-                 double seconds);
+void PrintReport(const ReconstructionPlan & plan, const Reconstruction::Report & report, double seconds);
 void PrintTimings(const std::map<Stage, double> & seconds);
 
 } // namespace lamino::app

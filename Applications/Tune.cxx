@@ -29,8 +29,8 @@ void AddTuneCommand(CLI::App & app)
 {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App & command = *app.add_subcommand("tune", "Find and store the fastest work-group shapes for a device.");
-  AddOptions(command, { MakeDeviceOption(arguments->device) });
-  command.add_flag("--reset", arguments->resets, "Go back to the built-in shapes");
+  AddOptions(command, { MakeDeviceOption(arguments->device),
+                        { "reset", "", "Go back to the built-in shapes", "", Bind(arguments->resets) } });
   command.callback([arguments] {
     const auto device = Device::Open(arguments->device);
     const DeviceInfo & info = device->GetInfo();

@@ -7,9 +7,9 @@
 namespace lamino
 {
 
-/** The value that `fraction` of the others lie below. `values` is not empty, holds no NaN, and gets reordered. */
+/** The value that `fraction` of the others lie below. `values` is not empty, and holds no NaN. */
 template <typename T>
-T FindQuantile(std::vector<T> & values, double fraction)
+T FindQuantile(std::vector<T> values, double fraction)
 {
   const auto rank = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), rank, values.end());
@@ -17,9 +17,9 @@ T FindQuantile(std::vector<T> & values, double fraction)
 }
 
 template <typename T>
-T FindMedian(std::vector<T> & values)
+T FindMedian(std::vector<T> values)
 {
-  return FindQuantile(values, 0.5);
+  return FindQuantile(std::move(values), 0.5);
 }
 
 /** The standard deviation of a normal distribution, per median absolute deviation. */

@@ -1,6 +1,7 @@
 #include "laminoViewMatrix.h"
 
 #include "laminoError.h"
+#include "laminoSupersampling.h"
 
 #include <fmt/core.h>
 #include <itkVector.h>
@@ -136,7 +137,8 @@ bool IsSeen(const itk::ImageRegion<3> & detector,
 
 itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
                                      const std::vector<ViewMatrix> & matrices,
-                                     const itk::ImageRegion<3> & region)
+                                     const itk::ImageRegion<3> & region,
+                                     std::size_t raysPerVoxel)
 {
   if (detector.GetSize(1) == 1)
     return detector;
@@ -146,7 +148,7 @@ itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
   double last = top;
   for (const ViewMatrix & matrix : matrices)
   {
-    const auto [lowest, highest] = GetRange(matrix, 1, region);
+    const auto [lowest, highest] = GetRange(matrix, 1, EncloseSamples(region, raysPerVoxel));
     first = std::fmin(first, std::fmax(std::floor(lowest), top));
     last = std::fmax(last, std::fmin(std::ceil(highest), bottom));
   }

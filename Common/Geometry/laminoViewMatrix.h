@@ -76,7 +76,8 @@ bool IsSeen(const itk::ImageRegion<3> & detector,
 /** The rows of `detector` that a volume's `region` can project onto in any view. It has at least one row. */
 itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,
                                      const std::vector<ViewMatrix> & matrices,
-                                     const itk::ImageRegion<3> & region);
+                                     const itk::ImageRegion<3> & region,
+                                     std::size_t raysPerVoxel = 1);
 
 } // namespace lamino
 #pragma GCC visibility pop

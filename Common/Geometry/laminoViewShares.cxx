@@ -1,6 +1,5 @@
 #include "laminoViewShares.h"
 
-#include "laminoArithmetic.h"
 #include "laminoError.h"
 
 #include <algorithm>

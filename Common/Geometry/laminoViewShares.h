@@ -1,11 +1,16 @@
 #pragma once
 
+#include "laminoArithmetic.h"
+
 #include <array>
 #include <set>
 #include <vector>
 
 namespace lamino
 {
+
+/** Where no other view can fill a gap, its neighbours are better than nothing up to this width. */
+constexpr double WidestBridge = Radians(20);
 
 /** How views, by their angles in radians, cover a turn or a half turn. Order, repeats and whole turns do not matter,
  * and skipped views count as not taken. */

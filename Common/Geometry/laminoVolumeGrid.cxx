@@ -1,6 +1,5 @@
 #include "laminoVolumeGrid.h"
 
-#include "laminoArithmetic.h"
 #include "laminoError.h"
 
 #include <fmt/format.h>
@@ -42,7 +41,7 @@ VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
 
 bool IsFlatSample(const Trajectory & trajectory)
 {
-  return std::abs(trajectory.GetTilt()) >= Radians(10) - 1e-9;
+  return std::abs(trajectory.GetTilt()) >= FlatSampleTilt;
 }
 
 VolumeImage::SizeType GetDefaultVolumeSize(const Trajectory & trajectory, const std::array<double, 3> & voxelSize)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoArithmetic.h"
 #include "laminoGeometry.h"
 
 #pragma GCC visibility push(default)
@@ -15,7 +16,8 @@ VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
 /** The number of voxels that cover the field of view when each is `voxelSize` large. */
 VolumeImage::SizeType GetDefaultVolumeSize(const Trajectory & trajectory, const std::array<double, 3> & voxelSize);
 
-/** Whether the tilt is 10 degrees or more, which nobody chooses for a sample that is not flat. */
+/** Nobody chooses this tilt or more for a sample that is not flat. */
+constexpr double FlatSampleTilt = Radians(10) - 1e-9;
 bool IsFlatSample(const Trajectory & trajectory);
 
 } // namespace lamino

@@ -260,11 +260,10 @@ Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess
     expectsOffsetAxis
   };
 
-  constexpr double bridgedGap = Radians(20);
   const std::vector<double> & angles = orbit.angles;
   const std::set<std::size_t> blank = findBlankViews ? findBlankViews() : std::set<std::size_t>();
-  const std::vector<double> shares = ComputeViewShares(angles, blank, bridgedGap);
-  const bool isFullTurn = IsFullTurn(angles, blank, bridgedGap);
+  const std::vector<double> shares = ComputeViewShares(angles, blank, WidestBridge);
+  const bool isFullTurn = IsFullTurn(angles, blank, WidestBridge);
   if (!isFullTurn && (!isTomography || orbit.cone))
     throw Undecided(
       "The axis of a tilted scan or a cone beam can only be found from a full turn without a missing wedge.");

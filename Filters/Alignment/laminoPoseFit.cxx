@@ -134,8 +134,7 @@ std::optional<AxisPose> SearchCenter(const Consistency & consistency, const Axis
   scores.reserve(sums.size());
   for (const Vector & sum : sums)
     scores.push_back(std::log((sum[0] + 0.01 * mostDetail + 1e-60) / (sum[1] + 0.01 * mostDetail + 1e-60)));
-  auto sorted = scores;
-  const double usual = FindMedian(sorted);
+  const double usual = FindMedian(scores);
   // A small field fits by chance more often.
   for (std::size_t index = 0; index < poses.size(); ++index)
     scores[index] = (scores[index] - usual) * std::sqrt(consistency.GetReach(poses[index]));

@@ -2,7 +2,6 @@
 
 #include "laminoFilteredBackprojector.h"
 #include "laminoSettingsTime.h"
-#include "laminoSupersampling.h"
 
 namespace lamino
 {
@@ -52,14 +51,15 @@ void SweepImageFilter::GenerateData()
 {
   const auto region = GetOutput()->GetRequestedRegion();
   const bool isCone = GetGeometry()->GetConeBeam().has_value();
-  const ViewWeights firstWeights = WeighViews(Vary(region.GetIndex(2)));
+  std::vector<Trajectory> trajectories;
+  std::vector<ViewWeights> weights;
   bool sharesFilter = !isCone && m_Range.parameter != SweepParameter::Roll;
   bool spansRows = m_Range.parameter == SweepParameter::Roll;
   for (std::size_t slice = 0; slice < region.GetSize(2); ++slice)
   {
-    const ViewWeights weights = WeighViews(Vary(region.GetIndex(2) + slice));
-    sharesFilter = sharesFilter && weights.FilterAlike(firstWeights);
-    spansRows = spansRows || weights.partners;
+    weights.push_back(WeighViews(trajectories.emplace_back(Vary(region.GetIndex(2) + slice))));
+    sharesFilter = sharesFilter && weights.back().FilterAlike(weights.front());
+    spansRows = spansRows || weights.back().partners;
   }
   // Centres differ by a shift along the rows, so all their slices are one slanted volume.
   const bool isOneVolume =
@@ -73,7 +73,7 @@ void SweepImageFilter::GenerateData()
   std::vector<ViewMatrix> allMatrices;
   for (std::size_t slice = 0; slice < region.GetSize(2); slice += voxels.GetSize(2))
   {
-    const Trajectory trajectory = Vary(region.GetIndex(2) + slice);
+    const Trajectory & trajectory = trajectories[slice];
     auto matrices = trajectory.MapVoxels(*GetOutput());
     // A lone slice needs no step along z, and without one all tilts share a program.
     for (std::size_t view = 0; view < matrices.size() && !isCone && GetRaysPerVoxelDimension() == 1; ++view)
@@ -83,12 +83,11 @@ void SweepImageFilter::GenerateData()
     }
     allMatrices.insert(allMatrices.end(), matrices.begin(), matrices.end());
     if (!sharesFilter || filters.empty())
-      filters.emplace_back(GetDevice(), GetInput(), trajectory, GetWindow(), WeighViews(trajectory), GetSkippedViews());
+      filters.emplace_back(GetDevice(), GetInput(), trajectory, GetWindow(), weights[slice], GetSkippedViews());
     slabs.push_back({ voxels, std::move(matrices), trajectory.GetTilt(), filters.size() - 1 });
   }
   const auto & stack = GetInput()->GetLargestPossibleRegion();
-  const auto rows =
-    spansRows ? stack : CropToNeededRows(stack, allMatrices, EncloseSamples(voxels, GetRaysPerVoxelDimension()));
+  const auto rows = spansRows ? stack : CropToNeededRows(stack, allMatrices, voxels, GetRaysPerVoxelDimension());
   const auto parts =
     BackprojectOnDevice(*this, filters, rows, std::move(slabs),
                         [&](const Buffer & result, double fraction) { ReportQueuedProgress(result, fraction); });

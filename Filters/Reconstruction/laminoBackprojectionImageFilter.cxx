@@ -1,7 +1,6 @@
 #include "laminoBackprojectionImageFilter.h"
 
 #include "laminoBackprojector.h"
-#include "laminoSupersampling.h"
 
 #include <fmt/core.h>
 
@@ -40,8 +39,8 @@ void BackprojectionImageFilter::GenerateInputRequestedRegion()
   const auto & volume = GetOutput()->GetRequestedRegion();
   const_cast<VolumeImage *>(GetInput())->SetRequestedRegion(volume);
 
-  auto views = CropToNeededRows(GetProjections()->GetLargestPossibleRegion(), ComputeViewMatrices(),
-                                EncloseSamples(volume, m_RaysPerVoxelDimension));
+  auto views = CropToNeededRows(GetProjections()->GetLargestPossibleRegion(), ComputeViewMatrices(), volume,
+                                m_RaysPerVoxelDimension);
   views.SetIndex(2, views.GetIndex(2) + static_cast<itk::IndexValueType>(m_FirstView));
   views.SetSize(2, m_ViewCount != 0 ? m_ViewCount : views.GetSize(2) - m_FirstView);
   const_cast<ProjectionImage *>(GetProjections())->SetRequestedRegion(views);

@@ -1,7 +1,6 @@
 #include "laminoFilteredBackprojectionImageFilter.h"
 
 #include "laminoFilteredBackprojector.h"
-#include "laminoSupersampling.h"
 
 namespace lamino
 {
@@ -26,7 +25,7 @@ void FilteredBackprojectionImageFilter::GenerateData()
   const auto & region = GetOutput()->GetRequestedRegion();
   const auto matrices = trajectory.MapVoxels(*GetOutput());
   const ViewFilter filter(GetDevice(), GetInput(), trajectory, m_Window, WeighViews(trajectory), GetSkippedViews());
-  const auto rows = CropToNeededRows(trajectory.stack, matrices, EncloseSamples(region, m_RaysPerVoxelDimension));
+  const auto rows = CropToNeededRows(trajectory.stack, matrices, region, m_RaysPerVoxelDimension);
   SetOutputPixels(std::move(
     BackprojectOnDevice(*this, { filter }, rows, { { region, matrices, trajectory.GetTilt() } },
                         [&](const Buffer & result, double fraction) { ReportQueuedProgress(result, fraction); })[0]));

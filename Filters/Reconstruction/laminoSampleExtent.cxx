@@ -4,6 +4,7 @@
 #include "laminoFocusedHeights.h"
 #include "laminoShadows.h"
 #include "laminoViewShares.h"
+#include "laminoVolumeGrid.h"
 
 namespace lamino
 {
@@ -83,7 +84,7 @@ Field::Field(const Trajectory & trajectory)
     const auto origin = ProjectVoxel(matrix, {});
     elevation += std::atan(Ray(matrix, origin[0], origin[1]).slope) / static_cast<double>(matrices.size());
   }
-  isTilted = elevation >= Radians(10) - 1e-9;
+  isTilted = elevation >= FlatSampleTilt;
 }
 
 std::size_t SampleExtent::ChooseViewStep(const Trajectory & trajectory)

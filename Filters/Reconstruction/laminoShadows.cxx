@@ -96,8 +96,7 @@ Shadows::Shadows(Thumbnails thumbnails)
     // A flux that drifts is right at some time. Both ends of this row are dark all the time only under a wide sample.
     for (std::size_t view = 0; view < views.size[2]; ++view)
       airs[view] = GetAir(clean.GetRow(row, view), width);
-    std::vector<float> ranked = airs; // FindQuantile reorders it.
-    const bool isCovered = FindQuantile(ranked, 0.1) > std::max(0.03F, 0.1F * contrast);
+    const bool isCovered = FindQuantile(airs, 0.1) > std::max(0.03F, 0.1F * contrast);
 
     std::vector<float> still(width);
     for (std::size_t view = 0; view < views.size[2]; ++view)

@@ -9,9 +9,6 @@ namespace lamino
 namespace
 {
 
-/** Where no other view can fill a gap, its neighbours are better than nothing up to this width. */
-constexpr double WidestBridge = Radians(20);
-
 constexpr const char * NeedsMoreAngles =
   "Filtered backprojection of a cone or fan beam needs a full turn with gaps of up to 20 degrees, or at tilt 0 a half "
   "turn plus the fan's angle. Other scans need an iterative algorithm.";
@@ -93,8 +90,9 @@ ViewWeights::ViewWeights(const Trajectory & trajectory,
 
   if (overlap)
     Bridge(bridged, "turn");
-  else if (!isTilted && !trajectory.IsCone())
-    WeighTomography(angles, skipped);
+  // Opposite views fill a gap exactly, but share out an even turn unevenly where their angles jitter.
+  else if (!isTilted && !trajectory.IsCone() && !(turn.wedges.empty() && turn.widestBridgedGap < 4.01 * turn.usualStep))
+    Bridge(AngularCoverage(angles, skipped, Pi), "half turn");
   else if (turn.wedges.empty())
     Bridge(turn, "turn");
   else if (!trajectory.IsCone())
@@ -106,7 +104,7 @@ ViewWeights::ViewWeights(const Trajectory & trajectory,
                                    Degrees(turn.GetMissing()), 100 * partners->GetMissingShare()));
   }
   else if (!isTilted)
-    WeighShortScan(trajectory, skipped);
+    WeighShortScan(trajectory, skipped, turn);
   else
   {
     Bridge(bridged, "turn");
@@ -146,17 +144,9 @@ void ViewWeights::WarnOfUnseenRim(const Trajectory & trajectory, const SampleExt
       Degrees(seen.GetMissing()), 100 * missing));
 }
 
-void ViewWeights::WeighTomography(const std::vector<double> & angles, const std::set<std::size_t> & skipped)
-{
-  // Opposite views fill a gap exactly, but share out an even turn unevenly where their angles jitter.
-  const AngularCoverage turn(angles, skipped, 2 * Pi);
-  if (turn.wedges.empty() && turn.widestBridgedGap < 4.01 * turn.usualStep)
-    Bridge(turn, "turn");
-  else
-    Bridge(AngularCoverage(angles, skipped, Pi), "half turn");
-}
-
-void ViewWeights::WeighShortScan(const Trajectory & trajectory, const std::set<std::size_t> & skipped)
+void ViewWeights::WeighShortScan(const Trajectory & trajectory,
+                                 const std::set<std::size_t> & skipped,
+                                 const AngularCoverage & turn)
 {
   const Arc arc(trajectory.orbit->angles, skipped);
   isShortScan = true;
@@ -169,7 +159,7 @@ void ViewWeights::WeighShortScan(const Trajectory & trajectory, const std::set<s
   if (const double needed = Pi + 2 * std::atan(reach / trajectory.orbit->cone->sourceToDetector); arc.span < needed)
     warnings.push_back(fmt::format("The angles span {:.4g} degrees, and this fan needs {:.4g} to measure every ray.",
                                    Degrees(arc.span), Degrees(needed)));
-  if (const AngularCoverage turn(trajectory.orbit->angles, skipped, 2 * Pi); turn.wedges.size() > 1)
+  if (turn.wedges.size() > 1)
     warnings.push_back(fmt::format("The angles leave {:.3g} degrees within their range unseen, for which the views at "
                                    "the edges stand in.",
                                    Degrees(turn.GetMissing() + arc.span - 2 * Pi)));

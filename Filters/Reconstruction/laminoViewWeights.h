@@ -35,8 +35,9 @@ struct ViewWeights
 private:
   void Bridge(const AngularCoverage & coverage, const char * ofWhat);
   void WarnOfUnseenRim(const Trajectory & trajectory, const SampleExtent & sample);
-  void WeighTomography(const std::vector<double> & angles, const std::set<std::size_t> & skipped);
-  void WeighShortScan(const Trajectory & trajectory, const std::set<std::size_t> & skipped);
+  void WeighShortScan(const Trajectory & trajectory,
+                      const std::set<std::size_t> & skipped,
+                      const AngularCoverage & turn);
 
   const char * m_Refusal = nullptr;
 };

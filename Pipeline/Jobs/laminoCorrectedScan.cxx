@@ -84,13 +84,10 @@ ViewVectors CorrectedScan::ReadChosenVectors() const
   if (all.views.size() != m_Scan.GetStoredSize()[2])
     Fail(fmt::format("'{}' has vectors for {} views, but the scan has {}.", GetScanOptions().beam.vectors,
                      all.views.size(), m_Scan.GetStoredSize()[2]));
-  ViewVectors chosen{ {}, all.isCone };
-  for (std::size_t view = 0; view < m_Angles.size(); ++view)
-  {
-    auto & vectors = chosen.views.emplace_back(all.views[view * GetScanOptions().viewStep]);
+  ViewVectors chosen{ TakeEvery(all.views, GetScanOptions().viewStep), all.isCone };
+  for (auto & vectors : chosen.views)
     for (std::size_t index = 6; index < vectors.size(); ++index)
       vectors[index] *= static_cast<double>(std::min(m_Options.bin, m_Scan.GetRegion().GetSize(index < 9 ? 0 : 1)));
-  }
   return chosen;
 }
 

@@ -2,8 +2,6 @@
 
 #include "laminoArithmetic.h"
 #include "laminoExchange.h"
-#include "laminoRecord.h"
-#include "laminoSupersampling.h"
 #include "laminoViewBatches.h"
 #include "laminoWorkShares.h"
 
@@ -55,11 +53,6 @@ ReconstructionJob::ReconstructionJob(Options options)
   , m_Views(m_Options.scan, m_Options.corrections)
   , m_Stamps(StampFiles(m_Views.GetScan()))
 {
-  VerifyRaysPerAxis(m_Options.raysPerVoxel);
-  if (m_Options.iteration && (m_Options.sweep || m_Options.window != RampWindow::Ramp || m_Options.raysPerVoxel != 1))
-    Fail("Sweeps, `filter` and `rays-per-voxel` are for filtered backprojection only.");
-  if (!IsShared() && m_Options.ranks->GetCount() > 1)
-    Fail("Sweeps and iterative reconstructions run on one device, and cannot be shared among ranks.");
   VerifyOutputs();
 
   // Also with the axis still open, so that bad options are refused before any work.
@@ -74,37 +67,26 @@ void ReconstructionJob::VerifyOutputs() const
   {
     if (m_Views.GetScan().UsesFile(output))
       Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
-    if (const auto & solver = m_Options.iteration)
-      for (const auto & [what, path] :
-           { std::pair("start volume", solver->initial), std::pair("volume mask", solver->volumeMask),
-             std::pair("sinogram mask", solver->sinogramMask) })
-        if (!path.empty() && Scan(path).UsesFile(output))
-          Fail(fmt::format("The output '{}' is the {}, or a part of it.", output, what));
+    for (const auto & [what, path] : m_Algorithm->files)
+      if (!path.empty() && Scan(path).UsesFile(output))
+        Fail(fmt::format("The output '{}' is the {}, or a part of it.", output, what));
   }
 }
 
 void ReconstructionJob::Prepare()
 {
-  const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views, m_Findings);
+  const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views, *m_Algorithm, m_Findings);
   VerifyProjectable(plan.matrices, plan.grid->GetLargestPossibleRegion());
-  if (!m_Options.IsAxisOpen() &&
-      !IsSeen(m_Views.GetOutput()->GetLargestPossibleRegion(), plan.matrices, plan.grid->GetLargestPossibleRegion()))
+  if (!m_Options.IsAxisOpen() && !IsSeen(plan.trajectory.stack, plan.matrices, plan.grid->GetLargestPossibleRegion()))
     Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
 
-  std::vector<itk::ProcessObject::Pointer> sources;
-  // Until the views have been seen, the default volume may have another size than the files that go with it.
-  Options checked = m_Options;
-  const bool isFinal = !m_Options.IsAxisOpen() && (!plan.needsSurvey || m_Findings.sample);
-  if (checked.iteration && !checked.size && !isFinal)
-    checked.iteration->initial = checked.iteration->volumeMask = "";
-  if (!checked.iteration && isFinal)
-    plan.weights.Verify();
-  const auto filter = plan.MakeFilter(checked, m_Views, sources);
+  Reconstructor::Sources sources;
+  const auto filter = m_Algorithm->Connect(plan, m_Views, sources);
   const LengthUnit unit = m_Views.GetScan().GetPixelSize() ? LengthUnit::Millimetre : LengthUnit::Pixel;
   m_Writer.emplace(VolumeWriter::Options{ m_Options.output, m_Options.preview, m_Options.overwrite, unit, plan.record,
-                                          LabelValues(plan.sweep), m_Options.ranks->GetOwn() != 0 },
+                                          m_Algorithm->labels, m_Options.ranks->GetOwn() != 0 },
                    *filter->GetOutput());
-  m_Memory.emplace(m_Options, m_Views, plan);
+  m_Memory.emplace(plan);
   for (DeviceWorker & worker : m_Workers)
     worker.FollowPlan();
 }
@@ -133,11 +115,11 @@ void ReconstructionJob::StartReading()
     m_SurveyedViews = OpenSurvey();
     start(*m_SurveyedViews, m_SurveyedViews->GetOutput()->GetLargestPossibleRegion());
   }
-  if (m_Options.sweep)
+  if (m_Algorithm->parts == Reconstructor::Parts::Passes)
     return;
   auto first = m_Views.GetOutput()->GetLargestPossibleRegion();
   if (IsShared() && !m_Options.IsAxisOpen() && !m_Views.HasOwnPass() && m_Plan->geometry->GetRoll() == 0)
-    first = m_Plan->FindRows(m_Options, m_Views, m_Plan->grid->GetLargestPossibleRegion());
+    first = m_Plan->FindRows(m_Plan->grid->GetLargestPossibleRegion());
   m_FirstViews = std::make_unique<CorrectedScan>(m_Views);
   start(*m_FirstViews, first);
 }
@@ -152,7 +134,7 @@ void ReconstructionJob::Employ(const Devices & devices)
     return;
   m_Workers.clear();
   for (std::size_t index = 0; index < count; ++index)
-    m_Workers.emplace_back(DeviceWorker::Job{ m_Options, m_Views, m_Plan, m_Memory, m_Timings, count }, devices[index],
+    m_Workers.emplace_back(DeviceWorker::Job{ m_Plan, m_Memory, m_Timings, count }, devices[index],
                            std::move(m_FirstViews));
   m_Timings.Add(Stage::StartingDevices, m_Watch.Restart());
 }
@@ -212,7 +194,7 @@ std::vector<std::size_t> ReconstructionJob::BeginOutput(const std::function<void
   if (isFirst)
   {
     m_Writer->Begin(IsShared() ? origin : "", m_Options.resume && IsShared());
-    for (std::size_t z = 0; z < std::max(m_Plan->grid->GetLargestPossibleRegion().GetSize(2), m_Plan->sweep.count); ++z)
+    for (std::size_t z = 0; z < m_Plan->CountSlices(); ++z)
       if (!m_Writer->HasSlice(z))
         missing.push_back(z);
   }
@@ -261,7 +243,7 @@ std::set<std::size_t> ReconstructionJob::MakeSlices(Report & report, const Progr
   const ProgressCallback tell = [&](double fraction) { progress(reached = fraction); };
   const auto waiting = [&] { tell(reached); };
   const auto missing = BeginOutput(waiting);
-  report.resumedSlices = IsShared() ? m_Plan->grid->GetLargestPossibleRegion().GetSize(2) - missing.size() : 0;
+  report.resumedSlices = m_Plan->CountSlices() - missing.size();
   const auto shares = Share(missing, report, waiting);
   m_Timings.Add(Stage::Preparing, m_Watch.Restart());
 
@@ -331,18 +313,6 @@ Reconstruction::Report ReconstructionJob::Run(const Devices & devices, const Pro
   report.seconds = m_Timings.GetSeconds();
   report.warnings = m_Plan->warnings;
   return report;
-}
-
-std::vector<std::string> LabelValues(const SweepRange & range)
-{
-  std::vector<std::string> labels;
-  for (std::size_t index = 0; index < range.count; ++index)
-  {
-    const double value = range.GetValue(index);
-    labels.push_back(
-      fmt::format("{:.9g}", ToRoundDegrees(range.parameter == SweepParameter::Center ? Radians(value) : value)));
-  }
-  return labels;
 }
 
 } // namespace lamino

@@ -15,8 +15,6 @@ public:
 
   explicit ReconstructionJob(Options options);
 
-  const CorrectedScan & GetViews() const { return m_Views; }
-
   /** After FindAxis(), only blank views can change it. */
   const ReconstructionPlan & GetPlan() const { return *m_Plan; }
 
@@ -27,7 +25,7 @@ public:
   std::size_t CountKeptSlices() const { return m_Writer ? m_Writer->CountKeptSlices() : 0; }
 
 private:
-  bool IsShared() const { return !m_Options.iteration && !m_Options.sweep; }
+  bool IsShared() const { return m_Algorithm->parts == Reconstructor::Parts::Slabs; }
   void VerifyOutputs() const;
   void Prepare();
   std::unique_ptr<CorrectedScan> OpenSurvey() const;
@@ -46,6 +44,7 @@ private:
   Options m_Options;
   /** Only its copies run. */
   CorrectedScan m_Views;
+  Reconstructor::Pointer m_Algorithm = Reconstructor::Choose(m_Options);
   /** The scan's files as they were at first. */
   std::map<std::string, std::string> m_Stamps;
   Findings m_Findings;
@@ -56,8 +55,5 @@ private:
   std::unique_ptr<CorrectedScan> m_SurveyedViews;
   std::vector<DeviceWorker> m_Workers;
 };
-
-/** A sweep's values as people read them: stored pixels or degrees. */
-std::vector<std::string> LabelValues(const SweepRange & range);
 
 } // namespace lamino

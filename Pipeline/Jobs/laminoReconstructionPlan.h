@@ -1,6 +1,6 @@
 #pragma once
 
-#include "laminoReconstruction.h"
+#include "laminoReconstructor.h"
 #include "laminoViewWeights.h"
 
 namespace lamino
@@ -29,25 +29,28 @@ struct Findings
 /** What options come to for one scan, with every default filled in. */
 struct ReconstructionPlan
 {
-  /** An unknown centre is taken to be the middle. */
-  ReconstructionPlan(const ReconstructionOptions & options, const CorrectedScan & views, const Findings & found);
+  /** The first three outlive it. An unknown centre is taken to be the middle. */
+  ReconstructionPlan(const ReconstructionOptions & given,
+                     const CorrectedScan & scanViews,
+                     const Reconstructor & chosen,
+                     Findings found);
 
-  /** The trajectories of a sweep's first and last value, or none. */
-  std::vector<Trajectory> ListSweepEnds(const CorrectedScan & views) const;
+  /** Whether only blank views can still change it. */
+  bool IsFinal() const { return !options.IsAxisOpen() && (!needsSurvey || findings.sample); }
+  /** The rows of the views that some of the grid's voxels need. */
+  itk::ImageRegion<3> FindRows(const itk::ImageRegion<3> & voxels) const
+  {
+    return CropToNeededRows(trajectory.stack, matrices, voxels, options.raysPerVoxel);
+  }
+  std::size_t CountSlices() const
+  {
+    return std::max(grid->GetLargestPossibleRegion().GetSize(2), algorithm.labels.size());
+  }
 
-  /** The job as one ITK filter on `views`. `sources` gets what must live as long as it does. */
-  ReconstructionImageFilter::Pointer MakeFilter(const ReconstructionOptions & options,
-                                                const CorrectedScan & views,
-                                                std::vector<itk::ProcessObject::Pointer> & sources) const;
-
-  /** The rows of `views` that some of the grid's voxels need. */
-  itk::ImageRegion<3> FindRows(const ReconstructionOptions & options,
-                               const CorrectedScan & views,
-                               const itk::ImageRegion<3> & voxels) const;
-
+  const ReconstructionOptions & options;
+  const CorrectedScan & views;
+  const Reconstructor & algorithm;
   Findings findings;
-  /** In stored pixels or radians. Its count is 0 without a sweep. */
-  SweepRange sweep;
   /** In stored pixels. A sweep of centres has its middle one here. */
   double center;
   double centerRow;
@@ -68,9 +71,9 @@ struct ReconstructionPlan
   std::string settings;
 
 private:
-  /** With a centre in columns of `views`. */
-  SweepRange ConvertSweep(const CorrectedScan & views) const;
-  void ListWarnings(const CorrectedScan & views);
+  double ChooseHeight() const;
+  void WriteRecord(const Lengths & voxelSize, const Lengths & offset);
+  void ListWarnings();
 };
 
 } // namespace lamino

@@ -57,26 +57,6 @@ OptionTable ListPathOptions(AngleOptions & angles, BeamOptions & beam)
   return table;
 }
 
-OptionTable ListSolverOptions(IterationOptions & options)
-{
-  SolverOptions & solver = options.solver;
-  const bool isTv = solver.algorithm == Algorithm::TotalVariation;
-  return { { "iterations", "N", "The most iterations", "100, or 10 for sart and 20 for cgls", Bind(solver.iterations) },
-           { "tolerance", "SHARE", "Stop at this relative residual", "0", Bind(solver.tolerance) },
-           { "min", "VALUE", "No voxel is less", "", Bind(solver.minimum) },
-           { "max", "VALUE", "No voxel is more", "", Bind(solver.maximum) },
-           { "tv-weight", "SHARE", "The smoothing, as a share of the typical attenuation", "0.02",
-             RecordIf(isTv, Bind(solver.tvWeight)) },
-           { "tv-weight-z", "FACTOR", "The weight of differences along z", "1",
-             RecordIf(isTv, Bind(solver.tvWeightZ)) },
-           { "initial", "FILE", "The start volume", "zeros", BindPath(options.initial) },
-           { "volume-mask", "FILE", "Voxels keep their start value where it is 0", "", BindPath(options.volumeMask) },
-           { "sinogram-mask", "FILE", "Rays have no effect where it is 0", "", BindPath(options.sinogramMask) },
-           { "sinogram-factor", "FACTOR", "Multiplies the line integrals", "1", Bind(solver.sinogramFactor) },
-           { "padding", "N", "Hidden voxels on each side of x and y", "as a wide sample needs", Bind(options.padding) },
-           { "rays-per-detector", "N", RaysHelp, RaysDefault, Bind(solver.raysPerDetector) } };
-}
-
 /** The algorithm, and then the options that only exist once it is a solver. */
 OptionTable ListAlgorithmOptions(std::optional<IterationOptions> & options)
 {
@@ -94,16 +74,16 @@ OptionTable ListAlgorithmOptions(std::optional<IterationOptions> & options)
     if (!options)
       return;
     record.Add(name, FindName(GetAlgorithmsByName(), options->solver.algorithm));
-    WriteOptions(ListSolverOptions(*options), record);
+    WriteOptions(ListOptions(*options), record);
   };
   OptionTable table{ { "algorithm", "NAME", names, "fbp", { choose, recordAll } } };
   IterationOptions unused;
-  for (const Option & option : ListSolverOptions(unused))
+  for (const Option & option : ListOptions(unused))
   {
     const auto parse = [&options, index = table.size() - 1](const std::string & text) {
       if (!options)
         Fail("it needs an `algorithm` other than fbp");
-      ListSolverOptions(*options)[index].binding.parse(text);
+      ListOptions(*options)[index].binding.parse(text);
     };
     table.emplace_back(option).binding = { parse };
   }
@@ -199,6 +179,26 @@ OptionTable ListOptions(AxisOptions & axis)
              { parseCenter, Bind(axis.center).record } },
            { "center-row", "PX", "The row of z = 0", "the middle", Bind(axis.centerRow) } });
   return table;
+}
+
+OptionTable ListOptions(IterationOptions & options)
+{
+  SolverOptions & solver = options.solver;
+  const bool isTv = solver.algorithm == Algorithm::TotalVariation;
+  return { { "iterations", "N", "The most iterations", "100, or 10 for sart and 20 for cgls", Bind(solver.iterations) },
+           { "tolerance", "SHARE", "Stop at this relative residual", "0", Bind(solver.tolerance) },
+           { "min", "VALUE", "No voxel is less", "", Bind(solver.minimum) },
+           { "max", "VALUE", "No voxel is more", "", Bind(solver.maximum) },
+           { "tv-weight", "SHARE", "The smoothing, as a share of the typical attenuation", "0.02",
+             RecordIf(isTv, Bind(solver.tvWeight)) },
+           { "tv-weight-z", "FACTOR", "The weight of differences along z", "1",
+             RecordIf(isTv, Bind(solver.tvWeightZ)) },
+           { "initial", "FILE", "The start volume", "zeros", BindPath(options.initial) },
+           { "volume-mask", "FILE", "Voxels keep their start value where it is 0", "", BindPath(options.volumeMask) },
+           { "sinogram-mask", "FILE", "Rays have no effect where it is 0", "", BindPath(options.sinogramMask) },
+           { "sinogram-factor", "FACTOR", "Multiplies the line integrals", "1", Bind(solver.sinogramFactor) },
+           { "padding", "N", "Hidden voxels on each side of x and y", "as a wide sample needs", Bind(options.padding) },
+           { "rays-per-detector", "N", RaysHelp, RaysDefault, Bind(solver.raysPerDetector) } };
 }
 
 OptionTable ListOptions(ReconstructionOptions & options)

@@ -12,6 +12,7 @@ OptionTable ListConeOptions(BeamOptions & beam);
 OptionTable ListOptions(ScanOptions & scan);
 OptionTable ListOptions(CorrectionOptions & corrections);
 OptionTable ListOptions(AxisOptions & axis);
+OptionTable ListOptions(IterationOptions & options);
 
 /** Those of a sweep, if `options` have one. */
 OptionTable ListOptions(ReconstructionOptions & options);

@@ -2,7 +2,6 @@
 
 #include "laminoArithmetic.h"
 #include "laminoBufferPool.h"
-#include "laminoIterativeReconstructionImageFilter.h"
 #include "laminoSlabPipeline.h"
 #include "laminoStagingPool.h"
 #include "laminoWorkShares.h"
@@ -51,7 +50,7 @@ void DeviceWorker::TakeShare(std::optional<std::size_t> room)
 void DeviceWorker::ConnectViews()
 {
   if (!m_Views)
-    m_Views = std::make_unique<CorrectedScan>(m_Job.views);
+    m_Views = std::make_unique<CorrectedScan>(m_Job.plan->views);
   m_Views->SetDevice(m_Device);
   m_Views->GetReader().ReadAhead(m_Share.device.batchMemory);
 }
@@ -80,8 +79,8 @@ Alignment DeviceWorker::FindAxis(const ProgressCallback & progress)
     const bool needsMore = m_Share.searchMemory != m_Share.device.memory;
     Device::Allowance larger = m_Share.device;
     larger.memory = m_Share.searchMemory;
-    found = AlignScan(*m_Views, m_Job.options.axis, needsMore ? std::make_shared<Device>(m_Whole, larger) : m_Device,
-                      progress);
+    found = AlignScan(*m_Views, m_Job.plan->options.axis,
+                      needsMore ? std::make_shared<Device>(m_Whole, larger) : m_Device, progress);
     if (needsMore)
     {
       m_Views.reset();
@@ -115,8 +114,7 @@ void DeviceWorker::FollowPlan()
 {
   const MemoryShare share = m_Job.memory->Share(m_Whole->GetInfo(), m_Job.deviceCount, std::nullopt);
   // A new share would lose what the corrections have found.
-  if (share.device.memory >= m_Share.device.memory / 8 * 7 &&
-      (m_Job.options.iteration || m_Job.memory->ChooseParts(m_Device->GetInfo(), 1)))
+  if (share.device.memory >= m_Share.device.memory / 8 * 7 && m_Job.memory->ChooseParts(m_Device->GetInfo(), 1))
     m_Share.hostSlices = std::min(m_Share.hostSlices, share.hostSlices);
   else
     TakeShare(std::nullopt);
@@ -135,15 +133,14 @@ WorkReport DeviceWorker::Make(std::vector<std::size_t> slices, VolumeWriter & ou
   const auto size = m_Job.plan->grid->GetLargestPossibleRegion().GetSize();
   const auto total = static_cast<double>(slices.size());
   // The pass that finds rings comes first, and its share of the time is only a guess.
-  const double ringShare = m_Job.views.HasOwnPass() ? 0.1 : 0;
+  const double ringShare = m_Job.plan->views.HasOwnPass() ? 0.1 : 0;
   Retry([&] {
     slices.erase(std::remove_if(slices.begin(), slices.end(), [&](std::size_t z) { return output.HasSlice(z); }),
                  slices.end());
     if (slices.empty())
       return;
     const std::size_t span = slices.back() + 1 - slices.front();
-    const auto parts = m_Job.options.iteration ? PartSizes{ 0, 0, size[2], size[2], 1 }
-                                               : m_Job.memory->ChooseParts(m_Device->GetInfo(), span);
+    const auto parts = m_Job.memory->ChooseParts(m_Device->GetInfo(), span);
     if (!parts)
       throw OutOfDeviceMemory("No parts fit.");
     const auto report = [&](double fraction) {
@@ -155,7 +152,7 @@ WorkReport DeviceWorker::Make(std::vector<std::size_t> slices, VolumeWriter & ou
     // Where the next pass needs a slab's room, all of it leaves the device at once.
     const std::size_t enough = std::max(StagingPool::MaxSlots, parts->slicesPerPass < span ? parts->slicesPerSlab : 0);
     SlabWriter writer(output, size[0] * size[1] * sizeof(float), std::min(m_Share.hostSlices, enough), m_Job.timings);
-    if (m_Job.options.iteration || m_Job.options.sweep)
+    if (m_Job.plan->algorithm.parts != Reconstructor::Parts::Slabs)
       RunFilter(parts->slicesPerPass, writer, report);
     else
       Backproject(slices, *parts, writer, report);
@@ -175,7 +172,7 @@ void DeviceWorker::Backproject(const std::vector<std::size_t> & slices,
   if (batches > 40 && !m_Device->GetInfo().sharesHostMemory)
     m_Views->GetReader().SetAllocator(
       [device = m_Device](std::size_t bytes) { return device->GetStagingPool().Pin(bytes); });
-  SlabPipeline pipeline(m_Job.options, *m_Job.plan, *m_Views, m_Device, parts, writer, m_Job.timings);
+  SlabPipeline pipeline(*m_Job.plan, *m_Views, m_Device, parts, writer, m_Job.timings);
   double reached = 0;
   for (auto next = slices.begin(); next != slices.end(); ++m_Report.passes)
   {
@@ -194,8 +191,8 @@ void DeviceWorker::Backproject(const std::vector<std::size_t> & slices,
 
 void DeviceWorker::RunFilter(std::size_t slicesPerPass, SlabWriter & writer, const ProgressCallback & progress)
 {
-  std::vector<itk::ProcessObject::Pointer> sources;
-  const auto filter = m_Job.plan->MakeFilter(m_Job.options, *m_Views, sources);
+  Reconstructor::Sources sources;
+  const auto filter = m_Job.plan->algorithm.Connect(*m_Job.plan, *m_Views, sources);
   filter->SetDevice(m_Device);
   VolumeImage * volume = filter->GetOutput();
   const std::size_t total = volume->GetLargestPossibleRegion().GetSize(2);
@@ -221,11 +218,7 @@ void DeviceWorker::RunFilter(std::size_t slicesPerPass, SlabWriter & writer, con
       report();
   }
   m_Report.badPixels = m_Views->GetBadPixelReport();
-  if (const auto * sweep = dynamic_cast<const SweepImageFilter *>(filter.GetPointer()))
-    m_Report.scores = sweep->GetScores();
-  if (const auto * solver = dynamic_cast<const IterativeReconstructionImageFilter *>(filter.GetPointer()))
-    std::tie(m_Report.iterations, m_Report.residual, m_Report.padding, m_Report.modelledSize) =
-      std::tuple(solver->GetIteration(), solver->GetResidual(), solver->GetUsedPadding(), solver->GetModelledSize());
+  m_Job.plan->algorithm.Report(*filter, m_Report);
 }
 
 } // namespace lamino

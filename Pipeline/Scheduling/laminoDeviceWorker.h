@@ -11,11 +11,9 @@ namespace lamino
 class DeviceWorker
 {
 public:
-  /** The first five outlive it, and follow the axis once that is found. */
+  /** The first three outlive it, and follow the axis once that is found. */
   struct Job
   {
-    const ReconstructionOptions & options;
-    const CorrectedScan & views;
     const std::optional<ReconstructionPlan> & plan;
     const std::optional<MemoryModel> & memory;
     Timings & timings;

@@ -50,51 +50,49 @@ std::optional<std::size_t> FindLeastMemory(DeviceInfo device, const TFits & fits
 
 } // namespace
 
-MemoryModel::MemoryModel(const ReconstructionOptions & options,
-                         const CorrectedScan & views,
-                         const ReconstructionPlan & plan)
-  : m_Views(views)
-  , m_Budget(options.memory)
-  , m_HostBudget(options.memory.host.value_or(GetAvailableHostMemory() / 2 / options.ranks->GetCountOnHost()))
-  , m_Stack(views.GetOutput()->GetLargestPossibleRegion().GetSize())
+MemoryModel::MemoryModel(const ReconstructionPlan & plan)
+  : m_Views(plan.views)
+  , m_Budget(plan.options.memory)
+  , m_HostBudget(m_Budget.host.value_or(GetAvailableHostMemory() / 2 / plan.options.ranks->GetCountOnHost()))
+  , m_Stack(plan.trajectory.stack.GetSize())
   , m_IsCone(plan.trajectory.IsCone())
-  , m_Supersamples(options.raysPerVoxel > 1)
-  , m_Iterates(options.iteration.has_value())
-  , m_IsSweep(options.sweep.has_value())
-  , m_Searches(options.IsAxisOpen() && options.ranks->GetOwn() == 0)
+  , m_Supersamples(plan.options.raysPerVoxel > 1)
+  , m_IsWhole(plan.algorithm.parts == Reconstructor::Parts::Whole)
+  , m_TakesPasses(plan.algorithm.parts == Reconstructor::Parts::Passes)
+  , m_Searches(plan.options.IsAxisOpen() && plan.options.ranks->GetOwn() == 0)
   , m_Surveys(plan.needsSurvey && !plan.findings.sample)
 {
   const auto size = plan.grid->GetLargestPossibleRegion().GetSize();
   m_SliceBytes = size[0] * size[1] * sizeof(float);
   // The picture, and a sorted copy for its grey scale.
-  m_PreviewBytes = options.preview.empty() ? 0 : (size[0] + size[2]) * (size[1] + size[2]) * (2 * sizeof(float) + 1);
-  MeasureRows(options, plan);
+  m_PreviewBytes =
+    plan.options.preview.empty() ? 0 : (size[0] + size[2]) * (size[1] + size[2]) * (2 * sizeof(float) + 1);
+  MeasureRows(plan);
 
   // A roll that is yet to be found or swept may turn out larger.
-  const bool mayRoll = options.axis.align || (options.sweep && options.sweep->parameter == SweepParameter::Roll);
+  const bool mayRoll = plan.options.axis.align || plan.algorithm.variesRoll;
   const double roll = std::abs(plan.geometry->GetRoll()) + (mayRoll ? Radians(5) : 0);
-  const auto & spacing = views.GetOutput()->GetSpacing();
   RampPlane plane;
   const auto allowFor = [&](const ViewWeights & weights) {
     m_FilteredWidth = std::max(m_FilteredWidth, weights.overlap ? weights.overlap->widened.GetSize(0) : m_Stack[0]);
     plane = { plane.isWidened || weights.overlap, plane.spansRows || weights.partners };
   };
   allowFor(plan.weights);
-  for (const Trajectory & end : plan.ListSweepEnds(views))
+  for (const Trajectory & end : plan.algorithm.ListVariants(plan))
     allowFor({ end, plan.findings.blankViews, plan.findings.sample.value_or(SampleExtent()) });
   const bool spansRows = roll != 0 || plane.spansRows;
   const auto padded =
-    RampResponse::Pad({ m_FilteredWidth, spansRows ? m_Stack[1] : 1 }, { spacing[0], spacing[1] }, roll, plane);
+    RampResponse::Pad({ m_FilteredWidth, spansRows ? m_Stack[1] : 1 }, plan.trajectory.pixelSize, roll, plane);
   m_PairBytes = padded[0] * padded[1] * sizeof(cl_float2);
-  if (spansRows || m_Iterates || m_IsSweep)
+  if (spansRows || m_IsWhole || m_TakesPasses)
     m_RowsOfSlice = static_cast<double>(m_AllRows = m_Stack[1]);
 }
 
-void MemoryModel::MeasureRows(const ReconstructionOptions & options, const ReconstructionPlan & plan)
+void MemoryModel::MeasureRows(const ReconstructionPlan & plan)
 {
   const auto & volume = plan.grid->GetLargestPossibleRegion();
-  m_AllRows = plan.FindRows(options, m_Views, volume).GetSize(1);
-  const auto corners = GetCorners(EncloseSamples(volume, options.raysPerVoxel));
+  m_AllRows = plan.FindRows(volume).GetSize(1);
+  const auto corners = GetCorners(EncloseSamples(volume, plan.options.raysPerVoxel));
   for (const std::size_t first : { 0, 4 })
   {
     std::pair range(HUGE_VAL, -HUGE_VAL);
@@ -141,7 +139,7 @@ std::optional<std::size_t> MemoryModel::FindRoom(const DeviceInfo & device, std:
 std::optional<PartSizes> MemoryModel::FitParts(const DeviceInfo & device, std::size_t slices, std::size_t views) const
 {
   // A sweep gathers its slices in a second buffer.
-  const std::size_t sliceBytes = m_SliceBytes * (m_IsSweep ? 2 : 1);
+  const std::size_t sliceBytes = m_SliceBytes * (m_TakesPasses ? 2 : 1);
   std::size_t perPass = FindMost(slices, [&](std::size_t count) {
     return FindRoom(device, CountRows(count), views).value_or(0) >= count * sliceBytes;
   });
@@ -151,19 +149,19 @@ std::optional<PartSizes> MemoryModel::FitParts(const DeviceInfo & device, std::s
   // Small slabs finish early, and are written while the others are made. Each must still fill the device.
   constexpr std::size_t enoughBytes = 128 * Mebibyte;
   const std::size_t maxSlab =
-    std::min(m_IsSweep ? slices : RoundUp(DivideRoundingUp(enoughBytes, m_SliceBytes), BlockDepth),
+    std::min(m_TakesPasses ? slices : RoundUp(DivideRoundingUp(enoughBytes, m_SliceBytes), BlockDepth),
              device.maxAllocation / m_SliceBytes);
   const std::size_t batches = DivideRoundingUp(m_Stack[2], views);
   const std::size_t evenSlab = EvenPartSize(slices, maxSlab);
   const std::size_t allViews = (batches - 1) * views * GetFilteredBytes(CountRows(slices));
   if (const std::size_t room = FindRoom(device, CountRows(slices), views).value_or(0);
-      !m_IsSweep && room >= allViews + 2 * evenSlab * m_SliceBytes)
+      !m_TakesPasses && room >= allViews + 2 * evenSlab * m_SliceBytes)
     return PartSizes{ views, batches, evenSlab, slices, (room - allViews) / (evenSlab * m_SliceBytes) };
 
   const std::size_t passes = DivideRoundingUp(slices, perPass);
   if (perPass > BlockDepth && DivideRoundingUp(slices, perPass / BlockDepth * BlockDepth) <= passes + passes / 4)
     perPass = perPass / BlockDepth * BlockDepth;
-  perPass = EvenPartSize(slices, m_IsSweep ? std::min(perPass, maxSlab) : perPass);
+  perPass = EvenPartSize(slices, m_TakesPasses ? std::min(perPass, maxSlab) : perPass);
   const std::size_t perSlab = EvenPartSize(perPass, maxSlab);
   const std::size_t spare = *FindRoom(device, CountRows(perPass), views) - perPass * sliceBytes;
   const std::size_t slabs = DivideRoundingUp(perPass, perSlab);
@@ -185,7 +183,9 @@ std::optional<PartSizes> MemoryModel::ChooseParts(const DeviceInfo & device, std
     return static_cast<double>(DivideRoundingUp(slices, parts.slicesPerPass)) * (perPixel * pixels + perBatch / views) +
            static_cast<double>(slices * m_SliceBytes) / sizeof(float) * (1 + 8 / views) * (1 + 12 / depth);
   };
-  if (m_IsSweep)
+  if (m_IsWhole)
+    return PartSizes{ 0, 0, slices, slices, 1 };
+  if (m_TakesPasses)
     return FitParts(device, slices, ChooseViewsPerBatch(device, m_Stack));
   std::optional<PartSizes> best;
   for (std::size_t views = MaxViewsPerBatch; views > 0; views = views * 7 / 8)
@@ -209,7 +209,7 @@ std::size_t MemoryModel::FindLeastForParts(const DeviceInfo & device) const
 {
   // A solver says itself what it needs.
   const auto least = FindLeastMemory(device, [&](const DeviceInfo & smaller) {
-    return (m_Iterates || FitParts(smaller, 1, m_IsSweep ? ChooseViewsPerBatch(smaller, m_Stack) : 1)) &&
+    return (m_IsWhole || FitParts(smaller, 1, m_TakesPasses ? ChooseViewsPerBatch(smaller, m_Stack) : 1)) &&
            (!m_Surveys || ChooseViewsToSurvey(smaller) > 0);
   });
   if (!least)
@@ -241,7 +241,7 @@ void MemoryModel::Refuse(const char * side, std::size_t given, std::size_t least
 {
   const std::string opening =
     fmt::format("The {} memory of {} is too small for this job.", side, FormatBytes(static_cast<double>(given)));
-  if (m_Iterates)
+  if (m_IsWhole)
     Fail(fmt::format("{} It needs more than {}.", opening, FormatBytes(static_cast<double>(least))));
   Fail(fmt::format("{} The least that would do is `{}-memory` {}M{}.", opening, side, DivideRoundingUp(least, Mebibyte),
                    m_Searches ? ", and may be less once the axis is given" : ""));
@@ -255,7 +255,7 @@ MemoryShare MemoryModel::Share(const DeviceInfo & device,
   const std::size_t leastOnDevice =
     std::max(FindLeastForParts(device), device.sharesHostMemory && !room ? 0 : forSearch);
   // A solver has its own margin, and cannot work in parts.
-  const std::size_t usual = m_Iterates ? device.globalMemory : std::max(device.globalMemory / 4 * 3, leastOnDevice);
+  const std::size_t usual = m_IsWhole ? device.globalMemory : std::max(device.globalMemory / 4 * 3, leastOnDevice);
   std::size_t memory = std::min(room.value_or(m_Budget.device.value_or(usual)), device.globalMemory);
   if (memory < leastOnDevice && !room && leastOnDevice <= device.globalMemory)
     Refuse("device", memory, leastOnDevice);
@@ -265,7 +265,7 @@ MemoryShare MemoryModel::Share(const DeviceInfo & device,
                      room ? " Does another program hold its memory?" : ""));
 
   const CorrectionNeeds needs = m_Views.EstimateNeeds(device, m_Searches || m_Surveys ? m_Stack[1] : CountRows(1), 1);
-  const bool countsDevice = device.sharesHostMemory && (m_Budget.host || !m_Iterates);
+  const bool countsDevice = device.sharesHostMemory && (m_Budget.host || !m_IsWhole);
   const std::size_t deviceOnHost = countsDevice ? std::max(leastOnDevice, forSearch) : 0;
   // Two batches of views and one of flats, a slice, the staging buffers, the views' matrices, and the search's
   // coarsest level.

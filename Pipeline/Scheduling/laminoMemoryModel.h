@@ -31,7 +31,7 @@ struct MemoryShare
 class MemoryModel
 {
 public:
-  MemoryModel(const ReconstructionOptions & options, const CorrectedScan & views, const ReconstructionPlan & plan);
+  explicit MemoryModel(const ReconstructionPlan & plan);
 
   /** The host's budget, as given or by default. */
   std::size_t GetHostBudget() const { return m_HostBudget; }
@@ -47,7 +47,7 @@ public:
   std::size_t ChooseViewsToSurvey(const DeviceInfo & device) const;
 
 private:
-  void MeasureRows(const ReconstructionOptions & options, const ReconstructionPlan & plan);
+  void MeasureRows(const ReconstructionPlan & plan);
   std::size_t CountRows(std::size_t slices) const;
   std::size_t GetFilteredBytes(std::size_t rows) const { return m_FilteredWidth * rows * sizeof(float); }
 
@@ -66,8 +66,8 @@ private:
   std::size_t m_PreviewBytes;
   bool m_IsCone;
   bool m_Supersamples;
-  bool m_Iterates;
-  bool m_IsSweep;
+  bool m_IsWhole;
+  bool m_TakesPasses;
   bool m_Searches;
   bool m_Surveys;
   /** An offset axis widens the rows. */

@@ -3,15 +3,14 @@
 namespace lamino
 {
 
-SlabPipeline::SlabPipeline(const ReconstructionOptions & options,
-                           const ReconstructionPlan & plan,
+SlabPipeline::SlabPipeline(const ReconstructionPlan & plan,
                            CorrectedScan & views,
                            Device::Pointer device,
                            const PartSizes & parts,
                            SlabWriter & writer,
                            Timings & timings)
-  : FilteredBackprojector(device, options.raysPerVoxel, { parts.viewsPerBatch, parts.heldBatches, parts.residentSlabs })
-  , m_Options(options)
+  : FilteredBackprojector(
+      device, plan.options.raysPerVoxel, { parts.viewsPerBatch, parts.heldBatches, parts.residentSlabs })
   , m_Plan(plan)
   , m_Views(views)
   , m_Device(std::move(device))
@@ -29,14 +28,14 @@ SlabPipeline::~SlabPipeline()
 
 void SlabPipeline::RunPass(const std::vector<Region> & regions, const ProgressCallback & progress)
 {
-  const ViewFilter filter(m_Device, m_Views.GetOutput(), m_Plan.trajectory, m_Options.window, m_Plan.weights,
+  const ViewFilter filter(m_Device, m_Views.GetOutput(), m_Plan.trajectory, m_Plan.options.window, m_Plan.weights,
                           m_Plan.findings.blankViews);
   filter.GetLast().InPlaceOn();
   filter.GetLast().AddObserver(itk::StartEvent(), [this](const auto &) { m_Clock.Enter(Stage::Filtering); });
 
   Region span = regions.front();
   span.SetUpperIndex(regions.back().GetUpperIndex());
-  m_Rows = m_Plan.FindRows(m_Options, m_Views, span);
+  m_Rows = m_Plan.FindRows(span);
   std::vector<Slab> slabs;
   slabs.reserve(regions.size());
   for (const Region & region : regions)
@@ -54,7 +53,7 @@ void SlabPipeline::AfterBatch(bool isLast)
 std::set<std::size_t> SlabPipeline::FindBlankViews(const Region & rows)
 {
   // A view is blank if it is so in the rows of the whole volume, however that is cut.
-  const Region all = m_Plan.FindRows(m_Options, m_Views, m_Plan.grid->GetLargestPossibleRegion());
+  const Region all = m_Plan.FindRows(m_Plan.grid->GetLargestPossibleRegion());
   const std::vector<std::size_t> suspects = m_Views.GetBadPixelReport().blankViews;
   for (const std::size_t view : suspects)
     if (m_CheckedViews.insert(view).second && rows != all)

@@ -13,8 +13,7 @@ class SlabPipeline : FilteredBackprojector
 {
 public:
   /** `views` runs on `device`. */
-  SlabPipeline(const ReconstructionOptions & options,
-               const ReconstructionPlan & plan,
+  SlabPipeline(const ReconstructionPlan & plan,
                CorrectedScan & views,
                Device::Pointer device,
                const PartSizes & parts,
@@ -38,7 +37,6 @@ private:
   void AfterBackprojection(const Buffer & /*voxels*/, double /*fraction*/) override { m_Clock.Enter(std::nullopt); }
   std::set<std::size_t> FindBlankViews(const Region & rows);
 
-  const ReconstructionOptions & m_Options;
   const ReconstructionPlan & m_Plan;
   CorrectedScan & m_Views;
   Device::Pointer m_Device;
