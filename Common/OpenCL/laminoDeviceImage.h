@@ -1,6 +1,7 @@
 #pragma once
 
 #include "laminoError.h"
+#include "laminoMacros.h"
 #include "laminoTransfer.h"
 
 #include <itkImage.h>
@@ -68,13 +69,9 @@ class DeviceImage
   , public DeviceResident
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(DeviceImage);
-  using Self = DeviceImage;
+  laminoObjectMacro(DeviceImage, Image);
   using Superclass = itk::Image<TPixel, VDimension>;
-  using Pointer = itk::SmartPointer<Self>;
   using ConstPointer = itk::SmartPointer<const Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(DeviceImage, Image);
 
   /** The buffered region's pixels, or an empty handle when they are on the host. */
   Buffer GetDeviceBuffer() const
@@ -155,7 +152,6 @@ public:
 
 protected:
   DeviceImage() = default;
-  ~DeviceImage() override = default;
   using Superclass::Graft;
 
 private:

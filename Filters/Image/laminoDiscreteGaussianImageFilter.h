@@ -16,12 +16,8 @@ template <typename TInputImage, typename TOutputImage = TInputImage>
 class DiscreteGaussianImageFilter : public NeighborhoodImageFilter<TInputImage, TOutputImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(DiscreteGaussianImageFilter);
-  using Self = DiscreteGaussianImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
+  laminoObjectMacro(DiscreteGaussianImageFilter, NeighborhoodImageFilter);
   using ConstPointer = itk::SmartPointer<const Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(DiscreteGaussianImageFilter, NeighborhoodImageFilter);
   using ArrayType = itk::FixedArray<double, TInputImage::ImageDimension>;
   using SigmaArrayType = ArrayType;
   using ScalarRealType = double;
@@ -68,7 +64,6 @@ public:
 
 protected:
   DiscreteGaussianImageFilter() = default;
-  ~DiscreteGaussianImageFilter() override = default;
 
   NeighborhoodOperation MakeOperation() const override
   {

@@ -15,16 +15,11 @@ template <typename TInputImage, typename TOutputImage = TInputImage>
 class MedianImageFilter : public BoxImageFilter<TInputImage, TOutputImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(MedianImageFilter);
-  using Self = MedianImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
+  laminoObjectMacro(MedianImageFilter, BoxImageFilter);
   using ConstPointer = itk::SmartPointer<const Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(MedianImageFilter, BoxImageFilter);
 
 protected:
   MedianImageFilter() = default;
-  ~MedianImageFilter() override = default;
 
   NeighborhoodOperation MakeOperation() const override
   {

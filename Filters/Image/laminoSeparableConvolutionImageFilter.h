@@ -16,12 +16,8 @@ template <typename TInputImage, typename TOutputImage = TInputImage>
 class SeparableConvolutionImageFilter : public NeighborhoodImageFilter<TInputImage, TOutputImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(SeparableConvolutionImageFilter);
-  using Self = SeparableConvolutionImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
+  laminoObjectMacro(SeparableConvolutionImageFilter, NeighborhoodImageFilter);
   using ConstPointer = itk::SmartPointer<const Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(SeparableConvolutionImageFilter, NeighborhoodImageFilter);
 
   /** An axis without taps is left as it is. */
   void SetTaps(unsigned int axis, std::vector<double> taps)
@@ -49,7 +45,6 @@ public:
 
 protected:
   SeparableConvolutionImageFilter() = default;
-  ~SeparableConvolutionImageFilter() override = default;
 
   NeighborhoodOperation MakeOperation() const override
   {

@@ -12,16 +12,11 @@ template <typename TInputImage, typename TOutputImage = TInputImage>
 class SeparableMedianImageFilter : public BoxImageFilter<TInputImage, TOutputImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(SeparableMedianImageFilter);
-  using Self = SeparableMedianImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
+  laminoObjectMacro(SeparableMedianImageFilter, BoxImageFilter);
   using ConstPointer = itk::SmartPointer<const Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(SeparableMedianImageFilter, BoxImageFilter);
 
 protected:
   SeparableMedianImageFilter() = default;
-  ~SeparableMedianImageFilter() override = default;
 
   NeighborhoodOperation MakeOperation() const override
   {

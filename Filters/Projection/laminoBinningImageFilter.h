@@ -15,11 +15,7 @@ namespace lamino
 class BinningImageFilter : public DeviceImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(BinningImageFilter);
-  using Self = BinningImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(BinningImageFilter, DeviceImageFilter);
+  laminoObjectMacro(BinningImageFilter, DeviceImageFilter);
 
   itkSetMacro(Factor, std::size_t);
   itkGetConstMacro(Factor, std::size_t);
@@ -30,7 +26,6 @@ public:
 
 protected:
   BinningImageFilter() = default;
-  ~BinningImageFilter() override = default;
 
   void GenerateOutputInformation() override;
   void GenerateInputRequestedRegion() override;

@@ -12,12 +12,6 @@ ConeWeightImageFilter::ConeWeightImageFilter()
   AddRequiredInputName("Geometry");
 }
 
-void ConeWeightImageFilter::SetSkippedViews(std::set<std::size_t> views)
-{
-  m_SkippedViews = std::move(views);
-  Modified();
-}
-
 void ConeWeightImageFilter::VerifyInputInformation() const
 {
   GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));

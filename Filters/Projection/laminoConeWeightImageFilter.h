@@ -16,25 +16,20 @@ namespace lamino
 class ConeWeightImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(ConeWeightImageFilter);
-  using Self = ConeWeightImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(ConeWeightImageFilter, InPlaceDeviceImageFilter);
+  laminoObjectMacro(ConeWeightImageFilter, InPlaceDeviceImageFilter);
 
   /** It has a cone beam. */
   itkSetInputMacro(Geometry, Geometry);
   itkGetInputMacro(Geometry, Geometry);
 
   /** Views that count as not taken, from the stack's first. */
-  void SetSkippedViews(std::set<std::size_t> views);
+  laminoSetMacro(SkippedViews, std::set<std::size_t>);
 
   /** When off, a scan with a missing wedge gets no Parker's weights either. On by default. */
   itkSetMacro(WeighsShortScans, bool);
 
 protected:
   ConeWeightImageFilter();
-  ~ConeWeightImageFilter() override = default;
 
   void VerifyInputInformation() const override;
   void GenerateData() override;

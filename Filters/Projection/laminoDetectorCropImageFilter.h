@@ -11,17 +11,12 @@ namespace lamino
 class DetectorCropImageFilter : public DeviceImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(DetectorCropImageFilter);
-  using Self = DetectorCropImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(DetectorCropImageFilter, DeviceImageFilter);
+  laminoObjectMacro(DetectorCropImageFilter, DeviceImageFilter);
 
   itkSetMacro(Region, ProjectionImage::RegionType);
 
 protected:
   DetectorCropImageFilter() = default;
-  ~DetectorCropImageFilter() override = default;
 
   void GenerateOutputInformation() override
   {

@@ -21,12 +21,8 @@ template <typename TInputImage, typename TReferenceImage = TInputImage>
 class FlatFieldCorrectionImageFilter : public DeviceImageFilter<TInputImage, ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(FlatFieldCorrectionImageFilter);
-  using Self = FlatFieldCorrectionImageFilter;
+  laminoObjectMacro(FlatFieldCorrectionImageFilter, DeviceImageFilter);
   using Superclass = DeviceImageFilter<TInputImage, ProjectionImage>;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(FlatFieldCorrectionImageFilter, DeviceImageFilter);
 
   /** A stack of frames with beam and no sample. */
   itkSetInputMacro(Flats, TReferenceImage);
@@ -34,11 +30,7 @@ public:
 
   /** When each flat was taken, in views since the first, in ascending order. Flats of one time are averaged, and the
    * views between two times get a blend of both. Empty, the default, averages all. */
-  void SetFlatTimes(std::vector<double> times)
-  {
-    m_FlatTimes = std::move(times);
-    this->Modified();
-  }
+  laminoSetMacro(FlatTimes, std::vector<double>);
 
   /** A stack of frames without beam. Optional: the dark is zero without it. */
   itkSetInputMacro(Darks, TReferenceImage);
@@ -55,34 +47,21 @@ public:
   itkBooleanMacro(InputIsTransmission);
 
   /** For frames that got unequal amounts of beam. */
-  void SetExposures(Exposures exposures)
-  {
-    m_Exposures = std::move(exposures);
-    this->Modified();
-  }
+  laminoSetMacro(Exposures, Exposures);
 
   /** Columns that see only the open beam, from the first up to the second, counted from the input's first. Each view is
    * scaled to a transmission of 1 there, whatever its exposure. All rows of the input are then requested. */
-  void SetAirColumns(const std::optional<std::array<std::size_t, 2>> & columns)
-  {
-    m_AirColumns = columns;
-    this->Modified();
-  }
+  laminoSetMacro(AirColumns, std::optional<std::array<std::size_t, 2>>);
 
   /** The counts from which on the pixels of the views, and those of the flats and darks, are bad. The defaults are
    * their types' largest values. That of uint32 is bad in floats too. */
-  void SetSaturation(const std::array<double, 2> & counts)
-  {
-    m_Saturation = counts;
-    this->Modified();
-  }
+  laminoSetMacro(Saturation, std::array<double, 2>);
 
   /** Covers all regions produced since the filter, its flats or its darks last changed, each pixel once. */
   BadPixelReport GetBadPixelReport() const { return m_Corrector ? m_Corrector->MakeReport() : BadPixelReport(); }
 
 protected:
   FlatFieldCorrectionImageFilter() = default;
-  ~FlatFieldCorrectionImageFilter() override = default;
 
   void VerifyInputInformation() const override
   {

@@ -28,11 +28,7 @@ struct Overlap
 class OverlapWeightImageFilter : public DeviceImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(OverlapWeightImageFilter);
-  using Self = OverlapWeightImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(OverlapWeightImageFilter, DeviceImageFilter);
+  laminoObjectMacro(OverlapWeightImageFilter, DeviceImageFilter);
 
   /** Its axis lies on the detector in every row. */
   itkSetInputMacro(Geometry, Geometry);
@@ -40,7 +36,6 @@ public:
 
 protected:
   OverlapWeightImageFilter();
-  ~OverlapWeightImageFilter() override = default;
 
   void VerifyInputInformation() const override;
   void GenerateOutputInformation() override;

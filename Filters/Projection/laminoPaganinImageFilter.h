@@ -15,11 +15,7 @@ namespace lamino
 class PaganinImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(PaganinImageFilter);
-  using Self = PaganinImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(PaganinImageFilter, InPlaceDeviceImageFilter);
+  laminoObjectMacro(PaganinImageFilter, InPlaceDeviceImageFilter);
 
   /** All three are required. */
   itkSetMacro(DeltaOverBeta, double);
@@ -43,7 +39,6 @@ public:
 
 protected:
   PaganinImageFilter() = default;
-  ~PaganinImageFilter() override = default;
 
   void VerifyInputInformation() const override;
   void EnlargeOutputRequestedRegion(itk::DataObject * output) override;

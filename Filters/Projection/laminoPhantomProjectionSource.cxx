@@ -54,12 +54,6 @@ PhantomProjectionSource::PhantomProjectionSource()
   AddRequiredInputName("Geometry");
 }
 
-void PhantomProjectionSource::SetPhantom(Phantom phantom)
-{
-  m_Phantom = std::move(phantom);
-  Modified();
-}
-
 void PhantomProjectionSource::GenerateOutputInformation()
 {
   const std::size_t views = GetGeometry()->CountViews();

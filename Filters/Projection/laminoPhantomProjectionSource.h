@@ -1,6 +1,7 @@
 #pragma once
 
 #include "laminoGeometry.h"
+#include "laminoMacros.h"
 #include "laminoPhantom.h"
 
 #include <itkImageSource.h>
@@ -16,24 +17,19 @@ namespace lamino
 class PhantomProjectionSource : public itk::ImageSource<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(PhantomProjectionSource);
-  using Self = PhantomProjectionSource;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(PhantomProjectionSource, ImageSource);
+  laminoObjectMacro(PhantomProjectionSource, ImageSource);
 
   /** Its centre slope must be 0. */
   itkSetInputMacro(Geometry, Geometry);
   itkGetInputMacro(Geometry, Geometry);
 
-  void SetPhantom(Phantom phantom);
+  laminoSetMacro(Phantom, Phantom);
 
   /** Columns and rows. */
   itkSetMacro(DetectorSize, itk::Size<2>);
 
 protected:
   PhantomProjectionSource();
-  ~PhantomProjectionSource() override = default;
 
   void GenerateOutputInformation() override;
   void DynamicThreadedGenerateData(const ProjectionImage::RegionType & region) override;

@@ -8,18 +8,6 @@
 namespace lamino
 {
 
-void RampImageFilter::SetWindow(RampWindow window)
-{
-  m_Window = window;
-  Modified();
-}
-
-void RampImageFilter::SetViewWeights(std::vector<double> weights)
-{
-  m_ViewWeights = std::move(weights);
-  Modified();
-}
-
 void RampImageFilter::SetPartnerWeights(const PartnerWeights & weights)
 {
   m_Partners = std::make_shared<PartnerWeights>(weights);

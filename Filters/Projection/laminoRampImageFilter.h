@@ -19,14 +19,10 @@ struct PartnerWeights;
 class RampImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(RampImageFilter);
-  using Self = RampImageFilter;
+  laminoObjectMacro(RampImageFilter, InPlaceDeviceImageFilter);
   using Superclass = InPlaceDeviceImageFilter<ProjectionImage>;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(RampImageFilter, InPlaceDeviceImageFilter);
 
-  void SetWindow(RampWindow window);
+  laminoSetMacro(Window, RampWindow);
   itkGetConstMacro(Window, RampWindow);
 
   /** The geometry's roll, in radians. */
@@ -34,7 +30,7 @@ public:
   itkGetConstMacro(Roll, double);
 
   /** A factor for each view. Empty, the default, means 1. */
-  void SetViewWeights(std::vector<double> weights);
+  laminoSetMacro(ViewWeights, std::vector<double>);
 
   /** Fills the missing wedges of a tilted turn. */
   void SetPartnerWeights(const PartnerWeights & weights);
@@ -44,7 +40,6 @@ public:
 
 protected:
   RampImageFilter() = default;
-  ~RampImageFilter() override = default;
 
   void VerifyInputInformation() const override;
   void GenerateOutputInformation() override;

@@ -32,12 +32,6 @@ RingReport Summarise(const StripeModel & model)
 
 } // namespace
 
-void RingRemovalImageFilter::SetMethod(RingMethod method)
-{
-  m_Method = method;
-  Modified();
-}
-
 void RingRemovalImageFilter::VerifyInputInformation() const
 {
   const auto & size = GetInput()->GetLargestPossibleRegion().GetSize();

@@ -28,14 +28,10 @@ enum class RingMethod
 class RingRemovalImageFilter : public InPlaceDeviceImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(RingRemovalImageFilter);
-  using Self = RingRemovalImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(RingRemovalImageFilter, InPlaceDeviceImageFilter);
+  laminoObjectMacro(RingRemovalImageFilter, InPlaceDeviceImageFilter);
 
   /** The default is Sort. */
-  void SetMethod(RingMethod method);
+  laminoSetMacro(Method, RingMethod);
   itkGetConstMacro(Method, RingMethod);
 
   /** Zeros before the first update. */
@@ -49,7 +45,6 @@ public:
 
 protected:
   RingRemovalImageFilter() = default;
-  ~RingRemovalImageFilter() override = default;
 
   void VerifyInputInformation() const override;
 

@@ -15,11 +15,7 @@ namespace lamino
 class ZingerRemovalImageFilter : public NeighborhoodImageFilter<ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(ZingerRemovalImageFilter);
-  using Self = ZingerRemovalImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(ZingerRemovalImageFilter, NeighborhoodImageFilter);
+  laminoObjectMacro(ZingerRemovalImageFilter, NeighborhoodImageFilter);
 
   /** A fraction of the open beam, above 0 and up to 10. The default is 0.2. */
   itkSetMacro(Threshold, double);
@@ -30,7 +26,6 @@ public:
 
 protected:
   ZingerRemovalImageFilter() = default;
-  ~ZingerRemovalImageFilter() override = default;
 
   NeighborhoodOperation MakeOperation() const override;
   void GenerateData() override;
