@@ -1,5 +1,7 @@
 #include "laminoClassicLocale.h"
 
+#include <boost/mp11/algorithm.hpp>
+
 #include <ios>
 #include <locale>
 #include <mutex>
@@ -77,30 +79,12 @@ protected:
   }
 };
 
-/** TBase with TOverride for each type. */
-template <template <typename, typename> typename TOverride, typename TBase, typename... TNumbers>
-struct ForEach
-{
-  using Type = TBase;
-};
+using WideNumbers = boost::mp11::mp_list<long, unsigned long, long long, unsigned long long, double, long double>;
+using AllNumbers = boost::mp11::mp_push_back<WideNumbers, unsigned short, unsigned int, float>;
 
-template <template <typename, typename> typename TOverride, typename TBase, typename TFirst, typename... TRest>
-struct ForEach<TOverride, TBase, TFirst, TRest...> : ForEach<TOverride, TOverride<TBase, TFirst>, TRest...>
-{};
-
-template <template <typename, typename> typename TOverride, typename TFacet, typename... TNarrow>
-using ForNumbers = typename ForEach<TOverride,
-                                    PerThreadFacet<TFacet>,
-                                    long,
-                                    unsigned long,
-                                    long long,
-                                    unsigned long long,
-                                    double,
-                                    long double,
-                                    TNarrow...>::Type;
-
-using NumberWriter = ForNumbers<Writes, std::num_put<char>>;
-using NumberReader = ForNumbers<Reads, std::num_get<char>, unsigned short, unsigned int, float>;
+// Each type adds one class to a chain of overrides.
+using NumberWriter = boost::mp11::mp_fold<WideNumbers, PerThreadFacet<std::num_put<char>>, Writes>;
+using NumberReader = boost::mp11::mp_fold<AllNumbers, PerThreadFacet<std::num_get<char>>, Reads>;
 
 /** Keeps those facets in the global locale while it lives. */
 class PerThreadStreams

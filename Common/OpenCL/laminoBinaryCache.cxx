@@ -51,17 +51,17 @@ std::string BinaryCacheEntry::Checksum(const std::string & binary) const
   return Digest(m_File.filename().string() + binary);
 }
 
-std::vector<unsigned char> BinaryCacheEntry::Load() const
+std::string BinaryCacheEntry::Load() const
 {
   std::ostringstream stream;
   stream << std::ifstream(m_File, std::ios::binary).rdbuf();
   const std::string content = stream.str();
   if (content.size() <= DigestLength || content.substr(0, DigestLength) != Checksum(content.substr(DigestLength)))
     return {};
-  return { content.begin() + DigestLength, content.end() };
+  return content.substr(DigestLength);
 }
 
-void BinaryCacheEntry::Store(const std::vector<unsigned char> & binary) const
+void BinaryCacheEntry::Store(const std::string & binary) const
 {
   if (m_File.empty())
     return;
@@ -71,9 +71,8 @@ void BinaryCacheEntry::Store(const std::vector<unsigned char> & binary) const
   // Renaming is atomic, so concurrent writers and readers only ever see whole files.
   std::random_device random;
   const std::string temporary = fmt::format("{}.{:08x}{:08x}", m_File.string(), random(), random());
-  const std::string bytes(binary.begin(), binary.end());
   std::ofstream file(temporary, std::ios::binary);
-  file << Checksum(bytes) << bytes;
+  file << Checksum(binary) << binary;
   file.close();
   if (file)
     std::filesystem::rename(temporary, m_File, ignored);

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 namespace lamino
 {
@@ -19,9 +18,9 @@ public:
   explicit BinaryCacheEntry(const std::string & identity);
 
   /** Empty when the entry is absent or damaged. */
-  std::vector<unsigned char> Load() const;
+  std::string Load() const;
 
-  void Store(const std::vector<unsigned char> & binary) const;
+  void Store(const std::string & binary) const;
 
 private:
   std::string Checksum(const std::string & binary) const;

@@ -11,17 +11,6 @@ namespace lamino
 
 struct Buffer::State
 {
-  State(const Device::Pointer & owner, std::size_t bytes)
-    : device(owner)
-    , block(owner->GetBufferPool().Take(bytes))
-  {}
-  State(Device::Pointer owner, BufferPool::Block foreign)
-    : device(std::move(owner))
-    , block(std::move(foreign))
-    , isPooled(false)
-  {}
-  State(const State &) = delete;
-  State & operator=(const State &) = delete;
   ~State()
   {
     if (isPooled)
@@ -30,13 +19,17 @@ struct Buffer::State
 
   Device::Pointer device;
   BufferPool::Block block;
-  bool isPooled = true;
+  bool isPooled = false;
   std::mutex mutex;
 };
 
 Buffer::Buffer(const Device::Pointer & device, std::size_t bytes)
-  : m_State(std::make_shared<State>(device, bytes))
-{}
+  : m_State(std::make_shared<State>())
+{
+  m_State->device = device;
+  m_State->block = device->GetBufferPool().Take(bytes);
+  m_State->isPooled = true;
+}
 
 Buffer Buffer::Borrow(const Device::Pointer & device, const cl::Buffer & memory, std::size_t bytes)
 {
@@ -44,11 +37,10 @@ Buffer Buffer::Borrow(const Device::Pointer & device, const cl::Buffer & memory,
       memory.getInfo<CL_MEM_SIZE>() < bytes)
     Fail("A caller's buffer must belong to the device's context, and hold at least " + std::to_string(bytes) +
          " bytes.");
-  BufferPool::Block block;
-  block.memory = memory;
-  block.bytes = bytes;
   Buffer buffer;
-  buffer.m_State = std::make_shared<State>(device, std::move(block));
+  buffer.m_State = std::make_shared<State>();
+  buffer.m_State->device = device;
+  buffer.m_State->block = { memory, bytes, {} };
   return buffer;
 }
 
@@ -129,11 +121,10 @@ void CopyBox(const Buffer & source, const ByteBox & from, const Buffer & target,
 {
   const std::size_t fromSlice = from.arraySize[0] * from.arraySize[1];
   const std::size_t toSlice = to.arraySize[0] * to.arraySize[1];
+  if (from.HasWholeSlices() && to.HasWholeSlices())
+    return CopyBytes(source, from.start[2] * fromSlice, target, to.start[2] * toSlice, from.GetBytes());
   const cl::CommandQueue & queue = source.GetDevice()->GetComputeQueue();
   Buffer::Enqueue(queue, { &source, &target }, "copy a buffer", [&](const auto * after, cl::Event * done) {
-    if (from.HasWholeSlices() && to.HasWholeSlices())
-      return queue.enqueueCopyBuffer(source.GetMemory(), target.GetMemory(), from.start[2] * fromSlice,
-                                     to.start[2] * toSlice, from.GetBytes(), after, done);
     return queue.enqueueCopyBufferRect(source.GetMemory(), target.GetMemory(), from.start, to.start, from.size,
                                        from.arraySize[0], fromSlice, to.arraySize[0], toSlice, after, done);
   });

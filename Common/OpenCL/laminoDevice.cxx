@@ -18,16 +18,12 @@ namespace lamino
 namespace
 {
 
-struct DefaultDevice
-{
-  std::mutex mutex;
-  Device::Pointer device;
-};
+std::mutex defaultMutex;
 
 // Never destroyed: drivers may already be unloaded when static destructors run.
-DefaultDevice & GetDefaultDevice()
+Device::Pointer & GetDefaultDevice()
 {
-  static auto * instance = new DefaultDevice;
+  static auto * instance = new Device::Pointer;
   return *instance;
 }
 
@@ -84,18 +80,16 @@ std::vector<Device::Pointer> Device::OpenAll(const std::string & choice, std::si
 
 Device::Pointer Device::GetDefault()
 {
-  DefaultDevice & current = GetDefaultDevice();
-  const std::lock_guard lock(current.mutex);
-  if (!current.device)
-    current.device = Open();
-  return current.device;
+  const std::lock_guard lock(defaultMutex);
+  if (!GetDefaultDevice())
+    GetDefaultDevice() = Open();
+  return GetDefaultDevice();
 }
 
 void Device::SetDefault(Pointer device)
 {
-  DefaultDevice & current = GetDefaultDevice();
-  const std::lock_guard lock(current.mutex);
-  current.device = std::move(device);
+  const std::lock_guard lock(defaultMutex);
+  GetDefaultDevice() = std::move(device);
 }
 
 Device::Device(DeviceInfo info)

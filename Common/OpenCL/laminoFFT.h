@@ -32,8 +32,6 @@ class FFTPlans
 {
 public:
   explicit FFTPlans(Device & device);
-  FFTPlans(const FFTPlans &) = delete;
-  FFTPlans & operator=(const FFTPlans &) = delete;
   ~FFTPlans();
 
   /** Queues a transform in place. Neither direction normalises. */

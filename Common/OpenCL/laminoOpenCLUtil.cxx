@@ -2,26 +2,15 @@
 
 #include "laminoError.h"
 
+#include <boost/mp11/algorithm.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <type_traits>
-#include <typeindex>
 
 namespace lamino
 {
-namespace
-{
-
-template <typename TInteger>
-std::pair<const std::type_index, std::string> NameInteger()
-{
-  const std::map<std::size_t, std::string> bySize{ { 1, "char" }, { 2, "short" }, { 4, "int" }, { 8, "long" } };
-  return { typeid(TInteger), (std::is_signed_v<TInteger> ? "" : "u") + bySize.at(sizeof(TInteger)) };
-}
-
-} // namespace
 
 int OpenCLGetLocalBlockSize(unsigned int dimension)
 {
@@ -52,24 +41,20 @@ WorkShape ReduceWorkGroupShape(WorkShape shape, std::size_t maxItems, const Work
 
 std::string GetTypename(const std::type_info & type)
 {
-  static const std::map<std::type_index, std::string> names{ NameInteger<char>(),
-                                                             NameInteger<signed char>(),
-                                                             NameInteger<unsigned char>(),
-                                                             NameInteger<short>(),
-                                                             NameInteger<unsigned short>(),
-                                                             NameInteger<int>(),
-                                                             NameInteger<unsigned>(),
-                                                             NameInteger<long>(),
-                                                             NameInteger<unsigned long>(),
-                                                             NameInteger<long long>(),
-                                                             NameInteger<unsigned long long>(),
-                                                             { typeid(float), "float" },
-                                                             { typeid(double), "double" } };
-  const auto found = names.find(type);
-  if (found == names.end())
+  using Integers = boost::mp11::mp_list<char, signed char, unsigned char, short, unsigned short, int, unsigned, long,
+                                        unsigned long, long long, unsigned long long>;
+  static const std::map<std::size_t, std::string> bySize{ { 1, "char" }, { 2, "short" }, { 4, "int" }, { 8, "long" } };
+  if (type == typeid(float) || type == typeid(double))
+    return type == typeid(float) ? "float" : "double";
+  std::string name;
+  boost::mp11::mp_for_each<Integers>([&](auto integer) {
+    if (type == typeid(integer))
+      name = (std::is_signed_v<decltype(integer)> ? "" : "u") + bySize.at(sizeof(integer));
+  });
+  if (name.empty())
     Fail(fmt::format("The type '{}' has no OpenCL equivalent. Use an integer of 8 to 64 bits, float or double.",
                      type.name()));
-  return found->second;
+  return name;
 }
 
 void GetTypenameInString(const std::type_info & type, std::ostringstream & stream)

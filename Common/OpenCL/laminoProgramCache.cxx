@@ -40,7 +40,8 @@ cl::Program ProgramCache::Build(const ProgramSource & source)
   cl_int status = CL_SUCCESS;
   if (const auto binary = cached.Load(); !binary.empty())
   {
-    cl::Program program(m_Device.GetContext(), { info.handle }, { binary }, nullptr, &status);
+    const std::vector<unsigned char> bytes(binary.begin(), binary.end());
+    cl::Program program(m_Device.GetContext(), { info.handle }, { bytes }, nullptr, &status);
     if (status == CL_SUCCESS && program.build(options.c_str()) == CL_SUCCESS)
       return program;
   }
@@ -53,7 +54,7 @@ cl::Program ProgramCache::Build(const ProgramSource & source)
                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(info.handle)));
   ++m_Device.GetStatistics().compilations;
   if (const auto binary = ExportBinary(program); !binary.empty())
-    cached.Store(binary);
+    cached.Store({ binary.begin(), binary.end() });
   return program;
 }
 

@@ -26,8 +26,6 @@ public:
     : m_Device(device)
     , m_SlotBytes(bytes / MaxSlots)
   {}
-  StagingPool(const StagingPool &) = delete;
-  StagingPool & operator=(const StagingPool &) = delete;
   ~StagingPool();
 
   std::size_t GetSlotBytes() const { return m_SlotBytes; }

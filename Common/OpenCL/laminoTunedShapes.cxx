@@ -20,8 +20,7 @@ BinaryCacheEntry LocateTunedShapes(const std::string & device)
 
 TunedShapes LoadTunedShapes(const std::string & device)
 {
-  const auto bytes = LocateTunedShapes(device).Load();
-  std::istringstream text(std::string(bytes.begin(), bytes.end()));
+  std::istringstream text(LocateTunedShapes(device).Load());
   text.imbue(std::locale::classic());
   TunedShapes shapes;
   WorkShape shape{};
@@ -35,9 +34,8 @@ void StoreTunedShapes(const std::string & device, const TunedShapes & shapes)
   std::string text = "\n";
   for (const auto & [name, shape] : shapes)
     text += fmt::format("{} {}\n", name, fmt::join(shape, " "));
-  const std::vector<unsigned char> bytes(text.begin(), text.end());
-  LocateTunedShapes(device).Store(bytes);
-  if (LocateTunedShapes(device).Load() != bytes)
+  LocateTunedShapes(device).Store(text);
+  if (LocateTunedShapes(device).Load() != text)
     Fail(
       "Cannot store the work-group shapes in the kernel cache. Set LAMINO_CACHE_DIR to a folder that can be written.");
 }
