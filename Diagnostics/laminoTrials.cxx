@@ -12,6 +12,7 @@
 #include "laminoRampImageFilter.h"
 #include "laminoRingRemovalImageFilter.h"
 #include "laminoSeparableConvolutionImageFilter.h"
+#include "laminoStatistics.h"
 #include "laminoVolumeClearImageFilter.h"
 #include "laminoVolumeGrid.h"
 #include "laminoVolumeNormalizeImageFilter.h"
@@ -343,8 +344,7 @@ Trial TrialMaker::Median(long radius) const
   filter->SetRadius({ { static_cast<std::size_t>(radius), static_cast<std::size_t>(radius), 0 } });
   return Connect(filter, *this, Noise, [radius, size = size](const Index & at) {
     auto values = GetSquare(at, radius, size);
-    std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
+    return FindMedian(values);
   });
 }
 

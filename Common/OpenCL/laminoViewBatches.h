@@ -24,6 +24,15 @@ inline std::size_t ChooseViewsPerBatch(const DeviceInfo & device, const itk::Siz
   return EvenPartSize(stack[2], std::clamp<std::size_t>(room, 1, MaxViewsPerBatch));
 }
 
+/** From a value for each view of a stack, those of its requested region. */
+template <typename T>
+std::vector<T> TakeRequestedViews(const std::vector<double> & values, const itk::ImageBase<3> & stack)
+{
+  const auto & region = stack.GetRequestedRegion();
+  const auto first = values.begin() + (region.GetIndex(2) - stack.GetLargestPossibleRegion().GetIndex(2));
+  return std::vector<T>(first, first + static_cast<std::ptrdiff_t>(region.GetSize(2)));
+}
+
 /** A region of a stack, packed on the device and requested batch by batch. `source` has the size that the stack's
  * pipeline works on, and `progress` gets the fraction done. */
 inline Buffer GatherViews(const Device::Pointer & device,

@@ -23,9 +23,12 @@ struct Method
   MedianNetwork network;
   /** Operations per output. */
   double work = HUGE_VAL;
-  /** Up to 7 x 7 floats fit in half of the most registers, which lets twice the work-groups run. */
-  bool fitsHalfTheRegisters = false;
 };
+
+/** The blocks to try. Among those of equal work the first wins. */
+constexpr Extent Blocks[]{ { 1, 1, 1 }, { 2, 1, 1 }, { 1, 2, 1 }, { 1, 1, 2 }, { 4, 1, 1 }, { 1, 4, 1 },
+                           { 1, 1, 4 }, { 2, 2, 1 }, { 1, 2, 2 }, { 2, 1, 2 }, { 1, 8, 1 }, { 1, 1, 8 },
+                           { 2, 4, 1 }, { 2, 8, 1 }, { 2, 2, 2 }, { 4, 4, 1 } };
 
 constexpr WorkShape BitPlaneShape{ 32, 8, 1 };
 
@@ -44,22 +47,7 @@ Method ChooseMethod(const Extent & radius, bool isVector)
   if (CountPixels({ 1, 1, 1 }, radius) > maxWindow)
     return best;
 
-  for (const Extent & block : std::initializer_list<Extent>{ { 1, 1, 1 },
-                                                             { 2, 1, 1 },
-                                                             { 1, 2, 1 },
-                                                             { 1, 1, 2 },
-                                                             { 4, 1, 1 },
-                                                             { 1, 4, 1 },
-                                                             { 1, 1, 4 },
-                                                             { 2, 2, 1 },
-                                                             { 1, 2, 2 },
-                                                             { 2, 1, 2 },
-                                                             { 1, 8, 1 },
-                                                             { 1, 1, 8 },
-                                                             { 2, 4, 1 },
-                                                             { 2, 8, 1 },
-                                                             { 2, 2, 2 },
-                                                             { 4, 4, 1 } })
+  for (const Extent & block : Blocks)
   {
     // A vector's lanes are its neighbours along x. Past the window, only a taller block pays, by sharing its reads.
     if (block[0] > (isVector ? 1 : 2 * radius[0] + 1) || (radius[1] == 0 && block[1] > 1) ||
@@ -71,7 +59,6 @@ Method ChooseMethod(const Extent & radius, bool isVector)
     if (network.operations <= maxOperations && work < best.work)
       best = { block, std::move(network), work };
   }
-  best.fitsHalfTheRegisters = radius[0] <= 3 && radius[1] <= 3 && radius[2] == 0;
   return best;
 }
 
@@ -131,7 +118,7 @@ Buffer RunMedian(
     radius[axis] = window.input[axis] == 1 ? 0 : radius[axis];
   const Device::Pointer & device = pixels.GetDevice();
   const std::size_t lanes = device->GetInfo().vectorWidth;
-  const auto & [block, network, work, fitsHalfTheRegisters] = GetMethod(radius, lanes > 1);
+  const auto & [block, network, work] = GetMethod(radius, lanes > 1);
   const Extent & size = window.output;
   Buffer result(device, window.CountOutputPixels() * output.bytes);
 
@@ -146,7 +133,8 @@ Buffer RunMedian(
   }
   auto source =
     Specialise(network.code.empty() ? "MedianSelect.cl" : "MedianNetwork.cl", lanes, input, output, radius, block);
-  if (input == PixelType::Of<float>() && fitsHalfTheRegisters)
+  // Up to 7 x 7 floats fit in half of the most registers, which lets twice the work-groups run.
+  if (input == PixelType::Of<float>() && radius[0] <= 3 && radius[1] <= 3 && radius[2] == 0)
     source.LimitRegisters(128);
   const cl::NDRange items(DivideRoundingUp(size[0], block[0] * lanes), DivideRoundingUp(size[1], block[1]),
                           DivideRoundingUp(size[2], block[2]));
@@ -173,12 +161,10 @@ void VerifyWindow(const Extent & radius)
 NeighborhoodOperation MakeMedian(const PixelType & input, const PixelType & output, const Extent & radius)
 {
   VerifyWindow(radius);
-  return { input,
-           output,
-           radius,
-           false,
-           0,
-           [=](const Buffer & pixels, const Window & window) { return RunMedian(pixels, window, input, output, radius); } };
+  const auto apply = [=](const Buffer & pixels, const Window & window) {
+    return RunMedian(pixels, window, input, output, radius);
+  };
+  return { input, output, radius, false, 0, apply };
 }
 
 NeighborhoodOperation MakeSeparableMedian(const PixelType & input, const PixelType & output, const Extent & radius)

@@ -30,6 +30,9 @@ protected:
   /** Called whenever the filter or its input has changed. */
   virtual NeighborhoodOperation MakeOperation() const = 0;
 
+  /** Called before the operation makes each part of the requested region, with where the part starts in that region. */
+  virtual void BeginPart(const Extent & /*start*/) {}
+
   static PixelType GetInputType() { return PixelType::Of<InputPixelType>(); }
   static PixelType GetOutputType() { return PixelType::Of<OutputPixelType>(); }
 
@@ -64,14 +67,18 @@ protected:
     const NeighborhoodJob job = MakeJob();
     const auto read = [&](const Box & box) { return GetPixelsOnDevice(device, this->GetInput(), ToRegion(box)); };
     const Box requested = GetRequestedBox();
+    const auto run = [&](const Box & part) {
+      BeginPart(part.In(requested, 1).start);
+      return job.Run(read, part);
+    };
     const auto parts = job.Split(device->GetInfo(), requested);
     if (parts.size() == 1)
-      return this->SetOutputPixels(job.Run(read, requested));
+      return this->SetOutputPixels(run(requested));
 
     this->AllocateOutputs();
     for (std::size_t index = 0; index < parts.size(); ++index)
     {
-      Download(job.Run(read, parts[index]), this->GetOutput()->GetBufferPointer(),
+      Download(run(parts[index]), this->GetOutput()->GetBufferPointer(),
                parts[index].In(requested, m_Operation->output.bytes));
       this->ReportProgress(static_cast<double>(index + 1) / static_cast<double>(parts.size()));
     }

@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoKernel.h"
+#include "laminoViewBatches.h"
 #include "laminoViewShares.h"
 
 namespace lamino
@@ -22,7 +23,6 @@ void ConeWeightImageFilter::VerifyInputInformation() const
 void ConeWeightImageFilter::GenerateData()
 {
   const Geometry & geometry = *GetGeometry();
-  const auto & whole = GetOutput()->GetLargestPossibleRegion();
   const auto & region = GetOutput()->GetRequestedRegion();
   const auto center = geometry.MakeTrajectory(*GetInput()).center;
   cl_float2 start{};
@@ -38,9 +38,7 @@ void ConeWeightImageFilter::GenerateData()
   if (m_WeighsShortScans && !IsFullTurn(geometry.GetAngles(), m_SkippedViews))
   {
     const Arc arc(geometry.GetAngles(), m_SkippedViews);
-    const auto first = arc.positions.begin() + (region.GetIndex(2) - whole.GetIndex(2));
-    angles =
-      UploadTable(GetDevice(), std::vector<float>(first, first + static_cast<std::ptrdiff_t>(region.GetSize(2))));
+    angles = UploadTable(GetDevice(), TakeRequestedViews<float>(arc.positions, *GetOutput()));
     excess = static_cast<float>((arc.span - Pi) / 2);
   }
   Buffer views = TakeInputPixels();

@@ -50,7 +50,6 @@ public:
 private:
   Device::Pointer m_Device;
   ProgramSource m_Source;
-  std::array<std::size_t, 3> m_StackSize;
   Views m_Views;
   std::optional<OpenBeam> m_Beam;
   Buffer m_CountersPerRow;

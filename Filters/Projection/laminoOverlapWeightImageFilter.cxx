@@ -41,7 +41,6 @@ OverlapWeightImageFilter::OverlapWeightImageFilter()
 
 void OverlapWeightImageFilter::VerifyInputInformation() const
 {
-
   if (GetGeometry()->GetVectors() || !(Overlap(GetGeometry()->MakeTrajectory(*GetInput())).near > 0))
     Fail("The weights of an offset axis need a circular scan whose axis lies on the detector in every row.");
 }

@@ -2,7 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoKernel.h"
-#include "laminoTransfer.h"
+#include "laminoViewBatches.h"
 
 namespace lamino
 {
@@ -54,10 +54,9 @@ double PartnerWeights::GetMissingShare() const
 std::function<void(const Buffer &, const FFTShape &, std::size_t)> PartnerWeights::Prepare(
   const Device::Pointer & device, const ProjectionImage & views, double roll) const
 {
-  const auto first =
-    angles.begin() + (views.GetRequestedRegion().GetIndex(2) - views.GetLargestPossibleRegion().GetIndex(2));
-  std::vector<float> turns(views.GetRequestedRegion().GetSize(2));
-  std::transform(first, first + static_cast<std::ptrdiff_t>(turns.size()), turns.begin(), ToTurns);
+  const auto requested = TakeRequestedViews<double>(angles, views);
+  std::vector<float> turns(requested.size());
+  std::transform(requested.begin(), requested.end(), turns.begin(), ToTurns);
 
   return [=, sinTilt = std::sin(tilt), spacing = views.GetSpacing(), turnTable = UploadTable(device, turns),
           windowTable = UploadTable(device, window)](const Buffer & pairs, const FFTShape & shape, std::size_t view) {

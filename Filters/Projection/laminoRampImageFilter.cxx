@@ -2,6 +2,7 @@
 
 #include "laminoFourierPlanes.h"
 #include "laminoPartnerWeights.h"
+#include "laminoViewBatches.h"
 
 #include <fmt/core.h>
 
@@ -45,24 +46,16 @@ void RampImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*output*/)
     RequestWholeAxis(*GetOutput(), 1);
 }
 
-std::vector<float> RampImageFilter::GetRequestedWeights() const
-{
-  const auto & region = GetOutput()->GetRequestedRegion();
-  std::vector<float> weights(region.GetSize(2), 1);
-  if (!m_ViewWeights.empty())
-    std::copy_n(m_ViewWeights.begin() + (region.GetIndex(2) - GetOutput()->GetLargestPossibleRegion().GetIndex(2)),
-                weights.size(), weights.begin());
-  return weights;
-}
-
 void RampImageFilter::GenerateData()
 {
   FourierPlanes planes{ ProgramSource::Library("Ramp.cl"), GetPlaneSize(), m_Response->padded,
                         UploadTable(GetDevice(), m_Response->table), m_Response->step };
   if (m_Partners)
     planes.reweigh = m_Partners->Prepare(GetDevice(), *GetOutput(), m_Roll);
+  const auto weights = m_ViewWeights.empty() ? std::vector<float>(GetOutput()->GetRequestedRegion().GetSize(2), 1)
+                                             : TakeRequestedViews<float>(m_ViewWeights, *GetOutput());
   Buffer views = TakeInputPixels();
-  planes.Filter(views, GetRequestedWeights(), [&](double fraction) { ReportQueuedProgress(views, fraction); });
+  planes.Filter(views, weights, [&](double fraction) { ReportQueuedProgress(views, fraction); });
   SetOutputPixels(std::move(views));
 }
 

@@ -50,7 +50,6 @@ private:
   /** Whether one transform covers a view, and not a row. */
   bool SpansRows() const { return m_Roll != 0 || m_Partners; }
   std::array<std::size_t, 2> GetPlaneSize() const;
-  std::vector<float> GetRequestedWeights() const;
 
   RampWindow m_Window = RampWindow::Ramp;
   double m_Roll = 0;

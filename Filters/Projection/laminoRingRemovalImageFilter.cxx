@@ -47,9 +47,8 @@ void RingRemovalImageFilter::EnlargeOutputRequestedRegion(itk::DataObject * /*ou
 
 ProgramSource RingRemovalImageFilter::GetSource() const
 {
-
   return ProgramSource::Library("Rings.cl")
-    .Define("PROFILES", ToInt(Sectors))
+    .Define("PROFILES", Sectors)
     .Define("SORTS", m_Method == RingMethod::Sort)
     .DefineLanes(GetDevice()->GetInfo().vectorWidth);
 }

@@ -140,7 +140,6 @@ std::vector<StripeModel::Bend> FindBends(const StripeProfiles & profiles,
   std::vector<StripeModel::Bend> bends;
   for (std::size_t column = 2; column + 2 < profiles.width; ++column)
   {
-
     const auto isSpike = [&](const Row & curvature) {
       return std::abs(curvature[column]) > 0.01 && IsLoneSpike(curvature, column) &&
              MeasureProminence(curvature, column) > 8 && !axis.IsMirrored(curvature, column);
@@ -157,15 +156,6 @@ std::vector<StripeModel::Bend> FindBends(const StripeProfiles & profiles,
     bends.push_back(bend);
   }
   return bends;
-}
-
-template <typename T>
-std::vector<T> Join(const std::vector<std::vector<T>> & parts)
-{
-  std::vector<T> all;
-  for (const auto & part : parts)
-    all.insert(all.end(), part.begin(), part.end());
-  return all;
 }
 
 } // namespace
@@ -192,8 +182,11 @@ StripeModel::StripeModel(const StripeProfiles & profiles)
       bendsOfRows[row] = FindBends(profiles, row, common, axis.At(row));
     gapsOfRows[row] = FindGaps(profiles, row, axis.At(row));
   });
-  bends = Join(bendsOfRows);
-  gaps = Join(gapsOfRows);
+  for (std::size_t row = 0; row < profiles.height; ++row)
+  {
+    bends.insert(bends.end(), bendsOfRows[row].begin(), bendsOfRows[row].end());
+    gaps.insert(gaps.end(), gapsOfRows[row].begin(), gapsOfRows[row].end());
+  }
 }
 
 } // namespace lamino

@@ -22,13 +22,11 @@ NeighborhoodOperation ZingerRemovalImageFilter::MakeOperation() const
   operation.radius = { 1, 1, 1 };
   operation.apply = [this, median = operation.apply](const Buffer & pixels, const Window & window) {
     Buffer result = median(pixels, window);
-    const Extent start = m_Parts.back().start;
-    m_Parts.pop_back();
     const cl_ulong rows = GetOutput()->GetRequestedRegion().GetSize(1);
     Kernel(pixels.GetDevice(), ProgramSource::Library("Zingers.cl"), "keep_sound_pixels")
       .RunShaped({ window.output[0], window.output[1], window.output[2] }, { 64, 4, 1 }, pixels, result,
                  window.ToKernelArgument(), static_cast<float>(m_Threshold), m_RequestedCounts,
-                 cl_ulong{ start[2] * rows + start[1] }, rows);
+                 cl_ulong{ m_PartStart[2] * rows + m_PartStart[1] }, rows);
     return result;
   };
   return operation;
@@ -48,13 +46,6 @@ void ZingerRemovalImageFilter::GenerateData()
   if (const std::pair basis(GetSettingsTime(*this), whole); std::exchange(m_CountsBasis, basis) != basis)
     m_Counts = makeCounts(whole);
   m_RequestedCounts = makeCounts(region);
-
-  const Box requested{ ToExtent(region.GetIndex() - whole.GetIndex(), 0), ToExtent(region.GetSize(), 1) };
-  const NeighborhoodOperation operation = MakeOperation();
-  m_Parts = NeighborhoodJob(operation, ToExtent(whole.GetSize(), 1)).Split(GetDevice()->GetInfo(), requested);
-  std::reverse(m_Parts.begin(), m_Parts.end());
-  for (Box & part : m_Parts)
-    std::transform(part.start.begin(), part.start.end(), requested.start.begin(), part.start.begin(), std::minus<>());
   NeighborhoodImageFilter::GenerateData();
 
   const ByteBox box = MakeByteBox(whole.Slice(0), region.Slice(0), sizeof(cl_uint));

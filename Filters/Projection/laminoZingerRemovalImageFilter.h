@@ -28,6 +28,7 @@ protected:
   ZingerRemovalImageFilter() = default;
 
   NeighborhoodOperation MakeOperation() const override;
+  void BeginPart(const Extent & start) override { m_PartStart = start; }
   void GenerateData() override;
 
 private:
@@ -35,9 +36,9 @@ private:
   /** A count for each row of each view, and what the counts hold for. */
   Buffer m_Counts;
   std::pair<itk::ModifiedTimeType, itk::ImageRegion<3>> m_CountsBasis;
-  /** Those of the requested region, and the parts of that which are still to be made, the next one last. */
+  /** Those of the requested region, and where in it the part starts that is being made. */
   Buffer m_RequestedCounts;
-  mutable std::vector<Box> m_Parts;
+  Extent m_PartStart{};
 };
 
 } // namespace lamino
