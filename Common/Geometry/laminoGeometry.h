@@ -1,7 +1,7 @@
 #pragma once
 
+#include "laminoMacros.h"
 #include "laminoTrajectory.h"
-#include "laminoViewVectors.h"
 
 #include <utility>
 
@@ -20,13 +20,9 @@ using VolumeImage = itk::Image<float, 3>;
 class Geometry : public itk::DataObject
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(Geometry);
-  using Self = Geometry;
+  laminoObjectMacro(Geometry, DataObject);
   using Superclass = itk::DataObject;
-  using Pointer = itk::SmartPointer<Self>;
   using ConstPointer = itk::SmartPointer<const Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(Geometry, DataObject);
 
   /** How far the axis leans towards the beam, strictly between -pi/2 and pi/2. 0 is tomography. */
   void SetTilt(double tilt) { Set(m_Orbit.tilt, tilt); }
@@ -84,7 +80,6 @@ public:
 
 protected:
   Geometry() = default;
-  ~Geometry() override = default;
 
   itk::LightObject::Pointer InternalClone() const override;
 

@@ -18,12 +18,6 @@ Geometry::Pointer SweepRange::Apply(const Geometry & geometry, std::size_t index
   return varied;
 }
 
-void SweepImageFilter::SetRange(const SweepRange & range)
-{
-  m_Range = range;
-  Modified();
-}
-
 Trajectory SweepImageFilter::Vary(std::size_t index) const
 {
   return m_Range.Apply(*GetGeometry(), index)->MakeTrajectory(*GetInput());

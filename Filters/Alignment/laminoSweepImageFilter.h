@@ -34,13 +34,9 @@ struct SweepRange
 class SweepImageFilter : public FilteredBackprojectionImageFilter
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(SweepImageFilter);
-  using Self = SweepImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(SweepImageFilter, FilteredBackprojectionImageFilter);
+  laminoObjectMacro(SweepImageFilter, FilteredBackprojectionImageFilter);
 
-  void SetRange(const SweepRange & range);
+  laminoSetMacro(Range, SweepRange);
   const SweepRange & GetRange() const { return m_Range; }
 
   /** The sharpness of each slice, as docs/alignment.md defines it. NaN for those that have not been made yet. */
@@ -48,7 +44,6 @@ public:
 
 protected:
   SweepImageFilter() = default;
-  ~SweepImageFilter() override = default;
 
   void GenerateOutputInformation() override;
   void GenerateData() override;

@@ -9,18 +9,6 @@
 namespace lamino
 {
 
-void IterativeReconstructionImageFilter::SetOptions(const SolverOptions & options)
-{
-  m_Options = options;
-  Modified();
-}
-
-void IterativeReconstructionImageFilter::SetPadding(std::optional<std::size_t> voxels)
-{
-  m_Padding = voxels;
-  Modified();
-}
-
 void IterativeReconstructionImageFilter::VerifyInputInformation() const
 {
   ReconstructionImageFilter::VerifyInputInformation();

@@ -18,13 +18,9 @@ struct SolverDomain;
 class IterativeReconstructionImageFilter : public ReconstructionImageFilter
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(IterativeReconstructionImageFilter);
-  using Self = IterativeReconstructionImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(IterativeReconstructionImageFilter, ReconstructionImageFilter);
+  laminoObjectMacro(IterativeReconstructionImageFilter, ReconstructionImageFilter);
 
-  void SetOptions(const SolverOptions & options);
+  laminoSetMacro(Options, SolverOptions);
   const SolverOptions & GetOptions() const { return m_Options; }
 
   /** These two have the output's size, and are taken voxel for voxel. Where the mask is 0, voxels keep their start
@@ -40,7 +36,7 @@ public:
 
   /** Voxels on each side of x and y that are solved for and then dropped. Unset, there are some if the views show that
    * the sample is wider than the volume. With 0, nothing outside the volume is modelled. */
-  void SetPadding(std::optional<std::size_t> voxels);
+  laminoSetMacro(Padding, std::optional<std::size_t>);
 
   /** Of the latest iteration: its number from 1, and the norm of its residual over that of the data. */
   itkGetConstMacro(Iteration, std::size_t);
@@ -52,7 +48,6 @@ public:
 
 protected:
   IterativeReconstructionImageFilter() = default;
-  ~IterativeReconstructionImageFilter() override = default;
 
   void VerifyInputInformation() const override;
   void GenerateOutputInformation() override;

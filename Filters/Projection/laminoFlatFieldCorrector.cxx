@@ -112,8 +112,7 @@ BadPixelReport FlatFieldCorrector::MakeReport() const
     blackShares[view] /= static_cast<double>(std::max<std::size_t>(rows, 1) * DivideRoundingUp(width, ProbeStep));
   }
   // Behind a closed shutter, noise leaves half of the pixels above the dark. A thick sample is black in most views.
-  auto sorted = blackShares;
-  const bool isMostlyBright = FindQuantile(sorted, 0.25) < 0.5;
+  const bool isMostlyBright = FindQuantile(blackShares, 0.25) < 0.5;
   for (std::size_t view = 0; view < views; ++view)
     if (badShares[view] == 1 || (isMostlyBright && blackShares[view] > 0.95 && badShares[view] > 0.05))
       report.blankViews.push_back(view);

@@ -14,12 +14,8 @@ namespace lamino
 class BackprojectionImageFilter : public InPlaceDeviceImageFilter<VolumeImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(BackprojectionImageFilter);
-  using Self = BackprojectionImageFilter;
+  laminoObjectMacro(BackprojectionImageFilter, InPlaceDeviceImageFilter);
   using Superclass = InPlaceDeviceImageFilter<VolumeImage>;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(BackprojectionImageFilter, InPlaceDeviceImageFilter);
 
   /** A stack with one view for each of the geometry's angles. */
   itkSetInputMacro(Projections, ProjectionImage);
@@ -43,7 +39,6 @@ public:
 
 protected:
   BackprojectionImageFilter();
-  ~BackprojectionImageFilter() override = default;
 
   void VerifyInputInformation() const override;
   void GenerateInputRequestedRegion() override;

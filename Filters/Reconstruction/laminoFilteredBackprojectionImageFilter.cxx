@@ -5,12 +5,6 @@
 namespace lamino
 {
 
-void FilteredBackprojectionImageFilter::SetWindow(RampWindow window)
-{
-  m_Window = window;
-  Modified();
-}
-
 void FilteredBackprojectionImageFilter::VerifyInputInformation() const
 {
   ReconstructionImageFilter::VerifyInputInformation();

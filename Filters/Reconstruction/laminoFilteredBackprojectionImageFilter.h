@@ -17,14 +17,10 @@ namespace lamino
 class FilteredBackprojectionImageFilter : public ReconstructionImageFilter
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(FilteredBackprojectionImageFilter);
-  using Self = FilteredBackprojectionImageFilter;
+  laminoObjectMacro(FilteredBackprojectionImageFilter, ReconstructionImageFilter);
   using Superclass = ReconstructionImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(FilteredBackprojectionImageFilter, ReconstructionImageFilter);
 
-  void SetWindow(RampWindow window);
+  laminoSetMacro(Window, RampWindow);
   itkGetConstMacro(Window, RampWindow);
 
   /** As in BackprojectionImageFilter. */
@@ -33,7 +29,6 @@ public:
 
 protected:
   FilteredBackprojectionImageFilter() = default;
-  ~FilteredBackprojectionImageFilter() override = default;
 
   void VerifyInputInformation() const override;
 

@@ -14,11 +14,7 @@ namespace lamino
 class ForwardProjectionImageFilter : public DeviceImageFilter<VolumeImage, ProjectionImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(ForwardProjectionImageFilter);
-  using Self = ForwardProjectionImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(ForwardProjectionImageFilter, DeviceImageFilter);
+  laminoObjectMacro(ForwardProjectionImageFilter, DeviceImageFilter);
 
   itkSetInputMacro(Geometry, Geometry);
   itkGetInputMacro(Geometry, Geometry);
@@ -38,7 +34,6 @@ public:
 
 protected:
   ForwardProjectionImageFilter();
-  ~ForwardProjectionImageFilter() override = default;
 
   void VerifyInputInformation() const override {}
   void GenerateOutputInformation() override;

@@ -15,15 +15,10 @@ template <typename TInputImage, typename TOutputImage, unsigned int VAxis>
 class PlaneImageFilter : public DeviceImageFilter<TInputImage, TOutputImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(PlaneImageFilter);
-  using Self = PlaneImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(PlaneImageFilter, DeviceImageFilter);
+  laminoObjectMacro(PlaneImageFilter, DeviceImageFilter);
 
 protected:
   PlaneImageFilter() = default;
-  ~PlaneImageFilter() override = default;
 
   void GenerateOutputInformation() override
   {

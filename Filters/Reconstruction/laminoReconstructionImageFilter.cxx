@@ -12,12 +12,6 @@ ReconstructionImageFilter::ReconstructionImageFilter()
   AddRequiredInputName("Geometry");
 }
 
-void ReconstructionImageFilter::SetSkippedViews(std::set<std::size_t> views)
-{
-  m_SkippedViews = std::move(views);
-  Modified();
-}
-
 void ReconstructionImageFilter::VerifyInputInformation() const
 {
   GetGeometry()->Verify(GetInput()->GetLargestPossibleRegion().GetSize(2));
@@ -29,16 +23,10 @@ void ReconstructionImageFilter::VerifyInputInformation() const
     Fail("The volume grid has a size of zero.");
 }
 
-void ReconstructionImageFilter::SetSampleExtent(const std::optional<SampleExtent> & sample)
-{
-  m_GivenSample = sample;
-  Modified();
-}
-
 const SampleExtent & ReconstructionImageFilter::GetSampleExtent()
 {
-  if (m_GivenSample)
-    return *m_GivenSample;
+  if (m_SampleExtent)
+    return *m_SampleExtent;
   if (const auto time = GetSettingsTime(*this); time != m_SurveyTime)
   {
     const Trajectory trajectory = MakeTrajectory();

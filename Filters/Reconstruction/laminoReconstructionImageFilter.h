@@ -30,11 +30,11 @@ public:
   itkGetInputMacro(VolumeGrid, itk::ImageBase<3>);
 
   /** Views to leave out as if they had not been taken, counted from the stack's first. */
-  void SetSkippedViews(std::set<std::size_t> views);
+  laminoSetMacro(SkippedViews, std::set<std::size_t>);
   const std::set<std::size_t> & GetSkippedViews() const { return m_SkippedViews; }
 
   /** Where the sample lies, if that is known. Otherwise the filter surveys the views when it matters. */
-  void SetSampleExtent(const std::optional<SampleExtent> & sample);
+  laminoSetMacro(SampleExtent, std::optional<SampleExtent>);
 
   void PropagateRequestedRegion(itk::DataObject * /*output*/) override {}
 
@@ -56,7 +56,7 @@ protected:
 
 private:
   std::set<std::size_t> m_SkippedViews;
-  std::optional<SampleExtent> m_GivenSample;
+  std::optional<SampleExtent> m_SampleExtent;
   SampleExtent m_SurveyedSample;
   itk::ModifiedTimeType m_SurveyTime = 0;
 };

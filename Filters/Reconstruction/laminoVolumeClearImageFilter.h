@@ -11,17 +11,12 @@ namespace lamino
 class VolumeClearImageFilter : public DeviceImageFilter<VolumeImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(VolumeClearImageFilter);
-  using Self = VolumeClearImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(VolumeClearImageFilter, DeviceImageFilter);
+  laminoObjectMacro(VolumeClearImageFilter, DeviceImageFilter);
 
   void PropagateRequestedRegion(itk::DataObject * /*output*/) override {}
 
 protected:
   VolumeClearImageFilter() = default;
-  ~VolumeClearImageFilter() override = default;
 
   void UpdateInputs() override {}
 

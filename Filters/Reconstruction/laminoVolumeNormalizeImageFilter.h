@@ -12,18 +12,13 @@ namespace lamino
 class VolumeNormalizeImageFilter : public InPlaceDeviceImageFilter<VolumeImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(VolumeNormalizeImageFilter);
-  using Self = VolumeNormalizeImageFilter;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(VolumeNormalizeImageFilter, InPlaceDeviceImageFilter);
+  laminoObjectMacro(VolumeNormalizeImageFilter, InPlaceDeviceImageFilter);
 
   itkSetMacro(Factor, double);
   itkGetConstMacro(Factor, double);
 
 protected:
   VolumeNormalizeImageFilter() = default;
-  ~VolumeNormalizeImageFilter() override = default;
 
   void GenerateData() override
   {

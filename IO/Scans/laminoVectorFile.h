@@ -1,6 +1,6 @@
 #pragma once
 
-#include "laminoViewVectors.h"
+#include "laminoTrajectory.h"
 
 #include <optional>
 #include <string>
