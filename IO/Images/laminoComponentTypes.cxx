@@ -37,10 +37,10 @@ PixelType ToPixelType(itk::IOComponentEnum component)
   return found->second;
 }
 
-itk::IOComponentEnum FindComponent(std::size_t bytes, bool isFloat, bool isSigned)
+itk::IOComponentEnum FindComponent(const PixelType & wanted)
 {
   for (const auto & [component, type] : GetTypes())
-    if (type == PixelType{ nullptr, bytes, isFloat, isSigned })
+    if (type == wanted)
       return component;
   return itk::IOComponentEnum::UNKNOWNCOMPONENTTYPE;
 }

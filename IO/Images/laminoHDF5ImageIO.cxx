@@ -21,7 +21,7 @@ void HDF5ImageIO::ReadImageInformation()
   const FrameReader::Header & header = m_Slices.reader->GetHeader();
   SetSize({ header.size[0], header.size[1], header.size[2] }, data.GetShape().size() == 2 ? 2 : 3);
   SetCalibration(exchange::ReadCalibration(data));
-  SetComponentType(FindComponent(header.type.bytes, header.type.isFloat, header.type.isSigned));
+  SetComponentType(FindComponent(header.type));
 }
 
 void HDF5ImageIO::Read(void * pixels)

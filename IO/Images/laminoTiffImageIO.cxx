@@ -2,6 +2,7 @@
 
 #include "laminoComponentTypes.h"
 #include "laminoError.h"
+#include "laminoFile.h"
 #include "laminoFileSeries.h"
 #include "laminoParallel.h"
 #include "laminoStridedCopy.h"
@@ -32,7 +33,7 @@ void TiffImageIO::ReadImageInformation()
   using Kind = itk::IOPixelEnum;
   const std::array kinds{ Kind::VECTOR, Kind::SCALAR, Kind::VECTOR, Kind::RGB, Kind::RGBA };
   SetPixelType(kinds[layout.channels < kinds.size() && stack.channelPages == 1 ? layout.channels : 0]);
-  SetComponentType(FindComponent(layout.sampleBytes, layout.isFloat, layout.isSigned));
+  SetComponentType(FindComponent(layout.type));
 }
 
 void TiffImageIO::Read(void * pixels)
@@ -41,7 +42,7 @@ void TiffImageIO::Read(void * pixels)
   const std::size_t channels = m_Stack->channelPages;
   const TiffLayout & layout = pages[0].layout;
   const std::size_t bytes = layout.GetBytes();
-  const std::size_t pixelBytes = layout.channels * layout.sampleBytes;
+  const std::size_t pixelBytes = layout.GetPixelBytes();
   const auto runs =
     FindRuns(pages.size(), [&](std::size_t page) { return pages[page - 1].IsDecodedWith(pages[page]); });
   const auto getSlice = [&](std::size_t page) {
@@ -62,14 +63,13 @@ void TiffImageIO::Read(void * pixels)
 
 void TiffImageIO::Write(const void * pixels)
 {
-  const PixelType type = ToPixelType(GetComponentType());
   const std::size_t channels = m_Stack ? m_Stack->channelPages : 1;
-  const TiffLayout layout{ GetSize(0), GetSize(1),   GetNumberOfComponents() / channels,
-                           type.bytes, type.isFloat, type.isSigned };
+  const TiffLayout layout{ GetSize(0), GetSize(1), GetNumberOfComponents() / channels,
+                           ToPixelType(GetComponentType()) };
   const std::uint64_t offset = WriteTiffHeader(
     GetFileName(), { layout, GetSize(2), GetCalibration(), {}, channels, m_Stack && m_Stack->isTimeSeries });
   const std::size_t bytes = layout.GetBytes();
-  const std::size_t pixelBytes = layout.channels * layout.sampleBytes;
+  const std::size_t pixelBytes = layout.GetPixelBytes();
   std::vector<char> separate(channels > 1 ? bytes : 0);
   File file(GetFileName(), O_WRONLY);
   for (std::size_t page = 0; page < GetSize(2) * channels; ++page)

@@ -63,14 +63,9 @@ private:
   std::vector<Page> m_Pages;
 };
 
-PixelType GetType(const TiffLayout & layout)
-{
-  return *PixelType::Find(layout.sampleBytes, layout.isFloat, layout.isSigned);
-}
-
 std::string Describe(const TiffLayout & layout)
 {
-  return fmt::format("{} x {} pixels of {}{}", layout.width, layout.height, GetType(layout).GetName(),
+  return fmt::format("{} x {} pixels of {}{}", layout.width, layout.height, layout.type.GetName(),
                      layout.channels > 1 ? " in colour" : "");
 }
 
@@ -143,9 +138,7 @@ FrameReader::Pointer OpenTiffFrames(const std::vector<std::filesystem::path> & f
                        Describe(page.layout), Describe(usual)));
   if (usual.channels > 1)
     Fail(fmt::format("'{}' has {}, but a scan has one value per pixel.", name, Describe(usual)));
-  FrameReader::Header header{
-    "'" + name + "'", { { usual.width, usual.height, pages.size() } }, GetType(usual), files
-  };
+  FrameReader::Header header{ "'" + name + "'", { { usual.width, usual.height, pages.size() } }, usual.type, files };
   header.files.insert(header.files.end(), otherFiles.begin(), otherFiles.end());
   header.chunkFrames = tileDepth;
   header.chunkBytes = tileDepth * usual.GetBytes();

@@ -29,21 +29,20 @@ void SetSpacing(Calibration & calibration, std::size_t axis, double length, cons
     calibration.spacing[axis] = length * FindUnitRatio(unit, calibration.unit).value_or(1);
 }
 
-Calibration ReadTags(const TiffFile & file, const ImageJKeys & keys)
+Calibration ReadTags(const TiffDirectory & tags, const ImageJKeys & keys)
 {
-  const auto [pixelsPerUnit, tagUnit, isTransposed] = file.GetResolution();
-  const std::string unit = keys.GetUnit("unit", pixelsPerUnit[0] > 0 ? tagUnit : "");
+  const std::string unit = keys.GetUnit("unit", tags.pixelsPerUnit[0] > 0 ? tags.unit : "");
   // ITK states any spacing in inches, and this library in centimetres with ImageJ's key.
-  const bool isMeant = file.GetSoftware() == "InsightToolkit" || keys.Get("unit") == "cm";
+  const bool isMeant = tags.software == "InsightToolkit" || keys.Get("unit") == "cm";
   Calibration calibration;
-  if (unit.empty() ? keys.IsEmpty() : !isMeant && IsForPrinting(pixelsPerUnit[0], unit))
+  if (unit.empty() ? keys.IsEmpty() : !isMeant && IsForPrinting(tags.pixelsPerUnit[0], unit))
     return calibration;
   if (!unit.empty())
     calibration.unit = unit == "cm" || unit == "inch" ? "mm" : unit;
   const std::string ownUnit = unit.empty() ? calibration.unit : unit;
   // Inches are TIFF's default, and so say nothing against ImageJ's key.
-  SetSpacing(calibration, 0, 1 / pixelsPerUnit[0], tagUnit == "cm" ? tagUnit : ownUnit);
-  SetSpacing(calibration, 1, 1 / pixelsPerUnit[1], tagUnit == "cm" ? tagUnit : keys.GetUnit("yunit", ownUnit));
+  SetSpacing(calibration, 0, 1 / tags.pixelsPerUnit[0], tags.unit == "cm" ? tags.unit : ownUnit);
+  SetSpacing(calibration, 1, 1 / tags.pixelsPerUnit[1], tags.unit == "cm" ? tags.unit : keys.GetUnit("yunit", ownUnit));
   SetSpacing(calibration, 2, std::abs(keys.GetNumber("spacing", 0)), keys.GetUnit("zunit", ownUnit));
   // ImageJ leaves out a spacing of 1. Plain tags cannot state any, and most stacks have cubic voxels.
   if (keys.IsEmpty() && !isMeant)
@@ -53,10 +52,10 @@ Calibration ReadTags(const TiffFile & file, const ImageJKeys & keys)
 
 } // namespace
 
-Calibration ReadTiffCalibration(const TiffFile & file, const std::optional<OmeXml> & ome)
+Calibration ReadTiffCalibration(const TiffDirectory & tags, const std::optional<OmeXml> & ome)
 {
-  const ImageJKeys keys(ome ? ome->remark : file.GetDescription());
-  Calibration calibration = ReadTags(file, keys);
+  const ImageJKeys keys(ome ? ome->remark : tags.description);
+  Calibration calibration = ReadTags(tags, keys);
   if (ome && ome->pixelSize[0] > 0)
   {
     calibration = {};
@@ -65,7 +64,7 @@ Calibration ReadTiffCalibration(const TiffFile & file, const std::optional<OmeXm
       SetSpacing(calibration, axis, ome->pixelSize[axis], ome->units[axis]);
   }
   keys.Place(calibration);
-  if (file.GetResolution().isTransposed)
+  if (tags.isTransposed)
   {
     std::swap(calibration.spacing[0], calibration.spacing[1]);
     std::swap(calibration.origin[0], calibration.origin[1]);

@@ -7,8 +7,8 @@
 namespace lamino
 {
 
-/** What the current directory's resolution tags, ImageJ's keys and `ome` state, without a printer's resolution.
+/** What a directory's resolution tags, ImageJ's keys and `ome` state, without a printer's resolution.
  * Centimetres and inches become millimetres. */
-Calibration ReadTiffCalibration(const TiffFile & file, const std::optional<OmeXml> & ome);
+Calibration ReadTiffCalibration(const TiffDirectory & tags, const std::optional<OmeXml> & ome);
 
 } // namespace lamino

@@ -1,6 +1,7 @@
 #include "laminoTiffFile.h"
 
 #include "laminoError.h"
+#include "laminoFile.h"
 
 #include <fmt/core.h>
 #include <tiffio.h>
@@ -12,6 +13,53 @@ namespace lamino
 {
 namespace
 {
+
+class FileStream : public TiffStream
+{
+public:
+  /** With the offset of a `directory`, libtiff takes that for the file's first. It would otherwise walk through all
+   * directories before it goes to any. */
+  FileStream(const std::filesystem::path & path, std::uint64_t directory)
+    : m_File(path, O_RDONLY)
+    , m_Size(std::filesystem::file_size(path))
+  {
+    if (directory == 0)
+      return;
+    m_Header.resize(8);
+    m_File.Read(0, m_Header.data(), m_Header.size());
+    const std::size_t width = m_Header[2] + m_Header[3] == TIFF_VERSION_BIG ? 8 : 4;
+    m_Header.resize(2 * width);
+    for (std::size_t byte = 0; byte < width; ++byte)
+      m_Header[m_Header[0] == 'I' ? width + byte : 2 * width - 1 - byte] = static_cast<char>(directory >> 8 * byte);
+  }
+
+  bool Read(std::uint64_t offset, char * bytes, std::size_t count) const override
+  {
+    if (offset > m_Size || !m_File.Read(offset, bytes, count))
+      return false;
+    if (offset < m_Header.size())
+      m_Header.copy(bytes, count, offset);
+    return true;
+  }
+
+  std::uint64_t GetSize() const override { return m_Size; }
+
+private:
+  File m_File;
+  std::uint64_t m_Size;
+  /** Stands in for the file's first bytes. */
+  std::string m_Header;
+};
+
+std::unique_ptr<TiffStream> OpenStream(const std::filesystem::path & path, std::uint64_t directory)
+try
+{
+  return std::make_unique<FileStream>(path, directory);
+}
+catch (const std::system_error & error)
+{
+  Fail(error.code().message() + ".");
+}
 
 template <typename T>
 T GetField(TIFF * file, std::uint32_t tag, T value = {})
@@ -41,15 +89,10 @@ struct Orientation
 
 } // namespace
 
-TiffFile::TiffFile(const std::filesystem::path & path)
-  : m_Stream(path)
-  , m_Handle(m_Stream, "r")
-{}
-
 // "O" loads only the offsets that are needed, and "c" keeps libtiff from cutting a large strip into small ones.
 TiffFile::TiffFile(const std::filesystem::path & path, const TiffPage & page)
-  : m_Stream(path, page.offset)
-  , m_Handle(m_Stream, page.depth > 1 ? "rOc" : "r")
+  : m_Stream(OpenStream(path, page.offset))
+  , m_Handle(*m_Stream, page.depth > 1 ? "rOc" : "r")
 {}
 
 TiffLayout TiffFile::GetLayout() const
@@ -57,8 +100,8 @@ TiffLayout TiffFile::GetLayout() const
   TIFF * file = m_Handle.Get();
   const auto bits = GetField<std::uint16_t>(file, TIFFTAG_BITSPERSAMPLE);
   const auto format = GetField<std::uint16_t>(file, TIFFTAG_SAMPLEFORMAT);
-  const bool isFloat = format == SAMPLEFORMAT_IEEEFP;
-  if (format > SAMPLEFORMAT_IEEEFP || !(bits == 32 || bits == 64 || (!isFloat && (bits == 8 || bits == 16))))
+  const auto type = PixelType::Find(bits / 8U, format == SAMPLEFORMAT_IEEEFP, format != SAMPLEFORMAT_UINT);
+  if (format > SAMPLEFORMAT_IEEEFP || bits % 8 != 0 || !type)
     Fail(fmt::format("its samples of {} bits are neither integers of 8 to 64 bits, nor float, nor double.", bits));
   if (const auto colours = GetField<std::uint16_t>(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
       colours != PHOTOMETRIC_MINISBLACK && colours != PHOTOMETRIC_RGB)
@@ -66,10 +109,7 @@ TiffLayout TiffFile::GetLayout() const
   const bool isTransposed = Orientation(file).isTransposed;
   return { GetField<std::uint32_t>(file, isTransposed ? TIFFTAG_IMAGELENGTH : TIFFTAG_IMAGEWIDTH),
            GetField<std::uint32_t>(file, isTransposed ? TIFFTAG_IMAGEWIDTH : TIFFTAG_IMAGELENGTH),
-           GetField<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL),
-           bits / 8U,
-           isFloat,
-           format != SAMPLEFORMAT_UINT };
+           GetField<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL), *type };
 }
 
 std::size_t TiffFile::CountPlanes() const
@@ -77,15 +117,6 @@ std::size_t TiffFile::CountPlanes() const
   return GetField<std::uint16_t>(m_Handle.Get(), TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE
            ? GetField<std::uint16_t>(m_Handle.Get(), TIFFTAG_SAMPLESPERPIXEL)
            : 1;
-}
-
-TiffResolution TiffFile::GetResolution() const
-{
-  TIFF * file = m_Handle.Get();
-  const auto unit = GetField<std::uint16_t>(file, TIFFTAG_RESOLUTIONUNIT);
-  return { { GetField<float>(file, TIFFTAG_XRESOLUTION), GetField<float>(file, TIFFTAG_YRESOLUTION) },
-           unit == RESUNIT_CENTIMETER ? "cm" : (unit == RESUNIT_INCH ? "inch" : ""),
-           Orientation(file).isTransposed };
 }
 
 std::string TiffFile::GetDescription() const
@@ -107,7 +138,7 @@ std::size_t TiffFile::CountMetaMorphPlanes() const
 std::uint64_t TiffFile::ReadNumber(std::uint64_t offset, std::size_t bytes) const
 {
   std::array<char, 8> digits{};
-  m_Handle.Check(m_Stream.Read(offset, digits.data(), bytes));
+  m_Handle.Check(m_Stream->Read(offset, digits.data(), bytes));
   std::uint64_t number = 0;
   for (std::size_t byte = 0; byte < bytes; ++byte)
     number =
@@ -148,7 +179,7 @@ std::pair<std::uint64_t, std::uint64_t> TiffFile::Locate(const TiffPage & page, 
   const std::size_t index = (piece / perLayer * page.depth + page.layer) * perLayer + piece % perLayer;
   const std::pair place(ReadElement(FindEntry(TIFFTAG_STRIPOFFSETS), index),
                         ReadElement(FindEntry(TIFFTAG_STRIPBYTECOUNTS), index));
-  m_Handle.Check(place.second <= m_Stream.GetSize() && place.first <= m_Stream.GetSize() - place.second);
+  m_Handle.Check(place.second <= m_Stream->GetSize() && place.first <= m_Stream->GetSize() - place.second);
   return place;
 }
 
@@ -159,7 +190,7 @@ TiffDirectory TiffFile::DescribeDirectory() const
   const TiffPage page{ GetLayout(), TIFFCurrentDirOffset(file), 0, GetField<std::uint32_t>(file, TIFFTAG_IMAGEDEPTH, 1),
                        isTiled ? GetField<std::uint32_t>(file, TIFFTAG_TILEDEPTH, 1) : 1 };
   m_Handle.Check(page.depth > 0 && page.tileDepth > 0);
-  const std::uint64_t fileBytes = m_Stream.GetSize();
+  const std::uint64_t fileBytes = m_Stream->GetSize();
   const std::uint32_t pieces = isTiled ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file);
   const bool isCompressed = GetField<std::uint16_t>(file, TIFFTAG_COMPRESSION) != COMPRESSION_NONE;
   const std::uint64_t start = TIFFGetStrileOffset(file, 0);
@@ -177,7 +208,7 @@ TiffDirectory TiffFile::DescribeDirectory() const
   const double maxRatio = isCompressed ? 65536 : 1;
   const TiffLayout & layout = page.layout;
   const double claimed = static_cast<double>(layout.width) * static_cast<double>(isTiled ? page.depth : 1) *
-                         static_cast<double>(layout.height * layout.channels * layout.sampleBytes);
+                         static_cast<double>(layout.height * layout.GetPixelBytes());
   const double tileBytes =
     isTiled ? static_cast<double>(TIFFTileSize64(file)) * static_cast<double>(page.tileDepth) : 0;
   m_Handle.Check(claimed > 0 && std::max(claimed, tileBytes) <= static_cast<double>(stored) * maxRatio);
@@ -189,7 +220,14 @@ TiffDirectory TiffFile::DescribeDirectory() const
     m_Handle.Check(offsets.count >= page.depth && offsets.count == counts.count);
     m_Handle.Check(ReadElement(offsets, offsets.count - 1) + ReadElement(counts, counts.count - 1) <= fileBytes);
   }
-  return { page, GetDescription(), isPlain ? (fileBytes - start) / layout.GetBytes() : 1 };
+  const auto unit = GetField<std::uint16_t>(file, TIFFTAG_RESOLUTIONUNIT);
+  return { page,
+           GetDescription(),
+           isPlain ? (fileBytes - start) / layout.GetBytes() : 1,
+           GetSoftware(),
+           { GetField<float>(file, TIFFTAG_XRESOLUTION), GetField<float>(file, TIFFTAG_YRESOLUTION) },
+           unit == RESUNIT_CENTIMETER ? "cm" : (unit == RESUNIT_INCH ? "inch" : ""),
+           Orientation(file).isTransposed };
 }
 
 std::vector<TiffDirectory> TiffFile::ListDirectories()
@@ -222,7 +260,7 @@ std::size_t TiffFile::ReadTile(
   std::vector<char> stored(count);
   if (!isTiled)
     bytes = std::min(bytes, TIFFVStripSize(file, GetField<std::uint32_t>(file, TIFFTAG_IMAGELENGTH) - top));
-  m_Handle.Check(m_Stream.Read(offset, stored.data(), count) &&
+  m_Handle.Check(m_Stream->Read(offset, stored.data(), count) &&
                  TIFFReadFromUserBuffer(file, piece, stored.data(), static_cast<tmsize_t>(count), tile.data(), bytes) ==
                    1);
   return bytes;
@@ -242,7 +280,7 @@ void TiffFile::ReadStoredRows(const TiffPage & page,
                                          : std::min(GetField<std::uint32_t>(file, TIFFTAG_ROWSPERSTRIP),
                                                     GetField<std::uint32_t>(file, TIFFTAG_IMAGELENGTH));
   const std::size_t planes = CountPlanes();
-  const std::size_t pixelBytes = page.layout.channels * page.layout.sampleBytes;
+  const std::size_t pixelBytes = page.layout.GetPixelBytes();
   const std::size_t storedBytes = pixelBytes / planes;
   m_Handle.Check(tileWidth > 0 && tileHeight > 0);
   std::vector<char> tile(tileWidth * tileHeight * page.tileDepth * storedBytes);
@@ -282,7 +320,7 @@ void TiffFile::ReadRows(const std::filesystem::path & path,
   if (!isTransposed && !reversesX && !reversesY)
     return file.ReadStoredRows(page, firstRow, rows, targets);
 
-  const std::size_t pixelBytes = layout.channels * layout.sampleBytes;
+  const std::size_t pixelBytes = layout.GetPixelBytes();
   const std::size_t first = reversesY ? layout.height - firstRow - rows : firstRow;
   const std::size_t bytes = (isTransposed ? layout.height : rows) * layout.width * pixelBytes;
   std::vector<char> stored(targets.size() * bytes);

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "laminoTiffFileStream.h"
+#include "laminoPixelType.h"
+#include "laminoTiffHandle.h"
 
 #include <array>
+#include <filesystem>
+#include <memory>
 #include <tuple>
 #include <vector>
 
@@ -15,12 +18,11 @@ struct TiffLayout
   std::size_t width;
   std::size_t height;
   std::size_t channels;
-  std::size_t sampleBytes;
-  bool isFloat;
-  bool isSigned;
+  PixelType type;
 
-  std::size_t GetBytes() const { return width * height * channels * sampleBytes; }
-  auto Tie() const { return std::tie(width, height, channels, sampleBytes, isFloat, isSigned); }
+  std::size_t GetPixelBytes() const { return channels * type.bytes; }
+  std::size_t GetBytes() const { return width * height * GetPixelBytes(); }
+  auto Tie() const { return std::tie(width, height, channels, type.bytes, type.isFloat, type.isSigned); }
 };
 
 /** One plane of pixels. A directory may hold many, as its layers. */
@@ -62,10 +64,7 @@ struct TiffDirectory
   std::string description;
   /** How many layers the file has room for from the first on, if that is stored plainly, and else 1. */
   std::size_t room;
-};
-
-struct TiffResolution
-{
+  std::string software;
   /** Along the stored rows and columns, or 0. */
   std::array<double, 2> pixelsPerUnit;
   /** "cm", "inch" or empty. */
@@ -78,11 +77,10 @@ struct TiffResolution
 class TiffFile
 {
 public:
-  /** At the first directory. */
-  explicit TiffFile(const std::filesystem::path & path);
+  /** At the directory of `page`, or else at the first. */
+  explicit TiffFile(const std::filesystem::path & path, const TiffPage & page = {});
 
   /** These are of the current directory. */
-  TiffResolution GetResolution() const;
   std::string GetDescription() const;
   std::string GetSoftware() const;
   /** The planes that MetaMorph's tags state, or 0. */
@@ -113,8 +111,6 @@ private:
     std::size_t elementBytes;
   };
 
-  TiffFile(const std::filesystem::path & path, const TiffPage & page);
-
   TiffLayout GetLayout() const;
   std::size_t CountPlanes() const;
   TiffDirectory DescribeDirectory() const;
@@ -134,7 +130,7 @@ private:
                       std::size_t rows,
                       const std::vector<Target> & targets) const;
 
-  TiffFileStream m_Stream;
+  std::unique_ptr<TiffStream> m_Stream;
   TiffHandle m_Handle;
 };
 

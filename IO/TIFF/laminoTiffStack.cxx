@@ -186,7 +186,7 @@ std::optional<Shape> ParseTifffileShape(const TiffDirectory & directory)
   if (names.size() != sizes.size())
     names.assign(sizes.size(), 'Q');
   const TiffLayout & layout = directory.page.layout;
-  std::size_t inPage = layout.GetBytes() / layout.sampleBytes;
+  std::size_t inPage = layout.GetBytes() / layout.type.bytes;
   Shape shape{ {}, json["truncated"] == true };
   for (std::size_t axis = sizes.size(); axis-- > 0;)
   {
@@ -248,8 +248,8 @@ void PlaneSpan::VerifyOneStack() const
 
 TiffStack::TiffStack(const std::filesystem::path & path)
 {
-  const TiffFile file(path);
-  const std::vector<TiffDirectory> directories = TiffFile(path).ListDirectories();
+  TiffFile file(path);
+  const std::vector<TiffDirectory> directories = file.ListDirectories();
   const std::string & description = directories[0].description;
   if (OmeXml::IsIn(description))
   {
@@ -258,11 +258,11 @@ TiffStack::TiffStack(const std::filesystem::path & path)
   }
   else if (const ImageJKeys keys(description); !keys.IsEmpty())
     ArrangeImageJ(directories, keys, *this);
-  else if (const std::size_t planes = file.CountMetaMorphPlanes(); planes > 1 && directories.size() == 1)
+  else if (const std::size_t planes = directories.size() == 1 ? file.CountMetaMorphPlanes() : 0; planes > 1)
     AppendAsSlices(ListTruncated(directories[0], planes), *this);
   else
     ArrangeArrays(directories, *this);
-  calibration = ReadTiffCalibration(file, ome);
+  calibration = ReadTiffCalibration(directories[0], ome);
 }
 
 void TiffStack::VerifyComplete() const

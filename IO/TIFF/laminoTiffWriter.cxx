@@ -1,6 +1,7 @@
 #include "laminoTiffWriter.h"
 
 #include "laminoError.h"
+#include "laminoFile.h"
 #include "laminoFileNames.h"
 #include "laminoImageJKeys.h"
 
@@ -87,10 +88,9 @@ std::string DescribeForImageJ(const TiffHeader & header, const Calibration & cal
 std::string DescribeForOme(const TiffHeader & header, const Calibration & calibration)
 {
   const TiffLayout & layout = header.layout;
-  if (!layout.isFloat && layout.sampleBytes == 8)
+  if (!layout.type.isFloat && layout.type.bytes == 8)
     Fail("OME-TIFF holds no integers of 64 bits. Try .tif.");
-  const std::string type = layout.isFloat ? (layout.sampleBytes == 4 ? "float" : "double")
-                                          : fmt::format("{}int{}", layout.isSigned ? "" : "u", 8 * layout.sampleBytes);
+  const std::string type = layout.type.isFloat ? (layout.type.bytes == 4 ? "float" : "double") : layout.type.GetName();
   // Micrometres are OME's default.
   const Calibration physical = calibration.ConvertTo(calibration.unit == "cm" ? "mm" : "um");
   std::string sizes;
@@ -120,9 +120,10 @@ void SetPageFields(TIFF * file, const TiffLayout & layout, const Calibration & c
   TIFFSetField(file, TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(layout.height));
   TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, static_cast<std::uint32_t>(layout.height));
   TIFFSetField(file, TIFFTAG_SAMPLESPERPIXEL, static_cast<int>(layout.channels));
-  TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * layout.sampleBytes));
+  TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * layout.type.bytes));
   TIFFSetField(file, TIFFTAG_SAMPLEFORMAT,
-               layout.isFloat ? SAMPLEFORMAT_IEEEFP : (layout.isSigned ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT));
+               layout.type.isFloat ? SAMPLEFORMAT_IEEEFP
+                                   : (layout.type.isSigned ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT));
   TIFFSetField(file, TIFFTAG_PHOTOMETRIC, isRgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   if (!extraSamples.empty())
     TIFFSetField(file, TIFFTAG_EXTRASAMPLES, static_cast<int>(extraSamples.size()), extraSamples.data());

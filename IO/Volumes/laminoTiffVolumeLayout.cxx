@@ -7,7 +7,7 @@ namespace lamino
 static SliceOffsets LayOutTiff(const std::filesystem::path & path, const VolumeHeader & header)
 {
   const auto & size = header.grid->GetLargestPossibleRegion().GetSize();
-  const TiffLayout layout{ size[0], size[1], 1, sizeof(float), true, true };
+  const TiffLayout layout{ size[0], size[1], 1, PixelType::Of<float>() };
   return PackSlices(WriteTiffHeader(path, { layout, size[2], header.GetCalibration(), header.record }), size);
 }
 
