@@ -18,6 +18,17 @@ std::string GetExtension(const std::string & name)
   return last == ".gz" || (before == ".ome" && (last == ".tif" || last == ".tiff")) ? before + last : last;
 }
 
+bool HasTiffName(const std::filesystem::path & path)
+{
+  const std::string extension = itksys::SystemTools::LowerCase(path.extension());
+  return extension == ".tif" || extension == ".tiff";
+}
+
+bool HasHDF5Name(const std::string & name)
+{
+  return GetExtension(name) == ".h5" || GetExtension(name) == ".hdf5";
+}
+
 std::string GetSliceName(std::size_t index, std::size_t count)
 {
   return fmt::format("slice_{:0{}}.tif", index, std::max<std::size_t>(5, std::to_string(count - 1).size()));

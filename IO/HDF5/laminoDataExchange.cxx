@@ -50,7 +50,7 @@ Calibration ReadCalibration(const HDF5Object & dataset)
 
 void VerifyName(const std::string & fileName)
 {
-  if (const std::string extension = GetExtension(fileName); extension != ".h5" && extension != ".hdf5")
+  if (!HasHDF5Name(fileName))
     Fail("The scan '" + fileName + "' must end in .h5.");
 }
 

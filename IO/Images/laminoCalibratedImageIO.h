@@ -13,21 +13,19 @@ namespace lamino
 class CalibratedImageIO : public itk::ImageIOBase
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CalibratedImageIO);
-
-  bool CanWriteFile(const char * fileName) override { return CanReadFile(fileName); }
+  // ITK's factory does not know these formats, so nothing asks.
+  bool CanReadFile(const char * /*fileName*/) override { return true; }
+  bool CanWriteFile(const char * /*fileName*/) override { return true; }
   void WriteImageInformation() override {}
 
-  const Calibration & GetCalibration() const { return m_Calibration; }
-  void SetCalibration(const Calibration & calibration) { m_Calibration = calibration; }
+  /** Writes channels as pages, and slices as times, where `reader` found them so in the same format. */
+  virtual void ArrangeLike(const itk::ImageIOBase & /*reader*/) {}
 
+  Calibration calibration;
   /** The files that a read image takes anything from, besides its own. */
-  virtual std::vector<std::filesystem::path> ListOtherFiles() const = 0;
+  std::vector<std::filesystem::path> otherFiles;
 
 protected:
-  CalibratedImageIO() = default;
-  ~CalibratedImageIO() override = default;
-
   void SetSize(const std::array<std::size_t, 3> & size, unsigned int dimension)
   {
     SetNumberOfDimensions(dimension);
@@ -36,9 +34,12 @@ protected:
   }
 
   std::size_t GetSize(unsigned int axis) const { return axis < GetNumberOfDimensions() ? GetDimensions(axis) : 1; }
-
-private:
-  Calibration m_Calibration;
 };
+
+/** Whole TIFF images. ITK's own class misreads tiles and 32-bit integers, and knows no spacing along z. */
+itk::ImageIOBase::Pointer MakeTiffImageIO();
+
+/** Whole images in the HDF5 layout of a reconstructed volume. */
+itk::ImageIOBase::Pointer MakeHDF5ImageIO();
 
 } // namespace lamino

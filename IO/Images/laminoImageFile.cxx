@@ -1,14 +1,14 @@
 #include "laminoImageFile.h"
 
 #include "laminoAttempt.h"
+#include "laminoCalibratedImageIO.h"
 #include "laminoClassicLocale.h"
 #include "laminoComponentTypes.h"
 #include "laminoCutOffFiles.h"
 #include "laminoDetachedFiles.h"
 #include "laminoFileNames.h"
-#include "laminoHDF5ImageIO.h"
+#include "laminoHDF5.h"
 #include "laminoItkCalibration.h"
-#include "laminoTiffImageIO.h"
 
 #include <fmt/core.h>
 // Including the reader registers the formats.
@@ -25,13 +25,13 @@ namespace
 
 itk::ImageIOBase::Pointer CreateImageIO(const std::string & fileName, itk::IOFileModeEnum mode)
 {
-  if (auto tiff = TiffImageIO::New(); tiff->CanReadFile(fileName.c_str()))
-    return tiff.GetPointer();
-  if (auto hdf5 = HDF5ImageIO::New(); hdf5->CanReadFile(fileName.c_str()))
-    return hdf5.GetPointer();
+  if (HasTiffName(fileName))
+    return MakeTiffImageIO();
+  if (HasHDF5Name(fileName) || HDF5Object::IsFile(fileName))
+    return MakeHDF5ImageIO();
   auto io = itk::ImageIOFactory::CreateImageIO(fileName.c_str(), mode);
   // ITK recognises a TIFF under any name.
-  return io && std::string_view(io->GetNameOfClass()) == "TIFFImageIO" ? TiffImageIO::New().GetPointer() : io;
+  return io && std::string_view(io->GetNameOfClass()) == "TIFFImageIO" ? MakeTiffImageIO() : io;
 }
 
 itk::ImageIOBase::Pointer ReadHeader(const std::string & fileName, bool expandsPalette)
@@ -62,7 +62,7 @@ void ReadPixels(itk::ImageIOBase & file, void * pixels)
 {
   // Some formats parse their header again.
   const ClassicLocale locale;
-  file.Read(pixels);
+  Attempt("read", file.GetFileName(), [&] { file.Read(pixels); });
 }
 
 void SelectAll(itk::ImageIOBase & file)
@@ -112,7 +112,7 @@ ImageFile::ImageFile(const std::string & fileName)
   Attempt("read", fileName, [&] {
     m_Reader = ReadHeader(fileName, true);
     const auto * own = dynamic_cast<const CalibratedImageIO *>(m_Reader.GetPointer());
-    m_Calibration = own != nullptr ? own->GetCalibration() : ReadItkCalibration(*m_Reader);
+    m_Calibration = own != nullptr ? own->calibration : ReadItkCalibration(*m_Reader);
   });
   for (unsigned int axis = 3; axis < GetDimension(); ++axis)
     if (m_Reader->GetDimensions(axis) > 1)
@@ -140,7 +140,7 @@ std::array<std::size_t, 3> ImageFile::GetSize() const
 std::vector<std::filesystem::path> ImageFile::ListFiles() const
 {
   const auto * own = dynamic_cast<const CalibratedImageIO *>(m_Reader.GetPointer());
-  auto files = own != nullptr ? own->ListOtherFiles() : ListDetachedFiles(GetFileName());
+  auto files = own != nullptr ? own->otherFiles : ListDetachedFiles(GetFileName());
   files.insert(files.begin(), GetFileName());
   return files;
 }
@@ -148,7 +148,7 @@ std::vector<std::filesystem::path> ImageFile::ListFiles() const
 void ImageFile::Read(void * pixels) const
 {
   SelectAll(*m_Reader);
-  Attempt("read", m_Reader->GetFileName(), [&] { ReadPixels(*m_Reader, pixels); });
+  ReadPixels(*m_Reader, pixels);
 }
 
 bool ImageFile::CanReadRows() const
@@ -164,7 +164,7 @@ void ImageFile::ReadRows(std::size_t slice, std::size_t firstRow, std::size_t ro
   region.SetSize({ GetSize()[0], rows, 1 });
   m_Reader->SetUseStreamedReading(true);
   m_Reader->SetIORegion(region);
-  Attempt("read", GetFileName(), [&] { ReadPixels(*m_Reader, pixels); });
+  ReadPixels(*m_Reader, pixels);
 }
 
 void ImageFile::VerifyOutputName(const std::string & fileName)
@@ -196,17 +196,16 @@ void ImageFile::WriteLikeThis(const PendingOutput & output, const void * pixels)
     const bool keepsUnit = format == "Nrrd" && GetFormatName() == format;
     const Calibration calibration = keepsUnit ? m_Calibration : AdaptToFormat(m_Calibration, format);
     if (auto * own = dynamic_cast<CalibratedImageIO *>(writer.GetPointer()))
-      own->SetCalibration(m_Calibration);
+    {
+      own->calibration = m_Calibration;
+      own->ArrangeLike(*m_Reader);
+    }
     else
       SetGeometry(*writer, calibration);
     writer->SetPixelType(m_Reader->GetPixelType());
     writer->SetComponentType(m_Reader->GetComponentType());
     writer->SetNumberOfComponents(m_Reader->GetNumberOfComponents());
     SelectAll(*writer);
-    auto * tiffWriter = dynamic_cast<TiffImageIO *>(writer.GetPointer());
-    if (const auto * tiffReader = dynamic_cast<const TiffImageIO *>(m_Reader.GetPointer());
-        tiffReader != nullptr && tiffWriter != nullptr)
-      tiffWriter->ArrangeLike(*tiffReader);
     if (format == "JPEG" && GetChannels() != 1 && GetChannels() != 3)
       Fail("JPEG holds one channel or three.");
     const ClassicLocale locale;

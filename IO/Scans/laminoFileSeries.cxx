@@ -1,6 +1,7 @@
 #include "laminoFileSeries.h"
 
 #include "laminoError.h"
+#include "laminoFileNames.h"
 #include "laminoStatistics.h"
 
 #include <fmt/core.h>
@@ -111,12 +112,6 @@ void DescribeNumbering(const std::vector<NumberedName> & names, const std::strin
 }
 
 } // namespace
-
-bool HasTiffName(const fs::path & path)
-{
-  const std::string extension = itksys::SystemTools::LowerCase(path.extension());
-  return extension == ".tif" || extension == ".tiff";
-}
 
 FileSeries FileSeries::Find(const std::string & folderOrPattern)
 {

@@ -21,6 +21,4 @@ struct FileSeries
   std::string lateStart;
 };
 
-bool HasTiffName(const std::filesystem::path & path);
-
 } // namespace lamino

@@ -1,7 +1,7 @@
 #include "laminoOmeXml.h"
 
 #include "laminoAttempt.h"
-#include "laminoFileSeries.h"
+#include "laminoFileNames.h"
 #include "laminoText.h"
 #include "laminoTiffFile.h"
 

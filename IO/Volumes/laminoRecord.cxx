@@ -50,18 +50,17 @@ std::string ReadFromNifti(const std::string & fileName)
 
 std::string ReadAnyText(const std::string & fileName)
 {
-  const std::string extension = GetExtension(fileName);
   if (const bool isFolder = std::filesystem::is_directory(fileName); isFolder || HasTiffName(fileName))
     return Attempt("read", fileName, [&] {
       return TiffFile(isFolder ? FileSeries::Find(fileName).files[0].string() : fileName).GetSoftware();
     });
-  if (extension == ".h5" || extension == ".hdf5")
+  if (HasHDF5Name(fileName))
   {
     const auto volume = HDF5Object::OpenFile(fileName).FindDataset(exchange::Data);
     return volume ? volume->GetTextAttribute(RecordName) : "";
   }
   const ImageFile image(fileName);
-  if (extension == ".nii")
+  if (GetExtension(fileName) == ".nii")
     return ReadFromNifti(fileName);
   std::string record;
   std::string field;
