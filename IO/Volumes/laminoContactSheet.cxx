@@ -19,8 +19,9 @@ constexpr std::array<unsigned int, Letters.size()> Glyphs{ 075557, 026227, 07174
 
 struct Layout
 {
-  Layout(const itk::Size<3> & volume, const std::vector<std::string> & labels)
-    : columns(static_cast<std::size_t>(std::ceil(std::sqrt(volume[2]))))
+  Layout(const itk::Size<3> & size, const std::vector<std::string> & labels)
+    : volume(size)
+    , columns(static_cast<std::size_t>(std::ceil(std::sqrt(volume[2]))))
     , bin(DivideRoundingUp(std::max(volume[0], volume[1]) * columns, 3800))
     , tile{ DivideRoundingUp(volume[0], bin), DivideRoundingUp(volume[1], bin) }
     , dot(std::max<std::size_t>(tile[0] / 80, 2))
@@ -32,6 +33,39 @@ struct Layout
       cell[0] = std::max({ cell[0], tile[0] + 2 * dot, (4 * label.size() + 2) * dot });
   }
 
+  void DrawLabel(Preview & sheet, std::size_t z, const std::string & label) const
+  {
+    for (std::size_t place = 0; place < label.size(); ++place)
+    {
+      const unsigned int glyph = Glyphs.at(Letters.find(label[place]));
+      for (std::size_t y = 0; y < 5 * dot; ++y)
+        for (std::size_t x = 0; x < 3 * dot; ++x)
+          if ((glyph >> (14 - 3 * (y / dot) - x / dot) & 1U) != 0)
+            InCell(sheet, z, 4 * place * dot + x, 2 * dot + y) = -HUGE_VALF;
+    }
+  }
+
+  void DrawTile(Preview & sheet, std::size_t z, const float * voxels) const
+  {
+    for (std::size_t y = 0; y < tile[1]; ++y)
+      for (std::size_t x = 0; x < tile[0]; ++x)
+      {
+        const std::size_t height = std::min(bin, volume[1] - y * bin);
+        const std::size_t width = std::min(bin, volume[0] - x * bin);
+        float sum = 0;
+        for (std::size_t row = 0; row < height; ++row)
+          for (std::size_t column = 0; column < width; ++column)
+            sum += voxels[(y * bin + row) * volume[0] + x * bin + column];
+        InCell(sheet, z, x, 8 * dot + y) = sum / static_cast<float>(height * width);
+      }
+  }
+
+  float & InCell(Preview & sheet, std::size_t z, std::size_t x, std::size_t y) const
+  {
+    return sheet.At(z % columns * cell[0] + dot + x, z / columns * cell[1] + y);
+  }
+
+  itk::Size<3> volume;
   std::size_t columns;
   std::size_t bin;
   std::array<std::size_t, 2> tile;
@@ -41,56 +75,6 @@ struct Layout
   std::array<std::size_t, 2> cell;
 };
 
-class ContactSheet : public Preview
-{
-public:
-  ContactSheet(const std::string & fileName, bool overwrite, const itk::Size<3> & volume, const Layout & layout)
-    : Preview(fileName,
-              overwrite,
-              { { layout.columns * layout.cell[0], DivideRoundingUp(volume[2], layout.columns) * layout.cell[1] } })
-    , m_Volume(volume)
-    , m_Layout(layout)
-  {}
-
-  void AddLabel(std::size_t z, const std::string & label)
-  {
-    const std::size_t dot = m_Layout.dot;
-    for (std::size_t place = 0; place < label.size(); ++place)
-    {
-      const unsigned int glyph = Glyphs.at(Letters.find(label[place]));
-      for (std::size_t y = 0; y < 5 * dot; ++y)
-        for (std::size_t x = 0; x < 3 * dot; ++x)
-          if ((glyph >> (14 - 3 * (y / dot) - x / dot) & 1U) != 0)
-            InCell(z, 4 * place * dot + x, 2 * dot + y) = -HUGE_VALF;
-    }
-  }
-
-  void AddSlice(std::size_t z, const float * voxels) override
-  {
-    const std::size_t bin = m_Layout.bin;
-    for (std::size_t y = 0; y < m_Layout.tile[1]; ++y)
-      for (std::size_t x = 0; x < m_Layout.tile[0]; ++x)
-      {
-        const std::size_t rows = std::min(bin, m_Volume[1] - y * bin);
-        const std::size_t columns = std::min(bin, m_Volume[0] - x * bin);
-        float sum = 0;
-        for (std::size_t row = 0; row < rows; ++row)
-          for (std::size_t column = 0; column < columns; ++column)
-            sum += voxels[(y * bin + row) * m_Volume[0] + x * bin + column];
-        InCell(z, x, 8 * m_Layout.dot + y) = sum / static_cast<float>(rows * columns);
-      }
-  }
-
-private:
-  float & InCell(std::size_t z, std::size_t x, std::size_t y)
-  {
-    return At(z % m_Layout.columns * m_Layout.cell[0] + m_Layout.dot + x, z / m_Layout.columns * m_Layout.cell[1] + y);
-  }
-
-  itk::Size<3> m_Volume;
-  Layout m_Layout;
-};
-
 } // namespace
 
 std::unique_ptr<Preview> MakeContactSheet(const std::string & fileName,
@@ -98,9 +82,14 @@ std::unique_ptr<Preview> MakeContactSheet(const std::string & fileName,
                                           const itk::Size<3> & volume,
                                           const std::vector<std::string> & labels)
 {
-  auto sheet = std::make_unique<ContactSheet>(fileName, overwrite, volume, Layout(volume, labels));
+  const Layout layout(volume, labels);
+  const itk::Size<2> size{ { layout.columns * layout.cell[0],
+                             DivideRoundingUp(volume[2], layout.columns) * layout.cell[1] } };
+  auto sheet = std::make_unique<Preview>(
+    fileName, overwrite, size,
+    [layout](Preview & preview, std::size_t z, const float * voxels) { layout.DrawTile(preview, z, voxels); });
   for (std::size_t z = 0; z < labels.size(); ++z)
-    sheet->AddLabel(z, labels[z]);
+    layout.DrawLabel(*sheet, z, labels[z]);
   return sheet;
 }
 

@@ -1,21 +1,40 @@
 #pragma once
 
-#include "laminoPicture.h"
+#include "laminoPendingOutput.h"
 
-#include <memory>
+#include <itkSize.h>
+
+#include <functional>
+#include <vector>
 
 namespace lamino
 {
 
-/** A picture of a volume, gathered while that streams past. */
-class Preview : public Picture
+/** A grey PNG of a volume, gathered while that streams past. Its scale leaves out the extreme thousandths of its
+ * values. NaN and infinity are white, and minus infinity is black. */
+class Preview
 {
 public:
-  using Picture::Picture;
-  virtual ~Preview() = default;
+  using Drawing = std::function<void(Preview & preview, std::size_t z, const float * voxels)>;
+
+  /** Checks the name, the size and the place. All pixels start as NaN, and `draw` adds each slice to them. */
+  Preview(const std::string & fileName, bool overwrite, const itk::Size<2> & size, Drawing draw);
 
   /** Several threads may add different slices. */
-  virtual void AddSlice(std::size_t z, const float * voxels) = 0;
+  void AddSlice(std::size_t z, const float * voxels) { m_Draw(*this, z, voxels); }
+
+  float & At(std::size_t x, std::size_t y) { return m_Values[y * m_Size[0] + x]; }
+
+  /** Writes it under its temporary name. */
+  void Finish() const;
+
+  void Commit() { m_Output.Commit(); }
+
+private:
+  itk::Size<2> m_Size;
+  PendingOutput m_Output;
+  std::vector<float> m_Values;
+  Drawing m_Draw;
 };
 
 /** The three middle slices: xy at the top left, zy to its right and xz below it. Each voxel is one pixel. */

@@ -1,4 +1,4 @@
-#include "laminoPicture.h"
+#include "laminoPreview.h"
 
 #include "laminoError.h"
 #include "laminoFileNames.h"
@@ -36,9 +36,10 @@ const std::string & VerifyPng(const std::string & fileName)
 
 } // namespace
 
-Picture::Picture(const std::string & fileName, bool overwrite, const itk::Size<2> & size)
+Preview::Preview(const std::string & fileName, bool overwrite, const itk::Size<2> & size, Drawing draw)
   : m_Size(size)
   , m_Output(VerifyPng(fileName), overwrite, static_cast<double>(m_Size[0] * m_Size[1]))
+  , m_Draw(std::move(draw))
 {
   constexpr std::size_t maxPixels = 1U << 28U;
   if (m_Size[0] * m_Size[1] > maxPixels)
@@ -46,7 +47,7 @@ Picture::Picture(const std::string & fileName, bool overwrite, const itk::Size<2
   m_Values.assign(m_Size[0] * m_Size[1], NAN);
 }
 
-void Picture::Finish() const
+void Preview::Finish() const
 {
   using Greys = itk::Image<std::uint8_t, 2>;
   auto picture = Greys::New();
@@ -63,6 +64,26 @@ void Picture::Finish() const
   writer->SetFileName(m_Output.GetPath().string());
   writer->UseCompressionOn();
   writer->Update();
+}
+
+std::unique_ptr<Preview> MakeOrthogonalPreview(const std::string & fileName,
+                                               bool overwrite,
+                                               const itk::Size<3> & volume)
+{
+  constexpr std::size_t gap = 4;
+  const std::size_t width = volume[0];
+  const std::size_t height = volume[1];
+  const auto draw = [=](Preview & preview, std::size_t z, const float * voxels) {
+    std::copy_n(voxels + height / 2 * width, width, &preview.At(0, height + gap + z));
+    for (std::size_t y = 0; y < height; ++y)
+    {
+      preview.At(width + gap + z, y) = voxels[y * width + width / 2];
+      if (z == volume[2] / 2)
+        std::copy_n(voxels + y * width, width, &preview.At(0, y));
+    }
+  };
+  const itk::Size<2> size{ { width + gap + volume[2], height + gap + volume[2] } };
+  return std::make_unique<Preview>(fileName, overwrite, size, draw);
 }
 
 } // namespace lamino
