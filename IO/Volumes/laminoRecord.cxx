@@ -5,11 +5,9 @@
 #include "laminoDataExchange.h"
 #include "laminoFileNames.h"
 #include "laminoFileSeries.h"
-#include "laminoHDF5.h"
 #include "laminoImageFile.h"
 #include "laminoTiffFile.h"
 
-#include <fmt/core.h>
 #include <itkMetaDataObject.h>
 #include <itksys/SystemTools.hxx>
 #include <nifti1_io.h>
@@ -74,11 +72,6 @@ std::string ReadAnyText(const std::string & fileName)
 Record::Record()
   : m_Text(fmt::format("{}\nversion = \"{}\"\n", RecordStart, LAMINO_VERSION))
 {}
-
-std::string Record::Format(double value)
-{
-  return fmt::format("{}", value);
-}
 
 void Record::Add(const char * key, const std::string & text)
 {

@@ -1,6 +1,7 @@
 // A volume's record is the text that says how it was made. docs/formats.md has its place in each format.
 #pragma once
 
+#include <fmt/format.h>
 #include <itkMetaDataDictionary.h>
 
 #include <algorithm>
@@ -22,7 +23,14 @@ public:
   template <typename T>
   void Add(const char * key, const T & value)
   {
-    m_Text += key + (" = " + Format(value)) + '\n';
+    static_assert(std::is_arithmetic_v<T>, "A text needs quotes, so pass it as a std::string");
+    m_Text += fmt::format("{} = {}\n", key, value);
+  }
+
+  template <typename T, std::size_t VCount>
+  void Add(const char * key, const std::array<T, VCount> & values)
+  {
+    m_Text += fmt::format("{} = [{}]\n", key, fmt::join(values, ", "));
   }
 
   template <typename T>
@@ -44,19 +52,6 @@ public:
   const std::string & GetText() const { return m_Text; }
 
 private:
-  static std::string Format(bool value) { return value ? "true" : "false"; }
-  static std::string Format(std::size_t value) { return std::to_string(value); }
-  static std::string Format(double value);
-
-  template <typename T, std::size_t VCount>
-  static std::string Format(const std::array<T, VCount> & values)
-  {
-    std::string text;
-    for (const T & value : values)
-      text += (text.empty() ? "[" : ", ") + Format(value);
-    return text + ']';
-  }
-
   std::string m_Text;
 };
 

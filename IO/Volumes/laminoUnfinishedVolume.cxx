@@ -52,11 +52,6 @@ UnfinishedVolume::~UnfinishedVolume()
   StopReserving();
 }
 
-bool UnfinishedVolume::IsFormat(const std::string & extension)
-{
-  return extension == "/" || GetRegistry<VolumeFormat>().count(extension) > 0;
-}
-
 void UnfinishedVolume::Create(const std::string & origin)
 {
   if (IsFolder())
@@ -122,12 +117,8 @@ void UnfinishedVolume::WriteSlice(std::size_t z, const float * voxels) const
   std::uint64_t offset = 0;
   if (IsFolder())
   {
-    VolumeHeader header = m_Header;
-    header.grid = VolumeImage::New();
-    header.grid->CopyInformation(m_Header.grid);
-    header.grid->SetLargestPossibleRegion(itk::Size<3>{ { m_Size[0], m_Size[1], 1 } });
-    header.grid->SetOrigin(m_Header.grid->TransformIndexToPhysicalPoint<double>(
-      itk::Index<3>{ { 0, 0, static_cast<itk::IndexValueType>(z) } }));
+    const itk::ImageRegion<3> slice({ { 0, 0, static_cast<long>(z) } }, { { m_Size[0], m_Size[1], 1 } });
+    const VolumeHeader header{ StartAtZero(*m_Header.grid, slice), m_Header.unit, m_Header.record };
     offset = GetRegistry<VolumeFormat>().at(".tif").layOut(GetFile(z), header).front();
   }
   else

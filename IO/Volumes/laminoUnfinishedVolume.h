@@ -19,8 +19,6 @@ public:
   UnfinishedVolume & operator=(const UnfinishedVolume &) = delete;
   ~UnfinishedVolume();
 
-  static bool IsFormat(const std::string & extension);
-
   /** Starts one without slices. `origin` tells it from others. */
   void Create(const std::string & origin);
 

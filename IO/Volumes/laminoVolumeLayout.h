@@ -29,6 +29,16 @@ struct VolumeHeader
   }
 };
 
+/** The grid of a `region` with indices from 0, as every file has them. */
+inline VolumeImage::Pointer StartAtZero(const itk::ImageBase<3> & grid, const itk::ImageRegion<3> & region)
+{
+  auto rebased = VolumeImage::New();
+  rebased->CopyInformation(&grid);
+  rebased->SetLargestPossibleRegion(region.GetSize());
+  rebased->SetOrigin(grid.TransformIndexToPhysicalPoint<double>(region.GetIndex()));
+  return rebased;
+}
+
 /** Where each slice's packed floats belong in a file. */
 using SliceOffsets = std::vector<std::uint64_t>;
 

@@ -16,16 +16,6 @@ namespace lamino
 namespace
 {
 
-/** The same voxels with indices from 0, as every file has them. */
-VolumeImage::Pointer StartAtZero(const itk::ImageBase<3> & grid)
-{
-  auto rebased = VolumeImage::New();
-  rebased->CopyInformation(&grid);
-  rebased->SetLargestPossibleRegion(grid.GetLargestPossibleRegion().GetSize());
-  rebased->SetOrigin(grid.TransformIndexToPhysicalPoint<double>(grid.GetLargestPossibleRegion().GetIndex()));
-  return rebased;
-}
-
 /** A folder gets TIFF slices, so its name must not promise anything else. */
 void VerifyFolderName(const std::string & fileName)
 {
@@ -76,7 +66,8 @@ std::string DescribeChange(const std::string & before, const std::string & now)
 
 bool VolumeWriter::IsVolumeName(const std::string & fileName)
 {
-  return UnfinishedVolume::IsFormat(GetExtension(fileName));
+  const std::string extension = GetExtension(fileName);
+  return extension == "/" || GetRegistry<VolumeFormat>().count(extension) > 0;
 }
 
 VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & grid)
@@ -88,8 +79,9 @@ VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & gr
     static_cast<double>(m_Size[0]) * static_cast<double>(m_Size[1]) * static_cast<double>(m_Size[2]);
   if (!options.isGuest)
     m_Output.emplace(m_Name, options.overwrite, voxels * sizeof(float), PendingOutput::Leftovers::Keep);
-  m_Volume = std::make_unique<UnfinishedVolume>(PendingOutput::LocateWorkspace(m_Name), GetExtension(m_Name),
-                                                VolumeHeader{ StartAtZero(grid), options.unit, options.record });
+  m_Volume = std::make_unique<UnfinishedVolume>(
+    PendingOutput::LocateWorkspace(m_Name), GetExtension(m_Name),
+    VolumeHeader{ StartAtZero(grid, grid.GetLargestPossibleRegion()), options.unit, options.record });
   m_HasSlice = std::vector<std::atomic<bool>>(m_Size[2]);
   if (!options.previewName.empty() && !options.isGuest)
   {
