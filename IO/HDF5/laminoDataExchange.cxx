@@ -33,19 +33,18 @@ void WriteCalibration(const HDF5Object & dataset, const Calibration & calibratio
 {
   dataset.SetAttribute("axes", dataset.GetShape().size() == 2 ? "y:x" : "z:y:x");
   dataset.SetAttribute("length_units", calibration.unit.empty() ? "mm" : calibration.unit);
-  dataset.SetAttribute("spacing", Reverse(calibration.spacing));
-  dataset.SetAttribute("origin", Reverse(calibration.origin));
-  dataset.SetMatrixAttribute("direction", Reverse(calibration.direction));
+  dataset.SetNumbersAttribute("spacing", { 3 }, Reverse(calibration.spacing).data());
+  dataset.SetNumbersAttribute("origin", { 3 }, Reverse(calibration.origin).data());
+  dataset.SetNumbersAttribute("direction", { 3, 3 }, Reverse(calibration.direction).data());
 }
 
 Calibration ReadCalibration(const HDF5Object & dataset)
 {
   const Calibration usual;
   const std::string unit = dataset.GetTextAttribute("length_units");
-  return { Reverse(dataset.GetNumbersAttribute("spacing").value_or(usual.spacing)),
-           Reverse(dataset.GetNumbersAttribute("origin").value_or(usual.origin)),
-           Reverse(dataset.GetMatrixAttribute("direction").value_or(usual.direction)),
-           unit.empty() ? usual.unit : unit };
+  return { Reverse(dataset.GetNumbersAttribute("spacing", usual.spacing)),
+           Reverse(dataset.GetNumbersAttribute("origin", usual.origin)),
+           Reverse(dataset.GetNumbersAttribute("direction", usual.direction)), unit.empty() ? usual.unit : unit };
 }
 
 void VerifyName(const std::string & fileName)

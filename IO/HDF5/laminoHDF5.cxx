@@ -96,6 +96,33 @@ std::string HDF5Object::GetName(const std::function<std::ptrdiff_t(char *, std::
   return name;
 }
 
+std::vector<std::string> HDF5Object::ReadTexts(std::size_t count, const std::function<void(void *)> & read) const
+{
+  std::vector<std::string> texts;
+  if (H5Tis_variable_str(GetId()) > 0)
+  {
+    std::vector<char *> pointers(count);
+    read(static_cast<void *>(pointers.data()));
+    for (char * text : pointers)
+    {
+      texts.emplace_back(text != nullptr ? text : "");
+      H5free_memory(text);
+    }
+    return texts;
+  }
+  const std::size_t size = H5Tget_size(GetId());
+  std::vector<char> letters(count * size);
+  read(letters.data());
+  for (std::size_t index = 0; index < count; ++index)
+    texts.emplace_back(letters.data() + index * size, strnlen(letters.data() + index * size, size));
+  return texts;
+}
+
+HDF5Object HDF5Object::MakeSpace(const Index & shape, const char * action) const
+{
+  return Own(H5Screate_simple(static_cast<int>(shape.size()), ToSizes(shape).data(), nullptr), action);
+}
+
 std::filesystem::path HDF5Object::GetFileName() const
 {
   return GetName([&](char * text, std::size_t size) { return H5Fget_name(GetId(), text, size); });
@@ -175,7 +202,7 @@ bool HDF5Object::IsSameAs(const HDF5Object & other) const
 HDF5Object HDF5Object::CreateDataset(const std::string & name, const std::type_info & type, const Index & shape) const
 {
   const HDF5Silence silence;
-  const auto space = Own(H5Screate_simple(static_cast<int>(shape.size()), ToSizes(shape).data(), nullptr), "write");
+  const auto space = MakeSpace(shape, "write");
   const auto links = Own(H5Pcreate(H5P_LINK_CREATE), "write");
   Check(H5Pset_create_intermediate_group(links.GetId(), 1), "write");
   return { H5Dcreate2(GetId(), name.c_str(), GetNativeType(type), space.GetId(), links.GetId(), H5P_DEFAULT,
@@ -213,7 +240,7 @@ bool HDF5Object::IsStoredAs(const PixelType & type) const
 
 std::pair<HDF5Object, HDF5Object> HDF5Object::SelectBox(const Index & start, const Index & count) const
 {
-  auto inMemory = Own(H5Screate_simple(static_cast<int>(count.size()), ToSizes(count).data(), nullptr), "access");
+  auto inMemory = MakeSpace(count, "access");
   auto inFile = Own(H5Dget_space(GetId()), "access");
   if (!count.empty())
     Check(H5Sselect_hyperslab(inFile.GetId(), H5S_SELECT_SET, ToSizes(start).data(), nullptr, ToSizes(count).data(),
@@ -247,24 +274,17 @@ std::string HDF5Object::GetTextAttribute(const std::string & name) const
   const auto space = attribute.Own(H5Aget_space(attribute.GetId()), "read");
   if (H5Tget_class(type.GetId()) != H5T_STRING || H5Sget_simple_extent_npoints(space.GetId()) != 1)
     Fail(fmt::format("Cannot read {}: it is not one text.", attribute.m_Description));
-  if (H5Tis_variable_str(type.GetId()) > 0)
-  {
-    char * text = nullptr;
-    attribute.Check(H5Aread(attribute.GetId(), type.GetId(), static_cast<void *>(&text)), "read");
-    const std::unique_ptr<char, decltype(&H5free_memory)> owned(text, H5free_memory);
-    return text != nullptr ? text : "";
-  }
-  std::vector<char> text(H5Tget_size(type.GetId()) + 1);
-  attribute.Check(H5Aread(attribute.GetId(), type.GetId(), text.data()), "read");
-  return text.data();
+  const auto read = [&](void * text) { attribute.Check(H5Aread(attribute.GetId(), type.GetId(), text), "read"); };
+  return type.ReadTexts(1, read).front();
 }
 
 template <std::size_t VCount>
-std::optional<std::array<double, VCount>> HDF5Object::ReadNumbers(const std::string & name) const
+std::array<double, VCount> HDF5Object::GetNumbersAttribute(const std::string & name,
+                                                           std::array<double, VCount> otherwise) const
 {
   const HDF5Silence silence;
   if (H5Aexists(GetId(), name.c_str()) <= 0)
-    return std::nullopt;
+    return otherwise;
   const auto attribute = Own(H5Aopen(GetId(), name.c_str(), H5P_DEFAULT), "read");
   std::array<double, VCount> numbers{};
   if (H5Sget_simple_extent_npoints(Own(H5Aget_space(attribute.GetId()), "read").GetId()) != VCount)
@@ -273,21 +293,15 @@ std::optional<std::array<double, VCount>> HDF5Object::ReadNumbers(const std::str
   return numbers;
 }
 
-std::optional<std::array<double, 3>> HDF5Object::GetNumbersAttribute(const std::string & name) const
-{
-  return ReadNumbers<3>(name);
-}
-
-std::optional<std::array<double, 9>> HDF5Object::GetMatrixAttribute(const std::string & name) const
-{
-  return ReadNumbers<9>(name);
-}
+template std::array<double, 3> HDF5Object::GetNumbersAttribute(const std::string &, std::array<double, 3>) const;
+template std::array<double, 9> HDF5Object::GetNumbersAttribute(const std::string &, std::array<double, 9>) const;
 
 void HDF5Object::WriteAttribute(const std::string & name,
                                 std::int64_t type,
-                                const HDF5Object & space,
+                                const Index & shape,
                                 const void * value) const
 {
+  const auto space = MakeSpace(shape, "write");
   const auto attribute = Own(H5Acreate2(GetId(), name.c_str(), type, space.GetId(), H5P_DEFAULT, H5P_DEFAULT), "write");
   Check(H5Awrite(attribute.GetId(), type, value), "write");
 }
@@ -299,21 +313,13 @@ void HDF5Object::SetAttribute(const std::string & name, const std::string & text
   Check(H5Tset_size(type.GetId(), H5T_VARIABLE), "write");
   Check(H5Tset_cset(type.GetId(), H5T_CSET_UTF8), "write");
   const char * characters = text.c_str();
-  WriteAttribute(name, type.GetId(), Own(H5Screate(H5S_SCALAR), "write"), static_cast<const void *>(&characters));
+  WriteAttribute(name, type.GetId(), {}, static_cast<const void *>(&characters));
 }
 
-void HDF5Object::SetAttribute(const std::string & name, const std::array<double, 3> & numbers) const
+void HDF5Object::SetNumbersAttribute(const std::string & name, const Index & shape, const double * numbers) const
 {
   const HDF5Silence silence;
-  const hsize_t count = numbers.size();
-  WriteAttribute(name, H5T_NATIVE_DOUBLE, Own(H5Screate_simple(1, &count, nullptr), "write"), numbers.data());
-}
-
-void HDF5Object::SetMatrixAttribute(const std::string & name, const std::array<double, 9> & numbers) const
-{
-  const HDF5Silence silence;
-  const std::array<hsize_t, 2> shape{ 3, 3 };
-  WriteAttribute(name, H5T_NATIVE_DOUBLE, Own(H5Screate_simple(2, shape.data(), nullptr), "write"), numbers.data());
+  WriteAttribute(name, H5T_NATIVE_DOUBLE, shape, numbers);
 }
 
 void HDF5Object::Flush() const

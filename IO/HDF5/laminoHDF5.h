@@ -77,12 +77,12 @@ public:
 
   /** Empty when there is no such attribute. */
   std::string GetTextAttribute(const std::string & name) const;
-  std::optional<std::array<double, 3>> GetNumbersAttribute(const std::string & name) const;
-  /** 3 x 3 numbers, row by row. */
-  std::optional<std::array<double, 9>> GetMatrixAttribute(const std::string & name) const;
   void SetAttribute(const std::string & name, const std::string & text) const;
-  void SetAttribute(const std::string & name, const std::array<double, 3> & numbers) const;
-  void SetMatrixAttribute(const std::string & name, const std::array<double, 9> & numbers) const;
+
+  /** Throws unless it has as many numbers as `otherwise`, which stands in when there is no such attribute. */
+  template <std::size_t VCount>
+  std::array<double, VCount> GetNumbersAttribute(const std::string & name, std::array<double, VCount> otherwise) const;
+  void SetNumbersAttribute(const std::string & name, const Index & shape, const double * numbers) const;
 
   /** Writes out what a file still holds back, which its destructor could not report on. */
   void Flush() const;
@@ -97,14 +97,15 @@ public:
   HDF5Object Own(std::int64_t id, const char * action) const { return { id, m_Description, action }; }
   /** The text from a call that fills a buffer and gives the full length. */
   std::string GetName(const std::function<std::ptrdiff_t(char *, std::size_t)> & fill) const;
+  /** Of a string type: the `count` texts that `read` puts into a buffer. */
+  std::vector<std::string> ReadTexts(std::size_t count, const std::function<void(void *)> & read) const;
 
 private:
   HDF5Object(std::int64_t id, std::string description, const char * action);
 
+  HDF5Object MakeSpace(const Index & shape, const char * action) const;
   std::pair<HDF5Object, HDF5Object> SelectBox(const Index & start, const Index & count) const;
-  template <std::size_t VCount>
-  std::optional<std::array<double, VCount>> ReadNumbers(const std::string & name) const;
-  void WriteAttribute(const std::string & name, std::int64_t type, const HDF5Object & space, const void * value) const;
+  void WriteAttribute(const std::string & name, std::int64_t type, const Index & shape, const void * value) const;
 
   std::string m_Description;
   std::shared_ptr<std::int64_t> m_Id;

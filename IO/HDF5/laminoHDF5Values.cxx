@@ -9,7 +9,6 @@
 #include <itksys/SystemTools.hxx>
 
 #include <cmath>
-#include <cstring>
 
 namespace lamino
 {
@@ -49,30 +48,13 @@ std::vector<std::string> ReadWords(const HDF5Object & dataset)
   }
   constexpr std::size_t maxBytes = 1U << 29U;
   const std::size_t count = CountValues(dataset.GetShape());
-  const std::size_t size = H5Tget_size(type.GetId());
-  if (count > maxBytes / size)
+  if (count > maxBytes / H5Tget_size(type.GetId()))
     Fail(fmt::format("{} is past the limit of {}.", dataset.GetDescription(), FormatBytes(maxBytes)));
   const auto read = [&](void * texts) {
     if (count > 0)
       dataset.Check(H5Dread(dataset.GetId(), type.GetId(), H5S_ALL, H5S_ALL, H5P_DEFAULT, texts), "read");
   };
-  if (H5Tis_variable_str(type.GetId()) > 0)
-  {
-    std::vector<char *> texts(count);
-    read(static_cast<void *>(texts.data()));
-    for (char * text : texts)
-    {
-      words.emplace_back(text != nullptr ? text : "");
-      H5free_memory(text);
-    }
-  }
-  else
-  {
-    std::vector<char> texts(count * size);
-    read(texts.data());
-    for (std::size_t start = 0; start < texts.size(); start += size)
-      words.emplace_back(&texts[start], strnlen(&texts[start], size));
-  }
+  words = type.ReadTexts(count, read);
   for (std::string & word : words)
     word = itksys::SystemTools::LowerCase(Trim(word));
   return words;

@@ -3,6 +3,7 @@
 #include "laminoError.h"
 #include "laminoFile.h"
 #include "laminoParallel.h"
+#include "laminoRuns.h"
 #include "laminoStridedCopy.h"
 #include "laminoTiffStack.h"
 #include "laminoTiffWriter.h"

@@ -9,6 +9,6 @@ namespace lamino
 /** The frames of a dataset of integers or floats, shaped (frames, rows, columns) or (rows, columns).
  *
  * HDF5 reads on one core. So plain and gzip data, also behind a virtual dataset, are fetched and decoded here. */
-FrameReader::Pointer OpenHDF5Frames(const HDF5Object & dataset);
+FrameReader::Pointer OpenHDF5Frames(const HDF5Object & dataset, std::size_t depth = 0);
 
 } // namespace lamino

@@ -94,8 +94,8 @@ void AddRotation(const HDF5ScanParts & parts, const std::string & name, Flips & 
   const bool isWhole = std::abs(halfTurns - std::round(halfTurns)) < 1e-5;
   if (isWhole && std::fmod(std::round(halfTurns), 2) == 0)
     return;
-  const auto vector = dataset.GetNumbersAttribute("vector").value_or(
-    std::array<double, 3>{ stem == "rx" ? 1.0 : 0, stem == "ry" ? 1.0 : 0, stem == "rz" ? 1.0 : 0 });
+  const auto vector = dataset.GetNumbersAttribute<3>(
+    "vector", { stem == "rx" ? 1.0 : 0, stem == "ry" ? 1.0 : 0, stem == "rz" ? 1.0 : 0 });
   if (!isWhole || std::count(vector.begin(), vector.end(), 0) != 2)
     Fail(fmt::format("{} turns the detector by {:g} degrees, which is no flip.", dataset.GetDescription(),
                      180 * halfTurns));

@@ -2,6 +2,7 @@
 
 #include "laminoAttempt.h"
 #include "laminoParallel.h"
+#include "laminoRuns.h"
 #include "laminoTiffStack.h"
 
 #include <fmt/core.h>

@@ -43,20 +43,6 @@ struct TiffPage
   }
 };
 
-/** The first and the count of each run among `count` items, where `continues` says whether an item follows on from the
- * one before. */
-template <typename TPredicate>
-std::vector<std::pair<std::size_t, std::size_t>> FindRuns(std::size_t count, const TPredicate & continues)
-{
-  std::vector<std::pair<std::size_t, std::size_t>> runs;
-  for (std::size_t item = 0; item < count; ++item)
-    if (item > 0 && continues(item))
-      ++runs.back().second;
-    else
-      runs.emplace_back(item, 1);
-  return runs;
-}
-
 struct TiffDirectory
 {
   /** Its first layer. */
