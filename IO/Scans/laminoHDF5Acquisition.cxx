@@ -3,7 +3,6 @@
 #include "laminoError.h"
 #include "laminoHDF5Instrument.h"
 #include "laminoHDF5Storage.h"
-#include "laminoHDF5Values.h"
 
 #include <fmt/core.h>
 
@@ -81,8 +80,8 @@ public:
 
   void ReadExposureTimes()
   {
-    const auto dataset =
-      FindLog({ "count_time", "instrument/detector/count_time", "/measurement/instrument/detector/exposure_time" });
+    const auto dataset = m_Parts.FindDataset(
+      { "count_time", "instrument/detector/count_time", "/measurement/instrument/detector/exposure_time" });
     if (!dataset)
       return;
     static const Units units{ { "", 1 },
@@ -101,13 +100,12 @@ public:
                               { "ns", 1e-9 } };
     Store(&FrameLog::exposureTimes, *dataset, units, "s");
 
-    const auto ofFlats = FindLog({ "/process/acquisition/flat_fields/flat_exposure_time",
-                                   "/measurement/instrument/detector/exposure_time_flat",
-                                   "/measurement/instrument/detector/brightfield_exposure_time" });
+    const auto ofFlats = m_Parts.FindDataset({ "/process/acquisition/flat_fields/flat_exposure_time",
+                                               "/measurement/instrument/detector/exposure_time_flat",
+                                               "/measurement/instrument/detector/brightfield_exposure_time" });
     // The flats' time keeps its last value while it is not in use.
-    const std::string use =
-      ReadWord(m_Parts.file, m_Parts.Find({ "/process/acquisition/flat_fields/different_flat_exposure",
-                                            "/measurement/instrument/detector/different_flat_exposure" }));
+    const std::string use = m_Parts.FindWord({ "/process/acquisition/flat_fields/different_flat_exposure",
+                                               "/measurement/instrument/detector/different_flat_exposure" });
     if (!ofFlats || use == "same" || use == "0" || m_Contents.flats.empty() || CountValues(dataset->GetShape()) > 1)
       return;
     Readings & times = m_Logs[Flats].exposureTimes = Convert(Spread(*ofFlats)[Flats], GetUnit(*ofFlats), units, "s");
@@ -121,8 +119,8 @@ public:
   void ReadCurrents()
   {
     static const Units units{ { "A", 1 }, { "ampere", 1 }, { "mA", 1e-3 }, { "milliampere", 1e-3 } };
-    if (const auto dataset =
-          FindLog({ "control/data", "instrument/source/current", "/measurement/instrument/source/current" }))
+    if (const auto dataset = m_Parts.FindDataset(
+          { "control/data", "instrument/source/current", "/measurement/instrument/source/current" }))
       Store(&FrameLog::currents, *dataset, units, "A");
   }
 
@@ -166,20 +164,12 @@ private:
 
   bool HasFlatsFromBothEnds() const
   {
-    const auto read = [&](const char * name, const char * olderName) {
-      return ReadWord(m_Parts.file, m_Parts.Find({ name, olderName }));
-    };
     // An aborted scan has only the first half.
-    const std::string perEnd =
-      read("/process/acquisition/flat_fields/number", "/process/acquisition/flat_fields/num_flat_fields");
-    return read("/process/acquisition/flat_fields/mode", "/process/acquisition/flat_fields/flat_field_mode") ==
-             "both" &&
+    const std::string perEnd = m_Parts.FindWord(
+      { "/process/acquisition/flat_fields/number", "/process/acquisition/flat_fields/num_flat_fields" });
+    return m_Parts.FindWord({ "/process/acquisition/flat_fields/mode",
+                              "/process/acquisition/flat_fields/flat_field_mode" }) == "both" &&
            CountFrames(Flats) % 2 == 0 && (perEnd.empty() || perEnd == std::to_string(CountFrames(Flats) / 2));
-  }
-
-  std::optional<HDF5Object> FindLog(const std::vector<const char *> & names) const
-  {
-    return m_Parts.file.FindDataset(m_Parts.Find(names));
   }
 
   /** A value for each frame of each part's dataset, from one for all, for each frame or for each view. */
@@ -264,16 +254,16 @@ void AddAcquisitionLog(const HDF5ScanParts & parts)
 {
   LogReader reader(parts);
   auto & warnings = parts.contents.warnings;
-  HDF5ScanParts::Try(warnings, "The order of the frames is not used.", [&] {
+  Tolerate(warnings, "The order of the frames is not used.", [&] {
     reader.ReadOrder();
     reader.SplitFlats();
   });
   if (parts.options.Heeds(Statement::Exposures))
-    HDF5ScanParts::Try(warnings, "The exposure times are not used.", [&] { reader.ReadExposureTimes(); });
+    Tolerate(warnings, "The exposure times are not used.", [&] { reader.ReadExposureTimes(); });
   if (parts.options.Heeds(Statement::Current))
-    HDF5ScanParts::Try(warnings, "The beam's current is not used.", [&] { reader.ReadCurrents(); });
+    Tolerate(warnings, "The beam's current is not used.", [&] { reader.ReadCurrents(); });
   if (parts.options.Heeds(Statement::Translations))
-    HDF5ScanParts::Try(warnings, "The sample is taken to stay in place.", [&] { reader.ReadTravels(); });
+    Tolerate(warnings, "The sample is taken to stay in place.", [&] { reader.ReadTravels(); });
   reader.AttachLogs();
 }
 

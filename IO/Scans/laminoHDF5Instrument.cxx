@@ -3,9 +3,6 @@
 #include "laminoArithmetic.h"
 #include "laminoError.h"
 #include "laminoHDF5Frames.h"
-#include "laminoHDF5Layout.h"
-#include "laminoHDF5Storage.h"
-#include "laminoHDF5Values.h"
 #include "laminoText.h"
 
 #include <fmt/core.h>
@@ -61,9 +58,8 @@ void AddPixelSize(const HDF5ScanParts & parts)
     const double width = ReadLength(parts.file.OpenDataset(x));
     parts.contents.pixelSize = { width, y ? ReadLength(*y) : width };
   }
-  else if (const auto resolution =
-             parts.file.FindDataset(parts.Find({ "/measurement/instrument/detection_system/objective/resolution",
-                                                 "/measurement/instrument/detector/actual_pixel_size_x" })))
+  else if (const auto resolution = parts.FindDataset({ "/measurement/instrument/detection_system/objective/resolution",
+                                                       "/measurement/instrument/detector/actual_pixel_size_x" }))
     parts.contents.pixelSize.emplace().fill(ReadApsPixelSize(parts.file, *resolution));
 }
 
@@ -141,12 +137,11 @@ void AddDistances(const HDF5ScanParts & parts)
     detector.empty() ? parts.Find({ "/measurement/instrument/sample_motor_stack/detector_distance" }) : detector;
   const std::string source = parts.Find({ "instrument/source/distance" });
   // Without the source's, the others only serve phase retrieval, which asks for what it lacks.
-  HDF5ScanParts::Try(
-    source.empty() ? parts.contents.notes : parts.contents.warnings, "The distances are not used.", [&] {
-      instrument.effectiveDistance = FindDistance(parts.file, parts.Find({ "sample/propagation_distance" }));
-      instrument.detectorDistance = FindDistance(parts.file, detector);
-      instrument.sourceDistance = FindDistance(parts.file, source);
-    });
+  Tolerate(source.empty() ? parts.contents.notes : parts.contents.warnings, "The distances are not used.", [&] {
+    instrument.effectiveDistance = FindDistance(parts.file, parts.Find({ "sample/propagation_distance" }));
+    instrument.detectorDistance = FindDistance(parts.file, detector);
+    instrument.sourceDistance = FindDistance(parts.file, source);
+  });
 }
 
 void AddEnergy(const HDF5ScanParts & parts)
@@ -197,11 +192,11 @@ void AddDetectorLimits(const HDF5ScanParts & parts)
 void AddConstantDark(const HDF5ScanParts & parts)
 {
   Frames & darks = parts.contents.darks;
-  const std::string mode = ReadWord(parts.file, parts.Find({ "/process/acquisition/dark_fields/mode",
-                                                             "/process/acquisition/dark_fields/dark_field_mode" }));
+  const std::string mode =
+    parts.FindWord({ "/process/acquisition/dark_fields/mode", "/process/acquisition/dark_fields/dark_field_mode" });
   std::vector<std::string> unwritten;
   if (mode == "none" && darks.indices.size() == 1)
-    HDF5ScanParts::Try(unwritten, "", [&] { darks.reader->VerifyStored(darks.indices); });
+    Tolerate(unwritten, "", [&] { darks.reader->VerifyStored(darks.indices); });
   if (!unwritten.empty())
     darks = {};
   const std::string name =
@@ -219,12 +214,7 @@ void AddConstantDark(const HDF5ScanParts & parts)
 
 } // namespace
 
-std::string HDF5ScanParts::Find(const std::vector<const char *> & names) const
-{
-  return FindNear(file, data, names);
-}
-
-void HDF5ScanParts::Try(std::vector<std::string> & list, const char * consequence, const std::function<void()> & step)
+void Tolerate(std::vector<std::string> & list, const char * consequence, const std::function<void()> & step)
 {
   try
   {
@@ -241,17 +231,17 @@ void AddInstrument(const HDF5ScanParts & parts)
   ScanContents & contents = parts.contents;
   std::vector<std::string> refusals;
   if (parts.options.Heeds(Statement::Flips))
-    HDF5ScanParts::Try(refusals, "The detector's orientation is unclear.", [&] { AddFlips(parts); });
+    Tolerate(refusals, "The detector's orientation is unclear.", [&] { AddFlips(parts); });
   if (!refusals.empty())
     Fail(refusals[0] + " Give `ignore` flips to take the frames as stored.");
   if (!parts.options.pixelSize)
-    HDF5ScanParts::Try(contents.notes, "The pixel size is not used.", [&] { AddPixelSize(parts); });
+    Tolerate(contents.notes, "The pixel size is not used.", [&] { AddPixelSize(parts); });
   if (parts.options.Heeds(Statement::Distances))
     AddDistances(parts);
-  HDF5ScanParts::Try(contents.notes, "The energy is not used.", [&] { AddEnergy(parts); });
-  HDF5ScanParts::Try(contents.notes, "The hints about the axis are not used.", [&] { AddAxisHints(parts); });
-  HDF5ScanParts::Try(contents.warnings, "The detector's faults are not all known.", [&] { AddDetectorLimits(parts); });
-  HDF5ScanParts::Try(contents.warnings, "The dark's value is not used.", [&] { AddConstantDark(parts); });
+  Tolerate(contents.notes, "The energy is not used.", [&] { AddEnergy(parts); });
+  Tolerate(contents.notes, "The hints about the axis are not used.", [&] { AddAxisHints(parts); });
+  Tolerate(contents.warnings, "The detector's faults are not all known.", [&] { AddDetectorLimits(parts); });
+  Tolerate(contents.warnings, "The dark's value is not used.", [&] { AddConstantDark(parts); });
 }
 
 } // namespace lamino

@@ -1,7 +1,8 @@
 // What NXtomo and Data Exchange files state about the instrument. docs/scans.md lists the datasets.
 #pragma once
 
-#include "laminoHDF5.h"
+#include "laminoHDF5Layout.h"
+#include "laminoHDF5Values.h"
 #include "laminoScanContents.h"
 
 namespace lamino
@@ -11,10 +12,12 @@ namespace lamino
 struct HDF5ScanParts
 {
   /** The path of the first of `names` around the frames, or at a path from the root. Empty without any. */
-  std::string Find(const std::vector<const char *> & names) const;
-
-  /** Does what a scan can do without, and puts its failure on `list`. */
-  static void Try(std::vector<std::string> & list, const char * consequence, const std::function<void()> & step);
+  std::string Find(const std::vector<const char *> & names) const { return FindNear(file, data, names); }
+  std::optional<HDF5Object> FindDataset(const std::vector<const char *> & names) const
+  {
+    return file.FindDataset(Find(names));
+  }
+  std::string FindWord(const std::vector<const char *> & names) const { return ReadWord(file, Find(names)); }
 
   const HDF5Object & file;
   /** The path of the frames. */
@@ -22,6 +25,9 @@ struct HDF5ScanParts
   const ScanOptions & options;
   ScanContents & contents;
 };
+
+/** Does what a scan can do without, and puts its failure on `list`. */
+void Tolerate(std::vector<std::string> & list, const char * consequence, const std::function<void()> & step);
 
 /** The pixel size, flips, distances, energy, limits of the detector and hints about the axis. */
 void AddInstrument(const HDF5ScanParts & parts);

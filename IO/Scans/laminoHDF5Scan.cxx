@@ -3,9 +3,7 @@
 #include "laminoError.h"
 #include "laminoHDF5Frames.h"
 #include "laminoHDF5Instrument.h"
-#include "laminoHDF5Layout.h"
 #include "laminoHDF5Storage.h"
-#include "laminoHDF5Values.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -122,7 +120,7 @@ void AddDataExchangeReferences(const HDF5Object & file, const Path & group, Scan
   if (frames.indices.empty())
     return;
   contents.flats = { { frames, 0 } };
-  HDF5ScanParts::Try(contents.notes, "All flats count as one set.", [&] {
+  Tolerate(contents.notes, "All flats count as one set.", [&] {
     const auto flatAngles = beside(exchange::FlatAngles);
     if (const auto angles = flatAngles ? beside(exchange::Angles) : std::nullopt)
       contents.flats = SplitByAngle(frames, ReadNumbers(*flatAngles), ReadNumbers(*angles));

@@ -1,6 +1,6 @@
-#include "laminoItkFrames.h"
-
 #include "laminoError.h"
+#include "laminoImageFile.h"
+#include "laminoScanContents.h"
 #include "laminoTextHeader.h"
 
 #include <fmt/core.h>
@@ -37,8 +37,7 @@ private:
   mutable std::mutex m_Mutex;
 };
 
-} // namespace
-
+/** The spacing of columns and rows in millimetres, unless it is just the default of 1. */
 std::optional<std::array<double, 2>> FindPixelSize(const ImageFile & image)
 {
   // Pictures have the resolution of a screen or a printer, and MRC files rarely mean their angstroms.
@@ -66,6 +65,18 @@ FrameReader::Pointer OpenItkFrames(const ImageFile & image)
   if (image.CanReadRows())
     return std::make_shared<StreamedFrames>(header, image);
   return OpenFramesInMemory(header, [image](void * pixels) { image.Read(pixels); });
+}
+
+} // namespace
+
+ScanContents OpenItkScan(const std::string & path)
+{
+  const ImageFile image(path);
+  ScanContents contents;
+  contents.format = image.GetFormatName();
+  contents.views = Frames::All(OpenItkFrames(image));
+  contents.pixelSize = FindPixelSize(image);
+  return contents;
 }
 
 } // namespace lamino

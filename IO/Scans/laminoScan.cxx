@@ -3,6 +3,7 @@
 #include "laminoAngleFile.h"
 #include "laminoArithmetic.h"
 #include "laminoError.h"
+#include "laminoFrameEdits.h"
 #include "laminoScanContents.h"
 #include "laminoScanExposures.h"
 

@@ -3,10 +3,8 @@
 #include "laminoDataExchange.h"
 #include "laminoError.h"
 #include "laminoFileNames.h"
-#include "laminoFileSeries.h"
+#include "laminoFrameEdits.h"
 #include "laminoHDF5Frames.h"
-#include "laminoItkFrames.h"
-#include "laminoTiffFrames.h"
 
 #include <fmt/core.h>
 #include <itksys/SystemTools.hxx>
@@ -133,23 +131,8 @@ ScanContents OpenFrames(const ScanOptions & options)
     return OpenHDF5Scan(options);
   if (!(options.dataPath + options.anglesPath + options.keyPath).empty())
     Fail(fmt::format("`data-path`, `angles-path` and `key-path` name datasets, but '{}' is no HDF5 file.", path));
-
-  ScanContents contents;
-  if (const bool isSeries = isPattern || fs::is_directory(path); isSeries || HasTiffName(path))
-  {
-    const FileSeries series = isSeries ? FileSeries::Find(path) : FileSeries{ { path }, {}, {} };
-    contents.format = "TIFF";
-    contents.views = Frames::All(OpenTiffFrames(series.files, path));
-    contents.gap = series.gap;
-    if (!series.lateStart.empty())
-      contents.notes.push_back(series.lateStart);
-    return contents;
-  }
-  const ImageFile image(path);
-  contents.format = image.GetFormatName();
-  contents.views = Frames::All(OpenItkFrames(image));
-  contents.pixelSize = FindPixelSize(image);
-  return contents;
+  const bool isSeries = isPattern || fs::is_directory(path);
+  return isSeries || HasTiffName(path) ? OpenTiffScan(path, isSeries) : OpenItkScan(path);
 }
 
 } // namespace

@@ -1,13 +1,25 @@
 #pragma once
 
 #include "laminoAngles.h"
-#include "laminoFrameEdits.h"
-#include "laminoFrameLog.h"
 #include "laminoFrameReader.h"
-#include "laminoScanOptions.h"
 
 namespace lamino
 {
+
+/** What a file states about each frame of a stack. */
+struct FrameLog
+{
+  /** One value per frame, or none. Only values of one unit can be compared. */
+  struct Readings
+  {
+    std::vector<double> values;
+    std::string unit;
+  };
+
+  Readings exposureTimes;
+  /** A monitor's counts take the place of both. */
+  Readings currents;
+};
 
 /** Flats that were taken together. */
 struct FlatSet
@@ -70,6 +82,13 @@ struct ScanContents
 
 /** A Data Exchange, NXtomo or other HDF5 file. */
 ScanContents OpenHDF5Scan(const ScanOptions & options);
+
+/** All pages of one TIFF file, or of a folder or pattern if `isSeries`, decoded on all cores. Throws for several
+ * channels or stacks, and for a page that is cut off, in colour, or of another size or type than most. */
+ScanContents OpenTiffScan(const std::string & path, bool isSeries);
+
+/** The slices of a scalar image in one of ITK's formats. Those that cannot be read in parts are held in memory. */
+ScanContents OpenItkScan(const std::string & path);
 
 /** Any form of scan. Flats and darks that the options name replace its own. */
 ScanContents OpenScanContents(const ScanOptions & options);

@@ -105,6 +105,13 @@ ScanSample::ScanSample(const Scan & scan, ViewKind kind)
   const auto firstDark = firstFlat + static_cast<long>(flats);
   m_Views.assign(read.begin(), firstFlat);
   FindLevels({ firstFlat, firstDark }, { firstDark, read.end() }, exposures);
+
+  std::vector<double> shares;
+  for (const Rows & view : m_Levels)
+    if (const double share = FindShare([&](std::size_t pixel) { return std::isnan(view[pixel]); }); share < 1)
+      shares.push_back(share);
+  if (!shares.empty())
+    m_BadShare = FindQuantile(shares, 0.499);
 }
 
 void ScanSample::FindLevels(const std::vector<Rows> & flats,
@@ -169,15 +176,6 @@ double ScanSample::FindShare(const std::function<bool(std::size_t)> & holds) con
   return static_cast<double>(count * m_Width) / static_cast<double>(m_Views[0].size() * region.GetSize(0));
 }
 
-double ScanSample::FindBadShare() const
-{
-  std::vector<double> shares;
-  for (const Rows & view : m_Levels)
-    if (const double share = FindShare([&](std::size_t pixel) { return std::isnan(view[pixel]); }); share < 1)
-      shares.push_back(share);
-  return shares.empty() ? 1 : FindQuantile(shares, 0.499);
-}
-
 double ScanSample::MeasureAir() const
 {
   const auto & air = m_Scan.GetOptions().airColumns;
@@ -237,8 +235,8 @@ void ScanSample::Verify() const
   if (const std::string other = m_Scan.GetOptions().Heeds(Statement::Levels) ? DescribeOtherKind() : ""; !other.empty())
     Fail(fmt::format("The views of '{}' {}, or `ignore` levels if they are what the options say.",
                      m_Scan.GetOptions().path, other));
-  if (const double bad = FindBadShare(); bad > 0.5)
-    FailForBadPixels(m_Scan.GetOptions().path, bad, m_Kind);
+  if (m_BadShare > 0.5)
+    FailForBadPixels(m_Scan.GetOptions().path, m_BadShare, m_Kind);
 }
 
 std::vector<std::string> ScanSample::ListDoubts() const
@@ -262,8 +260,8 @@ std::vector<std::string> ScanSample::ListDoubts() const
     doubts.push_back(fmt::format("In the {}, {:.2g}% of the pixels are saturated, or marked as a gap by that value. {}",
                                  inFlats > inViews * 1.01 ? "flats" : "views", 100 * std::max(inViews, inFlats),
                                  remedy));
-  if (const double bad = FindBadShare(); bad > std::max(inViews, inFlats) + 0.05)
-    doubts.push_back(fmt::format("In the views, {:.0f}% of the pixels are bad. {}", 100 * bad, remedy));
+  if (m_BadShare > std::max(inViews, inFlats) + 0.05)
+    doubts.push_back(fmt::format("In the views, {:.0f}% of the pixels are bad. {}", 100 * m_BadShare, remedy));
   if (!checksLevels || (m_Kind == ViewKind::Counts && m_Scan.GetContents().flats.empty()))
     return doubts;
   // A holder can look like this too, but floats that are so dark are rarely counts.

@@ -30,7 +30,7 @@ public:
   std::vector<std::string> ListDoubts() const;
 
   /** The share of bad pixels in the median view that is not blank. */
-  double FindBadShare() const;
+  double FindBadShare() const { return m_BadShare; }
 
 private:
   /** The same rows of one frame, at full width. */
@@ -67,6 +67,7 @@ private:
   std::vector<Rows> m_Levels;
   /** The pixels that are saturated in every flat. */
   std::vector<bool> m_IsFlatSaturated;
+  double m_BadShare = 1;
 };
 
 } // namespace lamino

@@ -1,8 +1,8 @@
-#include "laminoTiffFrames.h"
-
 #include "laminoAttempt.h"
+#include "laminoFileSeries.h"
 #include "laminoParallel.h"
 #include "laminoRuns.h"
+#include "laminoScanContents.h"
 #include "laminoTiffStack.h"
 
 #include <fmt/core.h>
@@ -112,12 +112,14 @@ void VerifyOneStack(const std::vector<std::optional<TiffStack>> & stacks)
 
 } // namespace
 
-FrameReader::Pointer OpenTiffFrames(const std::vector<std::filesystem::path> & files, const std::string & name)
+ScanContents OpenTiffScan(const std::string & path, bool isSeries)
 {
+  const FileSeries series = isSeries ? FileSeries::Find(path) : FileSeries{ { path }, {}, {} };
+  const auto & files = series.files;
   std::vector<std::optional<TiffStack>> stacks(files.size());
   ParallelFor(files.size(),
               [&](std::size_t file) { Attempt("read", files[file], [&] { stacks[file].emplace(files[file]); }); });
-  Attempt("read", name, [&] { VerifyOneStack(stacks); });
+  Attempt("read", path, [&] { VerifyOneStack(stacks); });
   std::vector<Page> pages;
   std::set<std::filesystem::path> otherFiles;
   std::size_t tileDepth = 1;
@@ -138,12 +140,18 @@ FrameReader::Pointer OpenTiffFrames(const std::vector<std::filesystem::path> & f
                        number > 0 ? fmt::format("Page {} of ", number) : "", files[file].string(),
                        Describe(page.layout), Describe(usual)));
   if (usual.channels > 1)
-    Fail(fmt::format("'{}' has {}, but a scan has one value per pixel.", name, Describe(usual)));
-  FrameReader::Header header{ "'" + name + "'", { { usual.width, usual.height, pages.size() } }, usual.type, files };
+    Fail(fmt::format("'{}' has {}, but a scan has one value per pixel.", path, Describe(usual)));
+  FrameReader::Header header{ "'" + path + "'", { { usual.width, usual.height, pages.size() } }, usual.type, files };
   header.files.insert(header.files.end(), otherFiles.begin(), otherFiles.end());
   header.chunkFrames = tileDepth;
   header.chunkBytes = tileDepth * usual.GetBytes();
-  return std::make_shared<TiffFrames>(header, pages);
+  ScanContents contents;
+  contents.format = "TIFF";
+  contents.views = Frames::All(std::make_shared<TiffFrames>(header, pages));
+  contents.gap = series.gap;
+  if (!series.lateStart.empty())
+    contents.notes.push_back(series.lateStart);
+  return contents;
 }
 
 } // namespace lamino
