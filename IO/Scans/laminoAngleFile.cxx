@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 #include <itksys/SystemTools.hxx>
 
-#include <cmath>
 #include <regex>
 
 namespace lamino

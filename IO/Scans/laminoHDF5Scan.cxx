@@ -5,7 +5,6 @@
 #include "laminoHDF5Instrument.h"
 #include "laminoHDF5Storage.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace lamino

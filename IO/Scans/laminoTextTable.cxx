@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <itksys/SystemTools.hxx>
 
-#include <cmath>
 #include <regex>
 
 namespace lamino::table

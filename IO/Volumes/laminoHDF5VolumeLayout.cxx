@@ -1,5 +1,4 @@
 #include "laminoDataExchange.h"
-#include "laminoHDF5.h"
 #include "laminoRecord.h"
 #include "laminoVolumeLayout.h"
 

@@ -2,7 +2,6 @@
 
 #include "laminoAttempt.h"
 #include "laminoDataExchange.h"
-#include "laminoHDF5.h"
 #include "laminoImageFile.h"
 #include "laminoRecord.h"
 #include "laminoScanContents.h"
