@@ -93,8 +93,7 @@ void DescribeNumbering(const std::vector<NumberedName> & names, const std::strin
     std::vector<long double> steps;
     for (std::size_t index = 1; index < names.size(); ++index)
       steps.push_back(names[index].numbers[field] - names[index - 1].numbers[field]);
-    auto sorted = steps;
-    const long double usual = steps.size() > 1 ? FindQuantile(sorted, 0.49) : std::min(steps[0], 1.0L);
+    const long double usual = steps.size() > 1 ? FindQuantile(steps, 0.49) : std::min(steps[0], 1.0L);
     const auto isBreak = [&](long double step) { return std::abs(step / usual - 1) > 0.6L; };
     const auto breaks = static_cast<std::size_t>(std::count_if(steps.begin(), steps.end(), isBreak));
     if (usual <= 0 || breaks >= fewestBreaks)

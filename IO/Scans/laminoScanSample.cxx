@@ -144,8 +144,7 @@ void ScanSample::FindLevels(const std::vector<Rows> & flats,
     }
     beams[pixel] = std::isfinite(beam) ? static_cast<float>(beam) : 0;
   }
-  std::vector<float> sorted = beams;
-  const float dead = FindQuantile(sorted, 0.99) / 1000;
+  const float dead = FindQuantile(beams, 0.99) / 1000;
   for (Rows & view : m_Levels)
     std::transform(view.begin(), view.end(), beams.begin(), view.begin(),
                    [&](float level, float beam) { return beam < dead ? NAN : level; });

@@ -23,7 +23,7 @@ std::pair<float, float> ChooseWindow(std::vector<float> values)
   if (values.empty())
     return { 0, 1 };
   const float low = FindQuantile(values, 0.001);
-  const float high = FindQuantile(values, 0.999);
+  const float high = FindQuantile(std::move(values), 0.999);
   return { low, high > low ? high : low + 1 };
 }
 
