@@ -35,14 +35,18 @@ public:
       Drop({ "air-columns" });
     if (IsGiven({ "flats", "flats-after", "darks" }))
       Drop({ "line-integrals", "transmission" });
+    if (IsGiven({ "shifts" }))
+      Drop({ "found-shifts" });
+    if (IsGiven({ "level" }))
+      DropLevel();
     if (IsGiven({ "algorithm" }))
       ChangeAlgorithm(m_Given.at("algorithm"));
     if (std::error_code ignored; IsGiven({ "scan" }) && !Get("scan").empty() && Get("scan") != m_Given.at("scan") &&
                                  !std::filesystem::equivalent(Get("scan"), m_Given.at("scan"), ignored) &&
                                  Get("scan") != std::filesystem::absolute(m_Given.at("scan")))
       ChangeScan();
-    else if (!m_File.found.empty() && !IsGiven({ "center" }))
-      m_Result.added["found"] = m_File.found;
+    else if (!m_File.found.empty())
+      KeepFindings();
     else if (PredatesStatements())
       // Its centre, rows and lengths refer to the frames as stored, in the beam and the unit that it names.
       m_Result.added["ignore"] = m_File.hasDerivedPixelSize ? "flips,distances" : "flips,distances,pixel-size";
@@ -72,6 +76,34 @@ private:
   }
 
   void Drop(Keys keys) { m_Result.dropped.insert(keys.begin(), keys.end()); }
+
+  bool WasFound(const std::string & name) const
+  {
+    const auto names = SplitList(m_File.found);
+    return std::count(names.begin(), names.end(), name) > 0;
+  }
+
+  /** The new record still says what was found, unless the command line gives that. */
+  void KeepFindings()
+  {
+    static const std::map<std::string, const char *> givers{ { "center", "center" }, { "axis", "center" },
+                                                             { "motion", "shifts" }, { "level", "rotate" },
+                                                             { "offset", "offset" }, { "size", "size" } };
+    std::vector<std::string> kept;
+    for (const auto & [name, option] : givers)
+      if (WasFound(name) && !IsGiven({ option }))
+        kept.push_back(name);
+    if (!kept.empty())
+      m_Result.added["found"] = fmt::format("{}", fmt::join(kept, ","));
+  }
+
+  /** The rotation stays, for its turn about z. */
+  void DropLevel()
+  {
+    for (const char * key : { "offset", "size" })
+      if (WasFound(key))
+        Drop({ key });
+  }
 
   /** These only make sense together. */
   void DropAngles()
@@ -125,13 +157,19 @@ private:
       Drop({ "energy" });
     if (own.instrument.detectorDistance || own.instrument.effectiveDistance)
       Drop({ "propagation-distance" });
-    for (const char * key : { "initial", "volume-mask", "sinogram-mask" })
+    for (const char * key : { "initial", "volume-mask", "sinogram-mask", "shifts" })
       if (!Get(key).empty() && !IsGiven({ key }))
       {
         m_Result.warnings.push_back(
           fmt::format("The --{} of '{}' belongs to another scan, and is not used.", key, m_FileName));
         Drop({ key });
       }
+    Drop({ "found-shifts" });
+    if (WasFound("motion") && !IsGiven({ "shifts" }))
+      m_Result.added["motion"] = "true";
+    if (WasFound("level") && !IsGiven({ "rotate" }))
+      m_Result.added["level"] = "true";
+    DropLevel();
     ReopenAxis();
   }
 
@@ -156,9 +194,9 @@ private:
   {
     if (IsGiven({ "center" }) || Get("center").empty() || !GetInForce("vectors").empty())
       return;
-    if (!m_File.found.empty())
+    if (WasFound("center") || WasFound("axis"))
       Drop({ "center" });
-    if (m_File.found == "axis" && !IsGiven({ "tilt", "roll" }))
+    if (WasFound("axis") && !IsGiven({ "tilt", "roll" }))
       m_Result.added["align"] = "true";
     if (PredatesStatements())
       m_Result.warnings.push_back(

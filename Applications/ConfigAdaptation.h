@@ -15,7 +15,7 @@ struct Settings
   using Values = std::map<std::string, std::string>;
 
   Values values;
-  /** What a record says was found in its scan: "center", "axis" or nothing. */
+  /** What a record says was found in its scan: see AxisOptions::found. */
   std::string found;
   bool hasDerivedPixelSize = false;
 };

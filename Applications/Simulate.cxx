@@ -4,6 +4,7 @@
 #include "laminoArithmetic.h"
 #include "laminoFrameReader.h"
 #include "laminoRecord.h"
+#include "laminoShiftFile.h"
 #include "laminoSimulation.h"
 
 #include <fmt/core.h>
@@ -25,6 +26,9 @@ struct Arguments
   std::size_t views = 360;
   std::size_t width = 256;
   std::optional<std::size_t> height;
+  double jitter = 0;
+  double drift = 0;
+  std::string savedShifts;
   bool quiet = false;
 };
 
@@ -56,6 +60,10 @@ OptionTable ListOptions(Arguments & arguments)
       "0", Bind(simulation.faults.stripes) },
     { "flat-drift", "SHARE", "Bands of the beam grow or fade by up to this, and 16 more flats follow the scan", "0",
       Bind(simulation.faults.flatDrift) },
+    { "jitter", "PX", "Each view is shifted at random, with this standard deviation", "0", Bind(arguments.jitter) },
+    { "drift", "PX", "The views creep and wobble over up to this range", "0", Bind(arguments.drift) },
+    { "save-shifts", "FILE", "Also write the views' true shifts", "", { Bind(arguments.savedShifts).parse } },
+    { "lean", "RX,RY,RZ", "Turn the sample, in degrees about x, then y, then z", "0,0,0", BindAngles(simulation.lean) },
     MakeOverwriteOption(simulation.overwrite),
     MakeQuietOption(arguments.quiet)
   };
@@ -79,6 +87,7 @@ void Run(Arguments arguments)
   geometry->SetCenter(arguments.center);
   geometry->SetConeBeam(arguments.beam.GetCone());
   geometry->SetFullTurn(arguments.views);
+  geometry->SetShifts(DrawShifts(arguments.views, arguments.jitter, arguments.drift));
   geometry->Verify(arguments.views);
 
   Simulation simulation = arguments.simulation;
@@ -93,7 +102,12 @@ void Run(Arguments arguments)
   simulation.detectorSize[1] = *arguments.height;
 
   ProgressBar progress(arguments.quiet);
+  std::optional<PendingOutput> shifts;
+  if (!arguments.savedShifts.empty())
+    WriteShifts(geometry->GetShifts(), shifts.emplace(arguments.savedShifts, simulation.overwrite, 0));
   Simulate(simulation, std::ref(progress));
+  if (shifts)
+    shifts->Commit();
   progress.Erase();
   if (!arguments.quiet)
     fmt::print("Wrote {}: {} views of {} x {} pixels at a tilt of {:g} degrees\n", simulation.fileName, arguments.views,

@@ -37,6 +37,29 @@ std::string Describe(const Estimate & estimate, double unit)
          (estimate.uncertainty ? fmt::format(" +- {:.3g}", *estimate.uncertainty / unit) : "");
 }
 
+Shift GetRms(const std::vector<Shift> & shifts)
+{
+  Shift rms{};
+  for (std::size_t axis = 0; axis < 2; ++axis)
+  {
+    for (const Shift & shift : shifts)
+      rms[axis] += shift[axis] * shift[axis] / static_cast<double>(shifts.size());
+    rms[axis] = std::round(std::sqrt(rms[axis]) * 1000) / 1000;
+  }
+  return rms;
+}
+
+std::string DescribeMotion(const Alignment & found)
+{
+  const Shift rms = GetRms(found.shifts);
+  const auto describe = [&](std::size_t axis) {
+    const auto & uncertainty = found.shiftUncertainty[axis];
+    return fmt::format("{:g} pixels RMS ({})", rms[axis],
+                       uncertainty ? fmt::format("each +- {:g}", *uncertainty) : "as given");
+  };
+  return fmt::format("du {}, dv {}", describe(0), describe(1));
+}
+
 void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices)
 {
   const Scan & scan = views.GetScan();
@@ -65,24 +88,29 @@ void PrintPlan(const ReconstructionPlan & plan, const std::optional<Alignment> &
     fmt::print("Geometry: tilt {}, roll {} degrees, centre {}, centre row {:g}\n",
                show(SweepParameter::Tilt, axis.tilt, Radians(1)), show(SweepParameter::Roll, axis.roll, Radians(1)),
                show(SweepParameter::Center, axis.center, 1), plan.centerRow);
+  if (!axis.shifts.empty())
+    fmt::print("Motion:   {}\n", DescribeMotion(axis));
+  else if (const auto & shifts = plan.views.GetShifts(); !shifts.empty())
+    fmt::print("Shifts:   du {:g} and dv {:g} pixels RMS\n", GetRms(shifts)[0], GetRms(shifts)[1]);
+  if (const auto & plane = axis.plane)
+    fmt::print("Level:    the sample leans by {} degrees about x and {} about y, at z = {:g} pixels\n",
+               Describe(plane->rotateX, Radians(1)), Describe(plane->rotateY, Radians(1)), plane->height);
   const char * unit = plan.views.GetScan().GetPixelSize() ? "mm" : "pixels";
   auto size = plan.grid->GetLargestPossibleRegion().GetSize();
   size[2] = plan.CountSlices();
   fmt::print("Volume:   {} voxels of {:g} {}\n", fmt::join(size, " x "), fmt::join(plan.grid->GetSpacing(), " x "),
              unit);
 
-  const double height =
-    plan.grid->GetOrigin()[2] +
-    plan.grid->GetSpacing()[2] * (static_cast<double>(plan.grid->GetLargestPossibleRegion().GetSize(2)) - 1) / 2;
+  const double height = (GetHeights(*plan.grid)[0] + GetHeights(*plan.grid)[1]) / 2;
   if (plan.followsSample)
     fmt::print("Sample:   from z = {:.3g} to {:.3g} {}, so the volume's middle is at z = {:g}\n",
                (*plan.findings.sample->heights)[0], (*plan.findings.sample->heights)[1], unit, height);
   const auto & matrices = plan.trajectory.matrices;
   fmt::print("Field:    every view sees a radius of {:.4g} {}{}\n",
              FindSeenRadius(matrices, plan.trajectory.stack, height), unit,
-             plan.weights.overlap ? fmt::format(", and the offset axis extends that to {:.4g}",
-                                                FindSeenRadius(matrices, plan.weights.overlap->widened, height))
-                                  : "");
+             plan.weights.overlap
+               ? fmt::format(", and the offset axis extends that to {:.4g}", plan.FindMeasuredRadius(height))
+               : "");
   std::fflush(stdout);
 }
 

@@ -9,6 +9,10 @@ namespace lamino::app
 /** In `unit`s, with its uncertainty. */
 std::string Describe(const Estimate & estimate, double unit);
 
+/** Of du and dv, to 0.001. */
+Shift GetRms(const std::vector<Shift> & shifts);
+std::string DescribeMotion(const Alignment & found);
+
 void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices);
 void PrintPlan(const ReconstructionPlan & plan, const std::optional<Alignment> & found);
 /** On stderr, and each only once. */

@@ -93,6 +93,11 @@ void Geometry::Verify(std::size_t views) const
     Fail(fmt::format("The tilt is {:g} degrees, but must lie strictly between -90 and 90. Tomography has a tilt of 0.",
                      Degrees(m_Orbit.tilt)));
   for (const auto & [name, value] :
+       { std::pair("pitch", m_Orbit.detectorPitch), std::pair("yaw", m_Orbit.detectorYaw) })
+    if (!(std::abs(value) < Pi / 2 - 1e-6))
+      Fail(fmt::format("The detector's {} is {:g} degrees, but must lie strictly between -90 and 90.", name,
+                       Degrees(value)));
+  for (const auto & [name, value] :
        { std::pair("roll", m_Orbit.roll), std::pair("centre", m_Center.value_or(0)),
          std::pair("centre row", m_CenterRow.value_or(0)), std::pair("centre slope", m_Orbit.centerSlope) })
     if (!std::isfinite(value))
@@ -105,6 +110,11 @@ void Geometry::Verify(std::size_t views) const
                      m_Orbit.cone->sourceToAxis, m_Orbit.cone->sourceToDetector));
   if (CountViews() != views)
     Fail(fmt::format("There are {} {} for {} views.", CountViews(), m_Vectors ? "sets of vectors" : "angles", views));
+  if (!m_Orbit.shifts.empty() && m_Orbit.shifts.size() != views)
+    Fail(fmt::format("There are {} shifts for {} views.", m_Orbit.shifts.size(), views));
+  for (std::size_t view = 0; view < m_Orbit.shifts.size(); ++view)
+    if (!std::isfinite(m_Orbit.shifts[view][0] + m_Orbit.shifts[view][1]))
+      Fail(fmt::format("The shift of view {} is not finite.", view));
   for (std::size_t view = 0; view < m_Orbit.angles.size(); ++view)
     if (!std::isfinite(m_Orbit.angles[view]))
       Fail(fmt::format("The angle of view {} is {}, but must be a finite number.", view, m_Orbit.angles[view]));
@@ -120,9 +130,12 @@ Trajectory Geometry::MakeTrajectory(const itk::ImageBase<3> & projections) const
                          { m_Center.value_or(GetMiddle(stack, 0)), m_CenterRow.value_or(GetMiddle(stack, 1)) },
                          m_Vectors ? std::nullopt : std::optional(m_Orbit) };
   for (std::size_t view = 0; view < CountViews(); ++view)
+  {
+    const Shift shift = m_Orbit.shifts.empty() ? Shift{} : m_Orbit.shifts[view];
     trajectory.matrices.push_back(
       Rebase(m_Vectors ? MapByVectors(*m_Vectors, view) : m_Orbit.MapPoints(m_Orbit.angles[view], trajectory.pixelSize),
-             {}, { -trajectory.center[0], -trajectory.center[1] }));
+             {}, { -trajectory.center[0] - shift[0], -trajectory.center[1] - shift[1] }));
+  }
   return trajectory;
 }
 

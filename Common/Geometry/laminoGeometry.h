@@ -32,6 +32,13 @@ public:
   void SetRoll(double roll) { Set(m_Orbit.roll, roll); }
   double GetRoll() const { return m_Orbit.roll; }
 
+  /** How far the detector leans out of the plane across the central ray, strictly between -pi/2 and pi/2. A positive
+   * yaw brings its last column towards the source, and a positive pitch its last row. */
+  void SetDetectorPitch(double pitch) { Set(m_Orbit.detectorPitch, pitch); }
+  double GetDetectorPitch() const { return m_Orbit.detectorPitch; }
+  void SetDetectorYaw(double yaw) { Set(m_Orbit.detectorYaw, yaw); }
+  double GetDetectorYaw() const { return m_Orbit.detectorYaw; }
+
   /** The column index onto which the physical origin projects. Unset, it is the middle of the projections. */
   void SetCenter(std::optional<double> column) { Set(m_Center, column); }
   std::optional<double> GetCenter() const { return m_Center; }
@@ -43,6 +50,10 @@ public:
   /** Columns by which the centre moves per unit of physical z, so that each slice has its own. */
   void SetCenterSlope(double centerSlope) { Set(m_Orbit.centerSlope, centerSlope); }
   double GetCenterSlope() const { return m_Orbit.centerSlope; }
+
+  /** What each view adds to the centre and the centre row, also with vectors. There is one for each view, or none. */
+  void SetShifts(const std::vector<Shift> & shifts) { Set(m_Orbit.shifts, shifts); }
+  const std::vector<Shift> & GetShifts() const { return m_Orbit.shifts; }
 
   /** One angle per view, in any order. */
   void SetAngles(std::vector<double> angles);

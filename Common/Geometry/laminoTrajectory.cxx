@@ -14,10 +14,27 @@ ViewMatrix Orbit::MapPoints(double angle, const std::array<double, 2> & pixelSiz
   const Vector t(std::array{ std::sin(angle), std::cos(angle), 0.0 }.data());
   const Vector b = z * std::cos(tilt) - t * std::sin(tilt);
   const Vector w = t * std::cos(tilt) + z * std::sin(tilt);
-  const Vector u = (a * std::cos(roll) - b * std::sin(roll)) * GetMagnification() / pixelSize[0] + z * centerSlope;
-  const Vector v = (a * std::sin(roll) + b * std::cos(roll)) * GetMagnification() / pixelSize[1];
-  const Vector depth = w * (cone ? -1 / cone->sourceToAxis : 0);
+  // The detector's axes and normal, in terms of a, b and w.
+  const Vector across(std::array{ std::cos(detectorYaw), 0.0, std::sin(detectorYaw) }.data());
+  const Vector ahead(std::array{ -std::sin(detectorYaw), 0.0, std::cos(detectorYaw) }.data());
+  const Vector upright(std::array{ 0.0, 1.0, 0.0 }.data());
+  const Vector down = upright * std::cos(detectorPitch) + ahead * std::sin(detectorPitch);
+  const Vector normal = ahead * std::cos(detectorPitch) - upright * std::sin(detectorPitch);
+  const auto toPhysical = [&](const Vector & vector) { return a * vector[0] + b * vector[1] + w * vector[2]; };
+  const auto getGradient = [&](const Vector & axis) {
+    return toPhysical(axis - normal * (axis[2] / normal[2])) * GetMagnification();
+  };
+
+  const Vector u = getGradient(across * std::cos(roll) - down * std::sin(roll)) / pixelSize[0] + z * centerSlope;
+  const Vector v = getGradient(across * std::sin(roll) + down * std::cos(roll)) / pixelSize[1];
+  const Vector depth = toPhysical(normal) * (cone ? -1 / (cone->sourceToAxis * normal[2]) : 0);
   return { { { u[0], u[1], u[2], 0 }, { v[0], v[1], v[2], 0 }, { depth[0], depth[1], depth[2], 1 } } };
+}
+
+std::array<double, 2> Trajectory::GetCenter(std::size_t view) const
+{
+  const Shift shift = orbit && !orbit->shifts.empty() ? orbit->shifts[view] : Shift{};
+  return { center[0] + shift[0], center[1] + shift[1] };
 }
 
 std::vector<ViewMatrix> Trajectory::MapVoxels(const itk::ImageBase<3> & volume) const

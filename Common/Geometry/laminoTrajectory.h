@@ -16,6 +16,9 @@ struct ConeBeam
   double sourceToDetector;
 };
 
+/** How many columns and rows further the sample's picture lies in one view. */
+using Shift = std::array<double, 2>;
+
 /** A scan about a tilted axis, in the terms of docs/geometry.md. Geometry describes each value. Angles are in radians.
  */
 struct Orbit
@@ -23,6 +26,8 @@ struct Orbit
   /** At the axis. */
   double GetMagnification() const { return cone ? cone->sourceToDetector / cone->sourceToAxis : 1; }
 
+  /** Whether the central ray is the detector's normal. */
+  bool FacesBeam() const { return detectorPitch == 0 && detectorYaw == 0; }
   /** From a physical point to columns and rows from the centre, in the view at `angle`. */
   ViewMatrix MapPoints(double angle, const std::array<double, 2> & pixelSize) const;
 
@@ -31,6 +36,10 @@ struct Orbit
   double centerSlope = 0;
   std::optional<ConeBeam> cone;
   std::vector<double> angles;
+  /** One for each view, or none. */
+  std::vector<Shift> shifts = {};
+  double detectorPitch = 0;
+  double detectorYaw = 0;
 };
 
 /** Any trajectory, as ASTRA states it, in the volume's physical coordinates. */
@@ -62,6 +71,9 @@ struct Trajectory
   /** Without an orbit, these are 0 and 1. */
   double GetTilt() const { return orbit ? orbit->tilt : 0; }
   double GetMagnification() const { return orbit ? orbit->GetMagnification() : 1; }
+
+  /** The centre and the centre row, with a view's shift. */
+  std::array<double, 2> GetCenter(std::size_t view) const;
 
   /** For each view, from a physical point to the stack's column and row. */
   std::vector<ViewMatrix> matrices;

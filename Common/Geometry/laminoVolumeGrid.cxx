@@ -16,11 +16,36 @@ constexpr itk::SizeValueType MaxVoxelsPerAxis = 1U << 20U;
 
 } // namespace
 
+VolumeImage::DirectionType ToDirection(const Rotation & rotation)
+{
+  auto direction = VolumeImage::DirectionType::GetIdentity();
+  for (unsigned int axis = 0; axis < 3; ++axis)
+  {
+    if (!std::isfinite(rotation[axis]))
+      Fail(fmt::format("The volume's rotation is {}, but must be finite.", rotation[axis]));
+    const unsigned int from = (axis + 1) % 3;
+    const unsigned int to = (axis + 2) % 3;
+    auto turn = VolumeImage::DirectionType::GetIdentity();
+    turn(from, from) = turn(to, to) = std::cos(rotation[axis]);
+    turn(to, from) = std::sin(rotation[axis]);
+    turn(from, to) = -turn(to, from);
+    direction = turn * direction;
+  }
+  return direction;
+}
+
+Rotation ToRotation(const VolumeImage::DirectionType & direction)
+{
+  return { std::atan2(direction(2, 1), direction(2, 2)), std::asin(std::clamp(-direction(2, 0), -1.0, 1.0)),
+           std::atan2(direction(1, 0), direction(0, 0)) };
+}
+
 VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
                                     const std::array<double, 3> & voxelSize,
-                                    const std::array<double, 3> & offset)
+                                    const std::array<double, 3> & offset,
+                                    const Rotation & rotation)
 {
-  VolumeImage::PointType origin;
+  VolumeImage::SpacingType toMiddle;
   for (unsigned int axis = 0; axis < 3; ++axis)
   {
     if (!(voxelSize[axis] > 0 && std::isfinite(voxelSize[axis])))
@@ -30,13 +55,26 @@ VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
                        MaxVoxelsPerAxis));
     if (!std::isfinite(offset[axis]))
       Fail(fmt::format("The volume's offset is {}, but must be finite.", offset[axis]));
-    origin[axis] = offset[axis] - (static_cast<double>(size[axis]) - 1) / 2 * voxelSize[axis];
+    toMiddle[axis] = (static_cast<double>(size[axis]) - 1) / 2 * voxelSize[axis];
   }
   auto grid = VolumeImage::New();
   grid->SetLargestPossibleRegion(VolumeImage::RegionType(size));
   grid->SetSpacing(voxelSize.data());
-  grid->SetOrigin(origin);
+  grid->SetDirection(ToDirection(rotation));
+  grid->SetOrigin(VolumeImage::PointType(offset.data()) - grid->GetDirection() * toMiddle);
   return grid;
+}
+
+std::array<double, 2> GetHeights(const itk::ImageBase<3> & volume)
+{
+  std::array<double, 2> heights{ HUGE_VAL, -HUGE_VAL };
+  for (const auto & corner : GetCorners(volume.GetLargestPossibleRegion()))
+  {
+    const double z =
+      volume.TransformContinuousIndexToPhysicalPoint<double>(itk::ContinuousIndex<double, 3>(corner.data()))[2];
+    heights = { std::min(heights[0], z), std::max(heights[1], z) };
+  }
+  return heights;
 }
 
 bool IsFlatSample(const Trajectory & trajectory)

@@ -7,11 +7,22 @@
 namespace lamino
 {
 
-/** An image without pixels that says where a volume's voxels lie: `size` of them, centred on `offset`.
- * Lengths are in the unit of the projections' spacing. */
+/** Radians about x, then y, then z. The axes are fixed, and each turn is right-handed. */
+using Rotation = std::array<double, 3>;
+
+/** The matrix Rz Ry Rx, whose columns are a turned grid's axes, and the way back. */
+VolumeImage::DirectionType ToDirection(const Rotation & rotation);
+Rotation ToRotation(const VolumeImage::DirectionType & direction);
+
+/** An image without pixels that says where a volume's voxels lie: `size` of them, centred on `offset` and turned about
+ * that. Lengths are in the unit of the projections' spacing. */
 VolumeImage::Pointer MakeVolumeGrid(const VolumeImage::SizeType & size,
                                     const std::array<double, 3> & voxelSize = { 1, 1, 1 },
-                                    const std::array<double, 3> & offset = { 0, 0, 0 });
+                                    const std::array<double, 3> & offset = { 0, 0, 0 },
+                                    const Rotation & rotation = { 0, 0, 0 });
+
+/** The physical z of the lowest and highest voxel's middle. */
+std::array<double, 2> GetHeights(const itk::ImageBase<3> & volume);
 
 /** The number of voxels that cover the field of view when each is `voxelSize` large. */
 VolumeImage::SizeType GetDefaultVolumeSize(const Trajectory & trajectory, const std::array<double, 3> & voxelSize);

@@ -25,8 +25,8 @@ inline std::size_t ChooseViewsPerBatch(const DeviceInfo & device, const itk::Siz
 }
 
 /** From a value for each view of a stack, those of its requested region. */
-template <typename T>
-std::vector<T> TakeRequestedViews(const std::vector<double> & values, const itk::ImageBase<3> & stack)
+template <typename T, typename TValue>
+std::vector<T> TakeRequestedViews(const std::vector<TValue> & values, const itk::ImageBase<3> & stack)
 {
   const auto & region = stack.GetRequestedRegion();
   const auto first = values.begin() + (region.GetIndex(2) - stack.GetLargestPossibleRegion().GetIndex(2));

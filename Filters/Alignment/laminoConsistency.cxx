@@ -19,7 +19,7 @@ constexpr double RowMargin = 3;
 constexpr std::size_t Layers = 32;
 
 /** Trial in Alignment.cl. */
-using Trial = std::array<std::array<float, 4>, 3>;
+using Trial = std::array<std::array<float, 4>, 4>;
 
 } // namespace
 
@@ -30,9 +30,8 @@ Consistency::Consistency(const ViewLevel & level,
   : m_Level(level.Smooth(Sigma))
   , m_CenterRow(level.ToOwnIndex(1, setting.centerRow))
   , m_RowsPerColumn(level.aspect * level.scale[0] / level.scale[1])
-  , m_IsTomography(setting.isTomography)
   , m_Nearness(level.scale[0] / setting.sourceDistance)
-  , m_SideMargin(setting.sideMargin)
+  , m_Setting(setting)
 {
   std::vector<cl_float4> turns;
   for (std::size_t view = 0; view < angles.size(); ++view)
@@ -49,12 +48,14 @@ Consistency::Field Consistency::GetField(const AxisPose & pose) const
   const double sinRoll = std::abs(std::sin(pose[2]));
   const double middle = (halfRows - m_CenterRow) / m_RowsPerColumn / std::cos(pose[2]);
   const double axis = m_Level.ToOwnIndex(0, pose[0]) - middle * std::sin(pose[2]);
-  const double across = std::min(axis, lastColumn - axis) - m_SideMargin - DifferenceReach;
-  const double down = (halfRows - (m_IsTomography ? 0 : RowMargin)) / m_RowsPerColumn;
+  const double across =
+    (std::min(axis, lastColumn - axis) - m_Setting.sideMargin - DifferenceReach) * std::cos(m_Setting.detectorYaw);
+  const double down =
+    (halfRows - (m_Setting.isTomography ? 0 : RowMargin)) / m_RowsPerColumn * std::cos(m_Setting.detectorPitch);
   // A turned rectangle that fits. Either side gives up at most half for the other.
   const double radius =
     std::min(across * cosRoll - std::min(down * sinRoll, across / 2), sinRoll > 0 ? down / sinRoll / 2 : HUGE_VAL);
-  return { radius, middle,
+  return { radius, middle * std::cos(m_Setting.detectorPitch),
            std::min((down - radius * sinRoll) / cosRoll,
                     sinRoll > 0 ? (across - radius * cosRoll) / sinRoll : HUGE_VAL) };
 }
@@ -131,12 +132,16 @@ std::vector<Consistency::Squares> Consistency::Measure(const std::vector<AxisPos
   for (const auto & [center, tilt, roll] : poses)
   {
     const auto cone = m_Nearness > 0 ? std::optional(ConeBeam{ 1 / m_Nearness, 1 / m_Nearness }) : std::nullopt;
-    const ViewMatrix matrix = Orbit{ tilt, roll, 0, cone, {} }.MapPoints(0, { 1, 1 / m_RowsPerColumn });
+    const ViewMatrix matrix =
+      Orbit{ tilt, roll, 0, cone, {}, {}, m_Setting.detectorPitch, m_Setting.detectorYaw }.MapPoints(
+        0, { 1, 1 / m_RowsPerColumn });
     const std::array centers{ m_Level.ToOwnIndex(0, center), m_CenterRow, 0.0 };
     Trial & trial = trials.emplace_back();
     for (std::size_t row = 0; row < 3; ++row)
       std::copy_n(std::array{ matrix[row][0], matrix[row][1], matrix[row][2] / std::cos(tilt), centers[row] }.begin(),
                   4, trial[row].begin());
+    const std::array source{ std::cos(tilt), std::tan(tilt), 1 / std::cos(tilt), m_Nearness };
+    std::copy(source.begin(), source.end(), trial[3].begin());
   }
   const Device::Pointer & device = m_Level.pixels.GetDevice();
   const Buffer squares(device, poses.size() * count * sizeof(Squares));
@@ -147,9 +152,7 @@ std::vector<Consistency::Squares> Consistency::Measure(const std::vector<AxisPos
     .RunShaped({ poses.size() * count }, { 64, 1, 1 }, m_Level.pixels,
                cl_int2{ { ToInt(m_Level.size[0]), ToInt(m_Level.size[1]) } }, m_Turns, ToInt(m_Level.size[2]),
                UploadTable(device, trials), ToInt(trials.size()), UploadTable(device, points), ToInt(count),
-               ToInt(points.size() > count ? count : 0), DifferenceReach,
-               cl_float2{ { static_cast<float>(m_Nearness), static_cast<float>(m_Nearness / m_RowsPerColumn) } },
-               squares);
+               ToInt(points.size() > count ? count : 0), DifferenceReach, squares);
   return DownloadTable<Squares>(squares);
 }
 

@@ -29,11 +29,16 @@ public:
   /** What stays the same for all poses. */
   struct Setting
   {
+    /** A yawed detector magnifies one side of a cone more than the other. */
+    bool HasMirrorImages() const { return detectorYaw == 0 || sourceDistance == HUGE_VAL; }
+
     double centerRow;
     /** The tilt and roll stay at 0, and so rows near the edge are as good as any. */
     bool isTomography;
     /** From the source to the detector, in columns of the original stack. */
     double sourceDistance = HUGE_VAL;
+    double detectorPitch = 0;
+    double detectorYaw = 0;
     /** Columns of the level to keep clear of the left and right edge, which the smoothing bends. */
     double sideMargin = 3;
   };
@@ -73,10 +78,9 @@ private:
   double m_CenterRow;
   /** Rows per length of a column. */
   double m_RowsPerColumn;
-  bool m_IsTomography;
   /** 1 over the source's distance, in columns of the level. */
   double m_Nearness;
-  double m_SideMargin;
+  Setting m_Setting;
 };
 
 } // namespace lamino

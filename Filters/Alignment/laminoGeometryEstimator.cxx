@@ -1,32 +1,22 @@
 #include "laminoGeometryEstimator.h"
 
 #include "laminoArithmetic.h"
-#include "laminoBinningImageFilter.h"
-#include "laminoOverlapMatch.h"
-#include "laminoPoseSearch.h"
-#include "laminoSeam.h"
-#include "laminoSeamMatch.h"
-#include "laminoTransfer.h"
+#include "laminoAxisSearch.h"
+#include "laminoMotionSearch.h"
+#include "laminoPlaneSearch.h"
+#include "laminoProjectionMatcher.h"
+#include "laminoSampleExtent.h"
 #include "laminoViewShares.h"
-
-#include <fmt/core.h>
-
-#include <map>
-#include <numeric>
 
 namespace lamino
 {
+
 namespace
 {
 
-/** Fewer rows than this cannot show the tilt or the roll. */
-constexpr std::size_t EnoughRows = 24;
-/** Less is tomography. */
-constexpr double LeastTilt = Radians(0.1);
-
 bool HasRows(std::size_t rows, bool keepsRows)
 {
-  return !keepsRows || rows >= EnoughRows / 2;
+  return !keepsRows || rows >= AxisSearch::EnoughRows / 2;
 }
 
 std::size_t CountLevelBytes(const itk::Size<3> & stack, std::size_t factor)
@@ -40,249 +30,198 @@ std::size_t ChooseFactor(const DeviceInfo & device, const itk::Size<3> & size, b
   constexpr std::size_t finestWidth = 512;
   const std::size_t room = std::min({ device.maxAllocation, device.globalMemory / 6, std::size_t{ 1 } << 30U });
   std::size_t factor = 1;
-  while (factor < size[0] &&
-         ((size[0] / factor > finestWidth && HasRows(size[1] / (factor + 1) / 2, keepsRows) && size[1] >= EnoughRows) ||
-          CountLevelBytes(size, factor) > room))
+  while (factor < size[0] && ((size[0] / factor > finestWidth && HasRows(size[1] / (factor + 1) / 2, keepsRows) &&
+                               size[1] >= AxisSearch::EnoughRows) ||
+                              CountLevelBytes(size, factor) > room))
     ++factor;
   return factor;
 }
 
-/** From the finest to one at which a rough guess is within a pixel. */
-std::vector<ViewLevel> LoadLevels(const Device::Pointer & device,
-                                  ProjectionImage * views,
-                                  bool keepsRows,
-                                  const std::function<void(double)> & progress)
+/** The views' shifts and the sample's plane need levels of at least this width, if there are any. */
+constexpr std::size_t EnoughColumns = 192;
+
+/** One run of an estimator, which improves the geometry step by step. */
+class Calibration
 {
-  constexpr std::size_t coarsestWidth = 48;
-  const std::size_t factor =
-    ChooseFactor(device->GetWholeInfo(), views->GetLargestPossibleRegion().GetSize(), keepsRows);
-  std::vector<ViewLevel> levels{ ViewLevel::Load(device, views, factor, progress) };
-  while (levels.back().size[0] / 2 >= coarsestWidth && HasRows(levels.back().size[1] / 2, keepsRows))
-    levels.push_back(levels.back().Halve());
-  return levels;
-}
-
-Alignment ToAlignment(const PoseFit & fit, const AxisPose & start)
-{
-  const auto take = [&](std::size_t parameter) {
-    return fit.uncertainty[parameter] > 0 ? Estimate{ fit.pose[parameter], fit.uncertainty[parameter] }
-                                          : Estimate{ start[parameter], {} };
-  };
-  return { take(0), take(1), take(2) };
-}
-
-/** Whether the mean view is far fainter about this share of its width than at the other edge. Air fits any axis. */
-bool IsAir(const ViewLevel & mean, double place)
-{
-  const auto columns = DownloadTable<float>(BinViews(mean.pixels, mean.size, { 1, mean.size[1] }));
-  const auto count = static_cast<std::ptrdiff_t>(DivideRoundingUp(columns.size(), 5));
-  const double air = std::min(*std::min_element(columns.begin(), columns.end()), 0.02F) * static_cast<double>(count);
-  const double left = std::accumulate(columns.begin(), columns.begin() + count, -air);
-  const double right = std::accumulate(columns.end() - count, columns.end(), -air);
-  return place < 0.5 ? left < 0.3 * right : right < 0.3 * left;
-}
-
-/** The ways to an axis, for the views of one scan. */
-struct Attempt
-{
-  /** Two sums of views that face each other. */
-  Consistency Compare(const ViewLevel & pair) const
-  {
-    return { pair.RemoveStripes(2), { 0, Pi }, { 1, 1 }, { setting.centerRow, setting.isTomography } };
-  }
-
-  std::optional<PoseFit> OverFullTurn(const Orbit & orbit, const std::vector<double> & shares) const
-  {
-    // The mean view holds all stripes, and what is left without it is as consistent as before.
-    std::map<std::size_t, ViewLevel> means;
-    for (const ViewLevel & level : search.levels)
-      level.Subtract(means[level.size[0]] = level.Combine({ shares }));
-    const auto prepare = [&](const ViewLevel & level) { return Consistency(level, orbit.angles, shares, setting); };
-    const auto & coarsest = search.levels.back().size;
-    const bool isSparse = coarsest[2] < 2 * coarsest[0] && coarsest[1] >= EnoughRows / 2;
-    // In tomography the edges are quick to try, and a search of the middle is slowest when it finds nothing.
-    const bool edgesComeFirst = expectsOffsetAxis || std::abs(start[1]) < LeastTilt;
-    auto atEdge = moves && edgesComeFirst ? NearEdges(orbit, shares, means.begin()->second) : std::nullopt;
-    if (atEdge && (expectsOffsetAxis || atEdge->significanceInOneRow > OfMovingViews.beyondDoubt))
-      return atEdge;
-    if (moves || isSparse)
-      if (auto fit = search.Run(prepare, start, { true, findsRoll, findsRoll }, moves ? OfMovingViews : OfSparseViews))
-        return fit;
-    if (moves && !edgesComeFirst)
-      atEdge = NearEdges(orbit, shares, means.begin()->second);
-    if (atEdge)
-      return atEdge;
-    if (moves && findsRoll && start[1] != 0)
-      if (const auto other =
-            search.Run(prepare, { start[0], -start[1], start[2] }, { true, true, true }, OfMovingViews))
-        throw Undecided(
-          fmt::format("The views fit a tilt of {:.1f} degrees. Change the sign of the tilt, or reverse the angles.",
-                      Degrees(other->pose[1])));
-    // In any beam, the mean is its own mirror image.
-    return ByMirror(
-      [&](const ViewLevel & level) {
-        return Compare(means.at(level.size[0]).Combine({ { 1 }, { 1 } }));
-      },
-      OfStillImage);
-  }
-
-  /** An offset axis, where opposite views overlap by less than half of the detector. */
-  std::optional<PoseFit> NearEdges(const Orbit & orbit,
-                                   const std::vector<double> & shares,
-                                   const ViewLevel & mean) const
-  {
-    const ViewLevel & finest = search.levels.front();
-    Consistency::Setting tight = setting;
-    tight.sideMargin = 1;
-    const auto prepare = [&](const ViewLevel & level) { return Consistency(level, orbit.angles, shares, tight); };
-    const auto fitNear = [&](double center, double range, bool findsAll) {
-      return PoseSearch{ search.levels, range, search.progress }.Run(prepare, { center, start[1], start[2] },
-                                                                     { true, findsAll, findsAll }, OfOverlap);
-    };
-
-    const double width = finest.scale[0] * static_cast<double>(finest.size[0]);
-    std::optional<PoseFit> best;
-    if (std::abs(start[1]) < LeastTilt)
-    {
-      best = MatchOverlap(finest, orbit.angles, shares, setting.sourceDistance);
-      const double middleRow = finest.first[1] + finest.scale[1] * static_cast<double>(finest.size[1] - 1) / 2;
-      if (best)
-        best->pose[0] += std::tan(start[2]) * (middleRow - setting.centerRow) / finest.aspect;
+public:
+  Calibration(const GeometryEstimator & estimator, ProjectionImage * views, const Geometry & guess)
+    : m_Estimator(estimator)
+    , m_Views(*views)
+    , m_Geometry(guess.Clone())
+    , m_Axis{
+      estimator.findsTiltAndRoll, guess.GetCenter().has_value(), estimator.expectsOffsetAxis, {}, Report(0.6, 1)
     }
-    else
-      for (const double place : { 0.12, 0.88 })
-        if (const auto fit =
-              IsAir(mean, place) ? std::nullopt : fitNear(finest.first[0] + place * width, 0.12 * width, false);
-            fit && (!best || fit->significanceInOneRow > best->significanceInOneRow))
-          best = fit;
+  {
+    const Trajectory start = guess.MakeTrajectory(*views);
+    if (!start.orbit && (estimator.findsTiltAndRoll || estimator.findsCenter))
+      throw Undecided("Vectors have no axis to find.");
+    m_Found = { { start.center[0], {} }, { guess.GetTilt(), {} }, { guess.GetRoll(), {} } };
 
-    // A narrow overlap is too short a lever for the angles, whose errors the rim then magnifies.
-    const bool hasLever = best && std::abs((best->pose[0] - finest.first[0]) / width - 0.5) < 0.4;
-    if (const auto all = hasLever && findsRoll ? fitNear(best->pose[0], 0.02 * width, true) : std::nullopt;
-        all && all->uncertainty[1] < Radians(1))
-      return all;
-    return best;
+    const Device::Pointer device = estimator.device ? estimator.device : Device::GetDefault();
+    const bool findsMore = estimator.findsMotion || estimator.findsPlane;
+    const std::size_t factor =
+      ChooseFactor(device->GetWholeInfo(), start.stack.GetSize(), findsMore || !start.orbit || m_Axis.NeedsRows(start));
+    m_Finest = ViewLevel::Load(device, views, factor, Report(0, findsMore ? 0.2 : 0.6));
+    m_Axis.blankViews = estimator.findBlankViews ? estimator.findBlankViews() : std::set<std::size_t>();
+    if (findsMore)
+      m_Axis.progress = Report(0.2, 0.2);
+    if (!findsMore && guess.GetShifts().empty())
+      return;
+
+    // Stripes no longer stand still once the views are moved, and would hold them in place.
+    m_Shares.assign(start.matrices.size(), 1 / static_cast<double>(start.matrices.size() - m_Axis.blankViews.size()));
+    for (const std::size_t view : m_Axis.blankViews)
+      m_Shares[view] = 0;
+    m_Finest.SubtractStripes(m_Finest, m_Shares);
   }
 
-  std::optional<PoseFit> AtSeam(const Seam & seam, const std::vector<double> & shares)
+  Alignment Run()
   {
-    // Detail that moves by more than a pixel or two across the seam would not meet itself there.
-    const auto getMotion = [&](const ViewLevel & level) {
-      return seam.GetGap() * static_cast<double>(level.size[0]) / 2;
+    if (m_Estimator.findsMotion)
+      FindMotion();
+    else if (m_Estimator.findsTiltAndRoll || m_Estimator.findsCenter)
+      FindAxis(m_Estimator.findsTiltAndRoll, {});
+    if (m_Estimator.findsPlane)
+      FindPlane();
+    return m_Found;
+  }
+
+private:
+  std::function<void(double)> Report(double from, double to) const
+  {
+    return [from, to, progress = m_Estimator.progress](double fraction) {
+      if (progress)
+        progress(from + (to - from) * fraction);
     };
-    while (search.levels.size() > 1 && getMotion(search.levels.front()) > 2.5)
-      search.levels.erase(search.levels.begin());
-    if (!seam.IsClosed() || getMotion(search.levels.front()) > 3)
-      throw Undecided("The axis can only be found from a half turn or more, in small steps.");
-    // Views stand in for each other while the sample's rim moves by no more than `motion` pixels.
-    const auto makePair = [&](const ViewLevel & level, double motion, std::size_t fewest) {
-      ViewLevel pair = level.Combine(seam.GetWeights(2 * motion / static_cast<double>(level.size[0]), fewest));
-      // Each of the two is a sum of five views.
-      std::vector<double> five = shares;
-      std::transform(five.begin(), five.end(), five.begin(), [](double share) { return 5 * share; });
-      const ViewLevel stripes = level.Combine({ five });
-      stripes.Subtract(stripes.RemoveStripes(static_cast<std::size_t>(std::ceil(4 / level.scale[0]))));
-      pair.Subtract(stripes);
-      return pair;
-    };
-    std::optional<PoseFit> match;
-    for (auto level = search.levels.begin(); level != search.levels.end() && moves && !match; ++level)
-      match = MatchSeam(makePair(*level, 1.2, 2), start[0], search.range);
-    if (match)
+  }
+
+  Trajectory MakeTrajectory() const { return m_Geometry->MakeTrajectory(m_Views); }
+
+  /** The geometry's shifts and `more`. */
+  std::vector<Shift> SumShifts(const std::vector<Shift> & more) const
+  {
+    std::vector<Shift> shifts = m_Geometry->GetShifts();
+    shifts.resize(std::max(shifts.size(), more.size()));
+    for (std::size_t view = 0; view < more.size(); ++view)
+      shifts[view] = { shifts[view][0] + more[view][0], shifts[view][1] + more[view][1] };
+    return shifts;
+  }
+
+  /** From the finest that there is room for, to `coarsest` columns. */
+  std::vector<ViewLevel> MakeLevels(std::size_t coarsest) const
+  {
+    auto levels = m_Finest.MakePyramid(coarsest);
+    const DeviceInfo & device = m_Finest.pixels.GetDevice()->GetInfo();
+    while (levels.size() > 1 && levels[1].size[0] >= EnoughColumns &&
+           2 * m_Finest.pixels.GetSize() + ProjectionMatcher::EstimateMemory(levels[0].size) > device.globalMemory)
+      levels.erase(levels.begin());
+    return levels;
+  }
+
+  void FindAxis(bool findsTiltAndRoll, const std::vector<Shift> & more)
+  {
+    const auto shifts = SumShifts(more);
+    const auto level =
+      !shifts.empty() ? m_Finest.UnshiftAndCrop(shifts) : (m_Shares.empty() ? m_Finest : m_Finest.Copy());
+    if (!level)
+      throw Undecided("The views are shifted so far that they share too little to show where the axis is.");
+    m_Axis.findsTiltAndRoll = findsTiltAndRoll;
+    m_Found = m_Axis.Run(*level, MakeTrajectory());
+    m_Axis.hasCenter = true;
+    m_Geometry->SetCenter(m_Found.center.value);
+    m_Geometry->SetTilt(m_Found.tilt.value);
+    m_Geometry->SetRoll(m_Found.roll.value);
+  }
+
+  void FindMotion()
+  {
+    const bool findsCenter = m_Estimator.findsCenter || m_Estimator.findsTiltAndRoll;
+    bool hasStart = true;
+    try
     {
-      start[0] = match->pose[0];
-      search.range /= 10;
+      if (findsCenter)
+        FindAxis(false, {});
     }
-    // Fine detail does not outlast the smoothing that a fit of the roll needs.
-    auto fit = match && !findsRoll && start[2] == 0
-                 ? match
-                 : ByMirror([&](const ViewLevel & level) { return Compare(makePair(level, 3, 3)); },
-                            moves ? OfMovingSeam : OfStillImage);
-    fit = fit || start[2] != 0 ? fit : match;
-    if (const ViewLevel & finest = search.levels.front(); fit)
-      fit->uncertainty[0] = std::hypot(fit->uncertainty[0], 0.05 * std::pow(getMotion(finest), 2) * finest.scale[0]);
-    return fit;
+    catch (const Undecided &)
+    {
+      // Views that jump far hide the axis, but the matching can find it near the guess.
+      hasStart = false;
+    }
+
+    const Trajectory start = MakeTrajectory();
+    const bool measuresTwice =
+      Field(start).isTilted && (!start.orbit || IsFullTurn(start.orbit->angles, m_Axis.blankViews, WidestBridge));
+    MotionSearch search(MakeLevels(32), m_Axis.blankViews, !measuresTwice);
+    const auto refine = [&](std::size_t widest, double from, double to) {
+      m_Found.center.value += search.Refine(MakeTrajectory(), widest, Report(from, to));
+      m_Geometry->SetCenter(m_Found.center.value);
+    };
+    // The shifts hardly depend on small errors of the angles, so taking turns soon settles both.
+    for (int round = 0; round < 3 && (m_Estimator.findsTiltAndRoll || !hasStart); ++round)
+    {
+      refine(std::min(m_Finest.size[0] / 2, EnoughColumns), 0.2 + 0.1 * round, 0.3 + 0.1 * round);
+      const Alignment before = m_Found;
+      FindAxis(m_Estimator.findsTiltAndRoll, search.GetShifts());
+      if (std::hypot(m_Found.tilt.value - before.tilt.value, m_Found.roll.value - before.roll.value) < Radians(0.3))
+        break;
+    }
+    refine(~0U, 0.5, 0.9);
+    search.Judge(MakeTrajectory(), m_Found, [tell = Report(0.9, 0.9)] { tell(0); });
+
+    auto shifts = search.GetShifts();
+    const double given = start.center[0];
+    // A given centre stays, and the shifts make up for its error.
+    if (const double error = m_Found.center.value - given;
+        !findsCenter && std::abs(error) > 2.5 * *m_Found.shiftUncertainty[0])
+      for (Shift & shift : shifts)
+        shift[0] += error;
+    m_Found.center =
+      findsCenter ? Estimate{ m_Found.center.value, m_Found.shiftUncertainty[0] } : Estimate{ given, {} };
+    m_Found.jitter = 0;
+    m_Found.shifts = SumShifts(shifts);
+    m_Geometry->SetCenter(m_Found.center.value);
+    m_Geometry->SetShifts(m_Found.shifts);
   }
 
-  /** Where nothing moves, a blemish is as good a mirror image as a round sample. That can only confirm a centre. */
-  std::optional<PoseFit> ByMirror(const std::function<Consistency(const ViewLevel &)> & prepare,
-                                  const Demand & demand) const
+  void FindPlane()
   {
-    auto fit = search.Run(prepare, { start[0], 0, start[2] }, { true, false, findsRoll }, demand);
-    if (!fit || moves)
-      return fit;
-    return mayConfirm && std::abs(std::exchange(fit->pose[0], start[0]) - start[0]) < 0.5 ? fit : std::nullopt;
+    m_Found.plane = FindSamplePlane(MakeLevels(96), MakeTrajectory(), 400);
+    if (!m_Found.plane ||
+        std::max(*m_Found.plane->rotateX.uncertainty, *m_Found.plane->rotateY.uncertainty) > Radians(0.25))
+      throw Undecided(
+        "The sample shows no plane: its detail does not lie in layers within 12 degrees of the horizontal.");
   }
 
-  PoseSearch search;
-  AxisPose start;
-  Consistency::Setting setting;
-  bool findsRoll;
-  bool mayConfirm;
-  bool expectsOffsetAxis;
-  bool moves = false;
+  const GeometryEstimator & m_Estimator;
+  const ProjectionImage & m_Views;
+  Geometry::Pointer m_Geometry;
+  AxisSearch m_Axis;
+  ViewLevel m_Finest{};
+  /** Even, and 0 for blank views. Empty if the finest level is only used once. */
+  std::vector<double> m_Shares;
+  Alignment m_Found;
 };
 
 } // namespace
 
-std::size_t GeometryEstimator::EstimateMemory(const DeviceInfo & device, const itk::Size<3> & stack)
+std::size_t GeometryEstimator::EstimateMemory(const DeviceInfo & device, const itk::Size<3> & stack, bool findsMore)
 {
   // All levels, the two passes that smooth the finest, and the scores of the poses.
-  const std::size_t finest = CountLevelBytes(stack, ChooseFactor(device, stack, true));
-  return finest * (stack[1] < EnoughRows ? 9 : 7) / 2 + (std::size_t{ 4 } << 20U);
+  std::size_t factor = ChooseFactor(device, stack, true);
+  const std::size_t finest = CountLevelBytes(stack, factor);
+  const std::size_t forAxis = finest * (stack[1] < AxisSearch::EnoughRows ? 9 : 7) / 2 + (std::size_t{ 4 } << 20U);
+  if (!findsMore)
+    return forAxis;
+  while (stack[0] / factor / 2 >= EnoughColumns)
+    factor *= 2;
+  return 2 * finest + std::max(forAxis, ProjectionMatcher::EstimateMemory(
+                                          { stack[0] / factor, DivideRoundingUp(stack[1], factor), stack[2] }));
 }
 
 Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess) const
 {
   views->UpdateOutputInformation();
-  const auto whole = views->GetLargestPossibleRegion();
-  const Trajectory trajectory = guess.MakeTrajectory(*views);
-  if (!trajectory.orbit)
-    throw Undecided("Vectors have no axis to find.");
-  const auto [center, centerRow] = trajectory.center;
-  const Orbit & orbit = *trajectory.orbit;
-  const bool isTomography = std::abs(orbit.tilt) < LeastTilt;
-  const bool findsRoll = findsTiltAndRoll && whole.GetSize(1) >= EnoughRows;
-  const bool needsRows = findsRoll || !isTomography || orbit.roll != 0;
-  const auto report = [&](double from, double to) {
-    return [=](double fraction) {
-      if (progress)
-        progress(from + (to - from) * fraction);
-    };
-  };
-  const double range = (guess.GetCenter() ? 0.2 : 0.3) * static_cast<double>(whole.GetSize(0));
-  Attempt attempt{
-    { LoadLevels(device ? device : Device::GetDefault(), views, needsRows, report(0, 0.6)), range, report(0.6, 1) },
-    { center, orbit.tilt, orbit.roll },
-    { centerRow, !needsRows, orbit.cone ? orbit.cone->sourceToDetector / views->GetSpacing()[0] : HUGE_VAL },
-    findsRoll,
-    !findsTiltAndRoll && !expectsOffsetAxis,
-    expectsOffsetAxis
-  };
-
-  const std::vector<double> & angles = orbit.angles;
-  const std::set<std::size_t> blank = findBlankViews ? findBlankViews() : std::set<std::size_t>();
-  const std::vector<double> shares = ComputeViewShares(angles, blank, WidestBridge);
-  const bool isFullTurn = IsFullTurn(angles, blank, WidestBridge);
-  if (!isFullTurn && (!isTomography || orbit.cone))
-    throw Undecided(
-      "The axis of a tilted scan or a cone beam can only be found from a full turn without a missing wedge.");
-  attempt.moves = attempt.search.levels.back().HasMovingDetail(angles, shares);
-  const auto fit = isFullTurn ? attempt.OverFullTurn(orbit, shares) : attempt.AtSeam(Seam(angles, blank), shares);
-  if (!fit)
-    throw Undecided("The views cannot decide where the axis is: at no centre do they agree better than noise would. Is "
-                    "the sample in view, and are the angles right?");
-  const Alignment alignment = ToAlignment(*fit, attempt.start);
-  if (findsTiltAndRoll && !isTomography && !(alignment.tilt.uncertainty.value_or(HUGE_VAL) < Radians(1)))
-  {
-    // The centre alone is all that a cone's mean view or a narrow overlap shows.
-    const bool isOffset = std::abs((alignment.center.value - static_cast<double>(whole.GetIndex(0))) /
-                                     static_cast<double>(whole.GetSize(0)) -
-                                   0.5) > 0.25;
-    if (alignment.tilt.uncertainty || !(orbit.cone || isOffset))
-      throw Undecided("The views cannot decide the tilt. That needs a good guess, 24 rows, and detail off the axis.");
-  }
-  return alignment;
+  return Calibration(*this, views, guess).Run();
 }
 
 } // namespace lamino

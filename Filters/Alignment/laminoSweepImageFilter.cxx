@@ -2,9 +2,23 @@
 
 #include "laminoFilteredBackprojector.h"
 #include "laminoSettingsTime.h"
+#include "laminoVolumeGrid.h"
 
 namespace lamino
 {
+
+namespace
+{
+
+/** Of the slice at index 0. */
+VolumeImage::PointType GetMiddle(const itk::ImageBase<3> & grid)
+{
+  const auto corners = GetCorners(grid.GetLargestPossibleRegion());
+  const std::array middle{ (corners[0][0] + corners[3][0]) / 2, (corners[0][1] + corners[3][1]) / 2, 0.0 };
+  return grid.TransformContinuousIndexToPhysicalPoint<double>(itk::ContinuousIndex<double, 3>(middle.data()));
+}
+
+} // namespace
 
 Geometry::Pointer SweepRange::Apply(const Geometry & geometry, std::size_t index) const
 {
@@ -13,8 +27,25 @@ Geometry::Pointer SweepRange::Apply(const Geometry & geometry, std::size_t index
     varied->SetCenter(GetValue(index));
   else if (parameter == SweepParameter::Tilt)
     varied->SetTilt(GetValue(index));
-  else
+  else if (parameter == SweepParameter::Roll)
     varied->SetRoll(GetValue(index));
+  return varied;
+}
+
+VolumeImage::Pointer SweepRange::Apply(const itk::ImageBase<3> & slice, std::size_t index) const
+{
+  auto place = GetMiddle(slice);
+  auto varied = VolumeImage::New();
+  varied->CopyInformation(&slice);
+  if (parameter == SweepParameter::Height)
+    place[2] = GetValue(index);
+  else if (parameter == SweepParameter::RotateX || parameter == SweepParameter::RotateY)
+  {
+    Rotation rotation = ToRotation(slice.GetDirection());
+    rotation[parameter == SweepParameter::RotateX ? 0 : 1] = GetValue(index);
+    varied->SetDirection(ToDirection(rotation));
+  }
+  varied->SetOrigin(varied->GetOrigin() + (place - GetMiddle(*varied)));
   return varied;
 }
 
@@ -44,17 +75,19 @@ void SweepImageFilter::GenerateOutputInformation()
 void SweepImageFilter::GenerateData()
 {
   const auto region = GetOutput()->GetRequestedRegion();
-  const bool isCone = GetGeometry()->GetConeBeam().has_value();
+  const bool keepsGeometry = m_Range.parameter >= SweepParameter::Height;
   std::vector<Trajectory> trajectories;
   std::vector<ViewWeights> weights;
-  bool sharesFilter = !isCone && m_Range.parameter != SweepParameter::Roll;
-  bool spansRows = m_Range.parameter == SweepParameter::Roll;
-  for (std::size_t slice = 0; slice < region.GetSize(2); ++slice)
-  {
+  for (std::size_t slice = 0; slice < (keepsGeometry ? 1 : region.GetSize(2)); ++slice)
     weights.push_back(WeighViews(trajectories.emplace_back(Vary(region.GetIndex(2) + slice))));
-    sharesFilter = sharesFilter && weights.back().FilterAlike(weights.front());
-    spansRows = spansRows || weights.back().partners;
-  }
+  const bool isCone = trajectories[0].IsCone();
+  const bool variesRoll = m_Range.parameter == SweepParameter::Roll;
+  const bool sharesFilter =
+    keepsGeometry || (!isCone && !variesRoll && std::all_of(weights.begin(), weights.end(), [&](const auto & own) {
+      return own.FilterAlike(weights[0]);
+    }));
+  const bool spansRows = variesRoll || std::any_of(weights.begin(), weights.end(),
+                                                   [](const auto & own) { return own.partners || own.rectification; });
   // Centres differ by a shift along the rows, so all their slices are one slanted volume.
   const bool isOneVolume =
     m_Range.parameter == SweepParameter::Center && sharesFilter && GetRaysPerVoxelDimension() == 1;
@@ -65,10 +98,15 @@ void SweepImageFilter::GenerateData()
   std::vector<ViewFilter> filters;
   std::vector<FilteredBackprojector::Slab> slabs;
   std::vector<ViewMatrix> allMatrices;
+  // Virtual detectors differ in size.
+  auto stack = weights[0].GetFiltered(trajectories[0]).stack;
   for (std::size_t slice = 0; slice < region.GetSize(2); slice += voxels.GetSize(2))
   {
-    const Trajectory & trajectory = trajectories[slice];
-    auto matrices = trajectory.MapVoxels(*GetOutput());
+    const std::size_t variant = keepsGeometry ? 0 : slice;
+    const Trajectory & trajectory = weights[variant].GetFiltered(trajectories[variant]);
+    for (const unsigned int axis : { 0, 1 })
+      stack.SetSize(axis, std::max(stack.GetSize(axis), trajectory.stack.GetSize(axis)));
+    auto matrices = trajectory.MapVoxels(*m_Range.Apply(*GetOutput(), region.GetIndex(2) + slice));
     // A lone slice needs no step along z, and without one all tilts share a program.
     for (std::size_t view = 0; view < matrices.size() && !isCone && GetRaysPerVoxelDimension() == 1; ++view)
     {
@@ -77,10 +115,10 @@ void SweepImageFilter::GenerateData()
     }
     allMatrices.insert(allMatrices.end(), matrices.begin(), matrices.end());
     if (!sharesFilter || filters.empty())
-      filters.emplace_back(GetDevice(), GetInput(), trajectory, GetWindow(), weights[slice], GetSkippedViews());
+      filters.emplace_back(GetDevice(), GetInput(), trajectories[variant], GetWindow(), weights[variant],
+                           GetSkippedViews());
     slabs.push_back({ voxels, std::move(matrices), trajectory.GetTilt(), filters.size() - 1 });
   }
-  const auto & stack = GetInput()->GetLargestPossibleRegion();
   const auto rows = spansRows ? stack : CropToNeededRows(stack, allMatrices, voxels, GetRaysPerVoxelDimension());
   const auto parts =
     BackprojectOnDevice(*this, filters, rows, std::move(slabs),
@@ -98,7 +136,7 @@ std::array<double, 2> SweepImageFilter::ChooseScoredRing() const
   double radius = HUGE_VAL;
   for (const std::size_t index : { std::size_t{ 0 }, m_Range.count - 1 })
     radius = std::min(radius, FindSeenRadius(Vary(index).matrices, GetInput()->GetLargestPossibleRegion(),
-                                             GetOutput()->GetOrigin()[2]));
+                                             GetMiddle(*m_Range.Apply(*GetOutput(), index))[2]));
   // A stripe on the axis gathers into a sharp point, and the field's edge is sharp too.
   return { 0.05 * radius, 0.95 * radius };
 }
@@ -107,10 +145,12 @@ void SweepImageFilter::Score(const Buffer & slices)
 {
   const VolumeImage & output = *GetOutput();
   const auto & region = output.GetRequestedRegion();
-  const auto corner = output.TransformIndexToPhysicalPoint<float>({ { region.GetIndex(0), region.GetIndex(1), 0 } });
-  const cl_float4 place{ { corner[0], corner[1],
-                           static_cast<float>(output.GetSpacing()[0] * output.GetDirection()(0, 0)),
-                           static_cast<float>(output.GetSpacing()[1] * output.GetDirection()(1, 1)) } };
+  // In the grid's own frame.
+  const auto corner =
+    output.GetDirection().GetTranspose() *
+    output.TransformIndexToPhysicalPoint<double>({ { region.GetIndex(0), region.GetIndex(1), 0 } }).GetVnlVector();
+  const cl_float4 place{ { static_cast<float>(corner[0]), static_cast<float>(corner[1]),
+                           static_cast<float>(output.GetSpacing()[0]), static_cast<float>(output.GetSpacing()[1]) } };
   const Buffer rowSums(GetDevice(), region.GetSize(1) * region.GetSize(2) * sizeof(cl_float4));
   // If the slices hardly meet the ring, all their voxels count.
   for (const auto & [inner, outer] : { ChooseScoredRing(), std::array<double, 2>{ 0, HUGE_VAL } })

@@ -10,16 +10,25 @@ enum class SweepParameter
 {
   Center,
   Tilt,
-  Roll
+  Roll,
+  /** The physical z of the slice's middle, and the slice's rotation about that, as in MakeVolumeGrid(). */
+  Height,
+  RotateX,
+  RotateY
 };
 
-/** Even steps of one parameter: columns of the stack for the centre, and else radians. */
+/** Even steps of one parameter: columns of the stack for the centre, the volume's unit for the height, and else
+ * radians. */
 struct SweepRange
 {
   double GetValue(std::size_t index) const { return first + step * static_cast<double>(index); }
 
   /** A copy of `geometry` with the parameter at that value. */
   Geometry::Pointer Apply(const Geometry & geometry, std::size_t index) const;
+
+  /** The same for the grid of one slice. */
+  VolumeImage::Pointer Apply(const itk::ImageBase<3> & slice, std::size_t index) const;
+  bool IsOfAngles() const { return parameter != SweepParameter::Center && parameter != SweepParameter::Height; }
 
   SweepParameter parameter = SweepParameter::Center;
   double first = 0;
@@ -29,7 +38,7 @@ struct SweepRange
 
 /** Reconstructs one slice for each value of a parameter, from one pass over the views.
  *
- * Slice k of the output is what its base class gives for the volume grid's middle slice, with the geometry's parameter
+ * Slice k of the output is what its base class gives for the volume grid's middle slice, with the parameter
  * at value k. */
 class SweepImageFilter : public FilteredBackprojectionImageFilter
 {

@@ -18,6 +18,14 @@ struct ViewLevel
   /** Binned by 2. */
   ViewLevel Halve() const;
 
+  /** This level and ever coarser ones, while they keep `columns`. Unlike Halve(), it smooths first, so that
+   * no fine detail turns into coarse detail that moves differently. */
+  std::vector<ViewLevel> MakePyramid(std::size_t columns) const;
+  ViewLevel Copy() const;
+  /** Each view with its shift undone, and continued by its edges. Shifts are in pixels of the original stack. */
+  ViewLevel Unshift(const std::vector<Shift> & shifts) const;
+  /** Likewise, cropped to what all views have. Empty if that is next to nothing. */
+  std::optional<ViewLevel> UnshiftAndCrop(const std::vector<Shift> & shifts) const;
   /** One view for each list of weights. */
   ViewLevel Combine(const std::vector<std::vector<double>> & weights) const;
 
@@ -27,8 +35,12 @@ struct ViewLevel
   /** A median along each row, which removes stripes of up to `width` pixels. */
   ViewLevel RemoveStripes(std::size_t width) const;
 
+  /** Takes the stripes of a weighted sum of `ofViews` away from each view, in place. */
+  void SubtractStripes(const ViewLevel & ofViews, const std::vector<double> & weights) const;
   /** A Gaussian within each view. */
   ViewLevel Smooth(double sigma) const;
+  /** The difference of that and one that is four times as wide. */
+  ViewLevel BandPass(double sigma) const;
 
   /** Whether views at neighbouring angles share detail that neither stays nor drifts slowly, as no noise or stripe
    * does. */
@@ -36,6 +48,10 @@ struct ViewLevel
 
   /** Converts a column (axis 0) or row (axis 1) of the original stack. */
   double ToOwnIndex(std::size_t axis, double index) const { return (index - first[axis]) / scale[axis]; }
+
+  /** The same views, on this level's pixels. It has no orbit. */
+  Trajectory Convert(const Trajectory & original) const;
+  ViewLevel With(Buffer others) const { return { std::move(others), size, first, scale, aspect }; }
 
   Buffer pixels;
   /** Columns, rows and views. */

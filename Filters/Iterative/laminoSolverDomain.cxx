@@ -2,6 +2,7 @@
 
 #include "laminoArithmetic.h"
 #include "laminoDefaultVolume.h"
+#include "laminoVolumeGrid.h"
 
 namespace lamino
 {
@@ -14,19 +15,6 @@ using Range = std::array<double, 2>;
 Range Unite(const Range & one, const Range & other)
 {
   return { std::min(one[0], other[0]), std::max(one[1], other[1]) };
-}
-
-/** The physical z of the lowest and highest voxel's middle. */
-Range GetHeights(const itk::ImageBase<3> & volume)
-{
-  Range heights{ HUGE_VAL, -HUGE_VAL };
-  for (const auto & corner : GetCorners(volume.GetLargestPossibleRegion()))
-  {
-    const double z =
-      volume.TransformContinuousIndexToPhysicalPoint<double>(itk::ContinuousIndex<double, 3>(corner.data()))[2];
-    heights = Unite(heights, { z, z });
-  }
-  return heights;
 }
 
 /** Those of each view's corners, and of the middles of its first and last row. */

@@ -1,6 +1,7 @@
 #include "laminoOverlapWeightImageFilter.h"
 
 #include "laminoKernel.h"
+#include "laminoViewBatches.h"
 
 namespace lamino
 {
@@ -13,23 +14,31 @@ double GetSlant(const Trajectory & trajectory)
   return std::tan(trajectory.orbit->roll) * trajectory.pixelSize[1] / trajectory.pixelSize[0];
 }
 
+/** For each view, the column at which the axis crosses `row`. */
+std::vector<double> LocateAxis(const Trajectory & trajectory, double row)
+{
+  std::vector<double> columns(trajectory.matrices.size());
+  for (std::size_t view = 0; view < columns.size(); ++view)
+    columns[view] = trajectory.GetCenter(view)[0] - GetSlant(trajectory) * (row - trajectory.GetCenter(view)[1]);
+  return columns;
+}
+
 } // namespace
 
 Overlap::Overlap(const Trajectory & trajectory)
   : widened(trajectory.stack)
 {
-  const auto [center, centerRow] = trajectory.center;
   const auto corners = GetCorners(widened);
-  const double slant = GetSlant(trajectory);
-  const double axis = center - slant * ((corners[0][1] + corners[3][1]) / 2 - centerRow);
-  const double sway = std::abs(slant) * (corners[3][1] - corners[0][1]) / 2;
-  const double left = axis - corners[0][0];
-  const double right = corners[3][0] - axis;
+  const auto axes = LocateAxis(trajectory, (corners[0][1] + corners[3][1]) / 2);
+  const auto [first, last] = std::minmax_element(axes.begin(), axes.end());
+  const double sway = std::abs(GetSlant(trajectory)) * (corners[3][1] - corners[0][1]) / 2;
+  const double left = *first - corners[0][0];
+  const double right = corners[3][0] - *last;
   side = right > left ? 1 : -1;
   near = std::min(left, right) - sway;
   far = std::max(left, right) - sway;
 
-  const auto added = static_cast<std::size_t>(near > 0 ? std::ceil(far - near) : 0);
+  const auto added = static_cast<std::size_t>(near > 0 ? std::ceil(far - near + 2 * (*last - *first)) : 0);
   widened.SetSize(0, widened.GetSize(0) + added);
   widened.SetIndex(0, widened.GetIndex(0) - (side > 0 ? static_cast<long>(added) : 0));
 }
@@ -41,8 +50,10 @@ OverlapWeightImageFilter::OverlapWeightImageFilter()
 
 void OverlapWeightImageFilter::VerifyInputInformation() const
 {
-  if (GetGeometry()->GetVectors() || !(Overlap(GetGeometry()->MakeTrajectory(*GetInput())).near > 0))
-    Fail("The weights of an offset axis need a circular scan whose axis lies on the detector in every row.");
+  if (const Trajectory trajectory = GetGeometry()->MakeTrajectory(*GetInput());
+      !trajectory.orbit || !trajectory.orbit->FacesBeam() || !(Overlap(trajectory).near > 0))
+    Fail(
+      "The weights of an offset axis need a circular scan whose detector faces the beam, with the axis in every row.");
 }
 
 void OverlapWeightImageFilter::GenerateOutputInformation()
@@ -68,10 +79,11 @@ void OverlapWeightImageFilter::GenerateData()
   const Trajectory trajectory = GetGeometry()->MakeTrajectory(*GetInput());
   const Overlap overlap(trajectory);
   const auto & from = GetInput()->GetRequestedRegion();
-  const auto [center, centerRow] = trajectory.center;
   const double slant = GetSlant(trajectory);
-  const auto axis = static_cast<float>(center - slant * (static_cast<double>(from.GetIndex(1)) - centerRow) -
-                                       static_cast<double>(from.GetIndex(0)));
+  auto columns = TakeRequestedViews<float>(LocateAxis(trajectory, static_cast<double>(from.GetIndex(1))), *GetOutput());
+  for (float & column : columns)
+    column -= static_cast<float>(from.GetIndex(0));
+  const Buffer axes = UploadTable(GetDevice(), columns);
   const auto source = ProgramSource::Library("OverlapWeights.cl");
   const Buffer views = GetInputPixels(GetInput());
   const cl_int width = ToInt(from.GetSize(0));
@@ -83,7 +95,7 @@ void OverlapWeightImageFilter::GenerateData()
     const cl_ulong rows = from.GetSize(1) * from.GetSize(2);
     levels = Buffer(GetDevice(), rows * sizeof(float));
     Kernel(GetDevice(), source, "measure_levels")
-      .Run({ rows }, views, width, rows, axis, static_cast<float>(overlap.near), levels);
+      .Run({ rows }, views, width, rows, ToInt(from.GetSize(1)), axes, static_cast<float>(overlap.near), levels);
   }
 
   // Even weights have the least noise, and under tilt only they are exact. So an axis that is a little off keeps them
@@ -95,7 +107,7 @@ void OverlapWeightImageFilter::GenerateData()
   Kernel(GetDevice(), source, "weigh")
     .RunShaped({ to.GetSize(0), to.GetSize(1), to.GetSize(2) }, { 128, 1, 1 }, views, width, levels, weighted,
                cl_int2{ { ToInt(to.GetSize(0)), ToInt(to.GetSize(1)) } }, ToInt(to.GetIndex(0) - from.GetIndex(0)),
-               axis, static_cast<float>(slant), static_cast<float>(overlap.side), static_cast<float>(overlap.near),
+               axes, static_cast<float>(slant), static_cast<float>(overlap.side), static_cast<float>(overlap.near),
                static_cast<float>(rise));
   SetOutputPixels(std::move(weighted));
 }

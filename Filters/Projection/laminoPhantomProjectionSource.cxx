@@ -60,8 +60,9 @@ void PhantomProjectionSource::GenerateOutputInformation()
   GetGeometry()->Verify(views);
   if (m_DetectorSize[0] == 0 || m_DetectorSize[1] == 0 || views == 0)
     Fail("A simulated scan needs at least one column, row and view.");
-  if (GetGeometry()->GetCenterSlope() != 0 || GetGeometry()->GetVectors())
-    Fail("A simulated scan cannot have a centre slope or vectors.");
+  if (GetGeometry()->GetCenterSlope() != 0 || GetGeometry()->GetVectors() || GetGeometry()->GetDetectorPitch() != 0 ||
+      GetGeometry()->GetDetectorYaw() != 0)
+    Fail("A simulated scan cannot have a centre slope, vectors, or a pitched or yawed detector.");
   GetOutput()->SetLargestPossibleRegion(itk::Size<3>{ { m_DetectorSize[0], m_DetectorSize[1], views } });
 }
 
@@ -72,19 +73,25 @@ void PhantomProjectionSource::DynamicThreadedGenerateData(const ProjectionImage:
   const itk::ImageRegionRange<ProjectionImage> pixels(output, region);
   std::fill(pixels.begin(), pixels.end(), 0.0F);
   const Trajectory trajectory = geometry.MakeTrajectory(output);
-  const auto [center, centerRow] = trajectory.center;
+  const auto frame = MakeVolumeGrid({ { 1, 1, 1 } }, { 1, 1, 1 }, {}, m_Rotation);
+  const auto matrices = trajectory.MapVoxels(*frame);
+  const auto toPhantom = [&](double angle, const Vector & vector) {
+    const auto turned = frame->GetInverseDirection() * itk::Vector<double, 3>(ToSample(geometry, angle, vector).data());
+    return Vector{ turned[0], turned[1], turned[2] };
+  };
   const auto & cone = geometry.GetConeBeam();
 
   for (long view = region.GetIndex(2); view <= region.GetUpperIndex()[2]; ++view)
   {
+    const auto [center, centerRow] = trajectory.GetCenter(view);
     const double angle = geometry.GetAngles()[view];
-    const Vector alongRow = ToSample(geometry, angle, { 1, 0, 0 });
-    const Vector alongColumn = ToSample(geometry, angle, { 0, 1, 0 });
-    const Vector beam = ToSample(geometry, angle, { 0, 0, 1 });
+    const Vector alongRow = toPhantom(angle, { 1, 0, 0 });
+    const Vector alongColumn = toPhantom(angle, { 0, 1, 0 });
+    const Vector beam = toPhantom(angle, { 0, 0, 1 });
     for (const Shape & shape : m_Phantom)
     {
-      const auto [left, right] = GetShadow(shape, trajectory.matrices[view], region, 0);
-      const auto [top, bottom] = GetShadow(shape, trajectory.matrices[view], region, 1);
+      const auto [left, right] = GetShadow(shape, matrices[view], region, 0);
+      const auto [top, bottom] = GetShadow(shape, matrices[view], region, 1);
       for (long v = top; v <= bottom; ++v)
         for (long u = left; u <= right; ++u)
         {

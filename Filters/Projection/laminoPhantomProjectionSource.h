@@ -3,6 +3,7 @@
 #include "laminoGeometry.h"
 #include "laminoMacros.h"
 #include "laminoPhantom.h"
+#include "laminoVolumeGrid.h"
 
 #include <itkImageSource.h>
 
@@ -19,11 +20,14 @@ class PhantomProjectionSource : public itk::ImageSource<ProjectionImage>
 public:
   laminoObjectMacro(PhantomProjectionSource, ImageSource);
 
-  /** Its centre slope must be 0. */
+  /** It has an orbit without a centre slope, and its detector faces the beam. */
   itkSetInputMacro(Geometry, Geometry);
   itkGetInputMacro(Geometry, Geometry);
 
   laminoSetMacro(Phantom, Phantom);
+
+  /** Turns the phantom about the origin, as MakeVolumeGrid() turns a grid. */
+  laminoSetMacro(Rotation, Rotation);
 
   /** Columns and rows. */
   itkSetMacro(DetectorSize, itk::Size<2>);
@@ -36,6 +40,7 @@ protected:
 
 private:
   Phantom m_Phantom;
+  Rotation m_Rotation{};
   itk::Size<2> m_DetectorSize{ { 0, 0 } };
 };
 

@@ -21,13 +21,14 @@ DefaultVolume::DefaultVolume(const Trajectory & trajectory,
   , height(usualHeight)
   , m_SliceThickness(voxelSize[2])
 {
-  if (!weights.overlap)
+  if (!weights.overlap || !trajectory.orbit)
     return;
+  const Trajectory & filtered = weights.GetFiltered(trajectory);
   // As many voxels on each side, so that the others stay where they were.
-  const double added = (weights.overlap->far - weights.overlap->near) / 2 * trajectory.pixelSize[0];
+  const double added = (weights.overlap->far - weights.overlap->near) / 2 * filtered.pixelSize[0];
   for (unsigned int axis = 0; axis < 2; ++axis)
-    size[axis] += 2 * static_cast<std::size_t>(std::clamp(
-                        std::ceil(added / trajectory.GetMagnification() / voxelSize[axis] - 1e-6), 0.0, 1e9));
+    size[axis] += 2 * static_cast<std::size_t>(
+                        std::clamp(std::ceil(added / filtered.GetMagnification() / voxelSize[axis] - 1e-6), 0.0, 1e9));
 }
 
 bool DefaultVolume::Hold(const SampleExtent & sample)

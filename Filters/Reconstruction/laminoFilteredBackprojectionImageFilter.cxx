@@ -15,10 +15,12 @@ void FilteredBackprojectionImageFilter::VerifyInputInformation() const
 
 void FilteredBackprojectionImageFilter::GenerateData()
 {
-  const Trajectory trajectory = MakeTrajectory();
+  const Trajectory real = MakeTrajectory();
+  const ViewWeights weights = WeighViews(real);
+  const ViewFilter filter(GetDevice(), GetInput(), real, m_Window, weights, GetSkippedViews());
+  const Trajectory & trajectory = weights.GetFiltered(real);
   const auto & region = GetOutput()->GetRequestedRegion();
   const auto matrices = trajectory.MapVoxels(*GetOutput());
-  const ViewFilter filter(GetDevice(), GetInput(), trajectory, m_Window, WeighViews(trajectory), GetSkippedViews());
   const auto rows = CropToNeededRows(trajectory.stack, matrices, region, m_RaysPerVoxelDimension);
   SetOutputPixels(std::move(
     BackprojectOnDevice(*this, { filter }, rows, { { region, matrices, trajectory.GetTilt() } },

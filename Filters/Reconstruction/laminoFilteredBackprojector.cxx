@@ -81,6 +81,7 @@ void FilteredBackprojector::LoadBatch(const std::vector<ViewFilter> & filters, R
   rows.SetSize(2, std::min(m_Limits.viewsPerBatch, rows.GetSize(2) - first));
   ProjectionImage * filtered = filters[filter].GetLast().GetOutput();
   filtered->UpdateOutputInformation();
+  rows.Crop(filtered->GetLargestPossibleRegion());
   filtered->SetRequestedRegion(rows);
   UpdateLeavingOnDevice(filtered);
   const auto waiting =

@@ -12,9 +12,19 @@ ViewFilter::ViewFilter(const Device::Pointer & device,
 {
   weights.Verify();
   const auto geometry = Geometry::New();
-  geometry->SetOrbit(*trajectory.orbit);
-  geometry->SetCenter(trajectory.center[0]);
-  geometry->SetCenterRow(trajectory.center[1]);
+  const Trajectory & filtered = weights.GetFiltered(trajectory);
+  geometry->SetOrbit(*filtered.orbit);
+  geometry->SetCenter(filtered.center[0]);
+  geometry->SetCenterRow(filtered.center[1]);
+
+  if (weights.rectification)
+  {
+    m_Rectify = RectifyImageFilter::New();
+    m_Rectify->SetDevice(device);
+    m_Rectify->SetInput(views);
+    m_Rectify->SetRectification(*weights.rectification);
+    views = m_Rectify->GetOutput();
+  }
   if (weights.overlap)
   {
     m_Overlap = OverlapWeightImageFilter::New();
@@ -31,12 +41,12 @@ ViewFilter::ViewFilter(const Device::Pointer & device,
     m_Cone->SetGeometry(geometry);
     m_Cone->SetSkippedViews(skipped);
     m_Cone->SetWeighsShortScans(weights.isShortScan);
-    m_Cone->SetInPlace(m_Overlap != nullptr);
+    m_Cone->SetInPlace(m_Rectify != nullptr || m_Overlap != nullptr);
     views = m_Cone->GetOutput();
   }
   m_Ramp->SetDevice(device);
   m_Ramp->SetInput(views);
-  m_Ramp->SetInPlace(m_Overlap != nullptr || m_Cone != nullptr);
+  m_Ramp->SetInPlace(m_Rectify != nullptr || m_Overlap != nullptr || m_Cone != nullptr);
   m_Ramp->SetInputIsWidened(m_Overlap != nullptr);
   m_Ramp->SetWindow(window);
   m_Ramp->SetRoll(geometry->GetRoll());

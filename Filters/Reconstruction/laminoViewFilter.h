@@ -2,13 +2,14 @@
 
 #include "laminoConeWeightImageFilter.h"
 #include "laminoRampImageFilter.h"
+#include "laminoRectifyImageFilter.h"
 #include "laminoViewWeights.h"
 
 namespace lamino
 {
 
-/** What filtered backprojection does to the views first: the weights of an offset axis, of a cone and of the angles,
- * and the ramp. */
+/** What filtered backprojection does to the views first: any resampling onto a detector that faces the beam, the
+ * weights of an offset axis, of a cone and of the angles, and the ramp. */
 class ViewFilter
 {
 public:
@@ -24,6 +25,7 @@ public:
   RampImageFilter & GetLast() const { return *m_Ramp; }
 
 private:
+  RectifyImageFilter::Pointer m_Rectify;
   OverlapWeightImageFilter::Pointer m_Overlap;
   ConeWeightImageFilter::Pointer m_Cone;
   RampImageFilter::Pointer m_Ramp = RampImageFilter::New();

@@ -9,10 +9,6 @@ namespace lamino
 namespace
 {
 
-constexpr const char * NeedsMoreAngles =
-  "Filtered backprojection of a cone or fan beam needs a full turn with gaps of up to 20 degrees, or at tilt 0 a half "
-  "turn plus the fan's angle. Other scans need an iterative algorithm.";
-
 /** Below this, opposite views are as good as mirror images. */
 bool IsTilted(const Trajectory & trajectory)
 {
@@ -53,6 +49,8 @@ Cut FindCut(const Trajectory & trajectory, const SampleExtent & sample, bool isF
 
 bool IsAxisOffset(const Trajectory & trajectory)
 {
+  if (const auto rectification = Rectification::Find(trajectory))
+    return IsAxisOffset(rectification->trajectory);
   // Past this roll, the rows are no longer what cuts the sample off.
   if (!trajectory.orbit || std::abs(std::tan(trajectory.orbit->roll)) >= 1)
     return false;
@@ -63,12 +61,24 @@ bool IsAxisOffset(const Trajectory & trajectory)
 ViewWeights::ViewWeights(const Trajectory & trajectory,
                          const std::set<std::size_t> & skipped,
                          const SampleExtent & sample)
+  : rectification(Rectification::Find(trajectory))
 {
-  if (!trajectory.orbit)
+  SampleExtent seen = sample;
+  if (rectification && sample.columns)
   {
-    m_Refusal = "Filtered backprojection needs a circular scan. Vectors need an iterative algorithm.";
-    return;
+    const auto toOwn = [&](std::size_t end) {
+      return rectification->ToOwnColumn((*sample.columns)[end], trajectory.stack);
+    };
+    seen.columns = { std::min(toOwn(0), toOwn(1)), std::max(toOwn(0), toOwn(1)) };
   }
+  if (const Trajectory & filtered = GetFiltered(trajectory); filtered.orbit && filtered.orbit->FacesBeam())
+    Weigh(filtered, skipped, seen);
+}
+
+void ViewWeights::Weigh(const Trajectory & trajectory,
+                        const std::set<std::size_t> & skipped,
+                        const SampleExtent & sample)
+{
   const std::vector<double> & angles = trajectory.orbit->angles;
   const AngularCoverage turn(angles, skipped, 2 * Pi);
   const AngularCoverage bridged(angles, skipped, 2 * Pi, WidestBridge);
@@ -95,7 +105,7 @@ ViewWeights::ViewWeights(const Trajectory & trajectory,
     Bridge(AngularCoverage(angles, skipped, Pi), "half turn");
   else if (turn.wedges.empty())
     Bridge(turn, "turn");
-  else if (!trajectory.IsCone())
+  else if (isTilted && !(trajectory.IsCone() && bridged.wedges.empty()))
   {
     shares = turn.shares;
     partners.emplace(angles, turn, trajectory.GetTilt());
@@ -106,10 +116,7 @@ ViewWeights::ViewWeights(const Trajectory & trajectory,
   else if (!isTilted)
     WeighShortScan(trajectory, skipped, turn);
   else
-  {
     Bridge(bridged, "turn");
-    m_Refusal = bridged.wedges.empty() ? nullptr : NeedsMoreAngles;
-  }
 
   if (overlap && isTilted)
     WarnOfUnseenRim(trajectory, sample);
@@ -149,14 +156,19 @@ void ViewWeights::WeighShortScan(const Trajectory & trajectory,
                                  const AngularCoverage & turn)
 {
   const Arc arc(trajectory.orbit->angles, skipped);
-  isShortScan = true;
-  m_Refusal = arc.span < Pi ? NeedsMoreAngles : nullptr;
-  // Parker's weights share out the rays that are measured twice.
+  // Parker's weights share out the rays that are measured twice. Less than a half turn has few such.
+  isShortScan = arc.span >= Pi;
   shares = arc.widths;
   std::transform(shares.begin(), shares.end(), shares.begin(), [](double width) { return width / Pi; });
 
   const double reach = std::max(Overlap(trajectory).near, 0.0) * trajectory.pixelSize[0];
-  if (const double needed = Pi + 2 * std::atan(reach / trajectory.orbit->cone->sourceToDetector); arc.span < needed)
+  if (!isShortScan)
+    warnings.push_back(
+      fmt::format("The angles span only {:.4g} degrees, as in tomosynthesis, so no view measures {:.0f}% of the "
+                  "frequencies. Values are too low, and detail is smeared along the beam.",
+                  Degrees(arc.span), 100 * (1 - arc.span / Pi)));
+  else if (const double needed = Pi + 2 * std::atan(reach / trajectory.orbit->cone->sourceToDetector);
+           arc.span < needed)
     warnings.push_back(fmt::format("The angles span {:.4g} degrees, and this fan needs {:.4g} to measure every ray.",
                                    Degrees(arc.span), Degrees(needed)));
   if (turn.wedges.size() > 1)
@@ -168,13 +180,14 @@ void ViewWeights::WeighShortScan(const Trajectory & trajectory,
 bool ViewWeights::FilterAlike(const ViewWeights & other) const
 {
   const auto getTilt = [](const ViewWeights & weights) { return weights.partners ? weights.partners->tilt : 0; };
-  return !overlap && !other.overlap && getTilt(*this) == getTilt(other) && shares == other.shares;
+  return !rectification && !overlap && !other.overlap && getTilt(*this) == getTilt(other) && shares == other.shares;
 }
 
 void ViewWeights::Verify() const
 {
-  if (m_Refusal != nullptr)
-    Fail(m_Refusal);
+  if (shares.empty())
+    Fail("Filtered backprojection needs views on a circle about the sample, and a detector that the rays do not graze. "
+         "Other scans need an iterative algorithm.");
 }
 
 } // namespace lamino

@@ -2,6 +2,7 @@
 
 #include "laminoOverlapWeightImageFilter.h"
 #include "laminoPartnerWeights.h"
+#include "laminoRectification.h"
 #include "laminoSampleExtent.h"
 
 namespace lamino
@@ -21,6 +22,14 @@ struct ViewWeights
   /** Throws for a scan that filtered backprojection has no formula for. */
   void Verify() const;
 
+  /** That of the filtered views, for the one that it was made with. */
+  const Trajectory & GetFiltered(const Trajectory & real) const
+  {
+    return rectification ? rectification->trajectory : real;
+  }
+
+  /** For a detector that does not face the beam, or is stated by vectors. All else then refers to the virtual one. */
+  std::optional<Rectification> rectification;
   /** A factor for each view. Those of a full turn add up to 1. */
   std::vector<double> shares;
   /** For an offset axis. */
@@ -33,13 +42,12 @@ struct ViewWeights
   std::vector<std::string> warnings;
 
 private:
+  void Weigh(const Trajectory & trajectory, const std::set<std::size_t> & skipped, const SampleExtent & sample);
   void Bridge(const AngularCoverage & coverage, const char * ofWhat);
   void WarnOfUnseenRim(const Trajectory & trajectory, const SampleExtent & sample);
   void WeighShortScan(const Trajectory & trajectory,
                       const std::set<std::size_t> & skipped,
                       const AngularCoverage & turn);
-
-  const char * m_Refusal = nullptr;
 };
 
 } // namespace lamino

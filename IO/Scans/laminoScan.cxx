@@ -6,6 +6,7 @@
 #include "laminoFrameEdits.h"
 #include "laminoScanContents.h"
 #include "laminoScanExposures.h"
+#include "laminoShiftFile.h"
 
 #include <fmt/core.h>
 
@@ -279,6 +280,11 @@ std::vector<double> Scan::ReadAngles() const
   return TakeEvery(ToRadians(stated, options, views), m_Options.viewStep);
 }
 
+std::vector<Shift> Scan::ReadShifts() const
+{
+  return lamino::ReadShifts(m_Options.beam, GetStoredSize()[2]);
+}
+
 FrameSource<float>::Pointer Scan::ReadFlats(const std::optional<itk::ImageRegion<2>> & window) const
 {
   std::vector<Frames> parts;
@@ -305,8 +311,9 @@ std::vector<double> Scan::GetFlatTimes() const
 
 std::set<std::filesystem::path> Scan::ListFiles() const
 {
-  std::set<std::filesystem::path> files{ m_Options.path,  m_Options.flats,       m_Options.flatsAfter,
-                                         m_Options.darks, m_Options.angles.file, m_Options.beam.vectors };
+  std::set<std::filesystem::path> files{ m_Options.path,       m_Options.flats,       m_Options.flatsAfter,
+                                         m_Options.darks,      m_Options.angles.file, m_Options.beam.vectors,
+                                         m_Options.beam.shifts };
   for (const auto & [what, frames] : ListParts(*m_Contents))
     files.insert(frames.reader->GetHeader().files.begin(), frames.reader->GetHeader().files.end());
   if (m_Contents->listOtherFiles)

@@ -54,6 +54,9 @@ public:
    * in other ways. */
   std::vector<double> ReadAngles() const;
 
+  /** In stored pixels, for all stored views, or none. */
+  std::vector<Shift> ReadShifts() const;
+
   /** Sources of the chosen region, or of another window of the detector. `TPixel` is a float type, or holds every value
    * of GetPixelType(). */
   template <typename TPixel = float>

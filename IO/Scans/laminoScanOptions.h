@@ -32,7 +32,7 @@ struct AngleOptions
   bool reverse = false;
 };
 
-/** What makes a scan other than a parallel beam on a circle. */
+/** What makes a scan other than a parallel beam on a steady circle, with a detector that faces it. */
 struct BeamOptions
 {
   /** Throws if only one distance is given. */
@@ -45,6 +45,13 @@ struct BeamOptions
   std::string vectors;
   /** The default is that rays have a length of 1, and sources do not lie there. */
   std::optional<bool> vectorsAreCone;
+  /** In radians, as Geometry describes them. */
+  double detectorPitch = 0;
+  double detectorYaw = 0;
+  /** A text file with each view's shift, in stored pixels. */
+  std::string shifts;
+  /** Those that a search gave, for all stored views. They replace that file's and the scan's own. */
+  std::vector<Shift> foundShifts;
 };
 
 /** Along which axes a detector's frames are stored in reverse. */

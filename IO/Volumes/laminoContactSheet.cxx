@@ -11,12 +11,6 @@ namespace lamino
 namespace
 {
 
-constexpr std::string_view Letters = "0123456789-.+e";
-
-/** Five rows of three dots for each letter, a row to an octal digit. */
-constexpr std::array<unsigned int, Letters.size()> Glyphs{ 075557, 026227, 071747, 071717, 055711, 074717, 074757,
-                                                           071111, 075757, 075717, 000700, 000002, 002720, 007647 };
-
 struct Layout
 {
   Layout(const itk::Size<3> & size, const std::vector<std::string> & labels)
@@ -31,18 +25,6 @@ struct Layout
       Fail("A contact sheet needs a label for each slice.");
     for (const std::string & label : labels)
       cell[0] = std::max({ cell[0], tile[0] + 2 * dot, (4 * label.size() + 2) * dot });
-  }
-
-  void DrawLabel(Preview & sheet, std::size_t z, const std::string & label) const
-  {
-    for (std::size_t place = 0; place < label.size(); ++place)
-    {
-      const unsigned int glyph = Glyphs.at(Letters.find(label[place]));
-      for (std::size_t y = 0; y < 5 * dot; ++y)
-        for (std::size_t x = 0; x < 3 * dot; ++x)
-          if ((glyph >> (14 - 3 * (y / dot) - x / dot) & 1U) != 0)
-            InCell(sheet, z, 4 * place * dot + x, 2 * dot + y) = -HUGE_VALF;
-    }
   }
 
   void DrawTile(Preview & sheet, std::size_t z, const float * voxels) const
@@ -89,7 +71,8 @@ std::unique_ptr<Preview> MakeContactSheet(const std::string & fileName,
     fileName, overwrite, size,
     [layout](Preview & preview, std::size_t z, const float * voxels) { layout.DrawTile(preview, z, voxels); });
   for (std::size_t z = 0; z < labels.size(); ++z)
-    layout.DrawLabel(*sheet, z, labels[z]);
+    sheet->Print(labels[z], z % layout.columns * layout.cell[0] + layout.dot,
+                 z / layout.columns * layout.cell[1] + 2 * layout.dot, layout.dot);
   return sheet;
 }
 

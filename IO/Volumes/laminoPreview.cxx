@@ -8,12 +8,20 @@
 #include <itkImageFileWriter.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace lamino
 {
 namespace
 {
+
+constexpr std::string_view Letters = "0123456789-.+eduv";
+
+/** Five rows of three dots for each letter, a row to an octal digit. */
+constexpr std::array<unsigned int, Letters.size()> Glyphs{ 075557, 026227, 071747, 071717, 055711, 074717,
+                                                           074757, 071111, 075757, 075717, 000700, 000002,
+                                                           002720, 007647, 011757, 005557, 005552 };
 
 /** A few voxels must not flatten the grey scale. */
 std::pair<float, float> ChooseWindow(std::vector<float> values)
@@ -45,6 +53,18 @@ Preview::Preview(const std::string & fileName, bool overwrite, const itk::Size<2
   if (m_Size[0] * m_Size[1] > maxPixels)
     Fail(fmt::format("The preview would have {} x {} pixels, past the limit of {}.", m_Size[0], m_Size[1], maxPixels));
   m_Values.assign(m_Size[0] * m_Size[1], NAN);
+}
+
+void Preview::Print(const std::string & text, std::size_t left, std::size_t top, std::size_t dot)
+{
+  for (std::size_t place = 0; place < text.size(); ++place)
+  {
+    const unsigned int glyph = Glyphs.at(Letters.find(text[place]));
+    for (std::size_t y = 0; y < 5 * dot; ++y)
+      for (std::size_t x = 0; x < 3 * dot; ++x)
+        if ((glyph >> (14 - 3 * (y / dot) - x / dot) & 1U) != 0)
+          At(left + 4 * place * dot + x, top + y) = -HUGE_VALF;
+  }
 }
 
 void Preview::Finish() const

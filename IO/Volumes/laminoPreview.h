@@ -25,6 +25,9 @@ public:
 
   float & At(std::size_t x, std::size_t y) { return m_Values[y * m_Size[0] + x]; }
 
+  /** A number, du or dv in black. Each letter takes 4 x 5 dots of `dot` pixels per side. */
+  void Print(const std::string & text, std::size_t left, std::size_t top, std::size_t dot);
+
   /** Writes it under its temporary name. */
   void Finish() const;
 
@@ -47,5 +50,9 @@ std::unique_ptr<Preview> MakeContactSheet(const std::string & fileName,
                                           bool overwrite,
                                           const itk::Size<3> & volume,
                                           const std::vector<std::string> & labels);
+
+/** An empty plot, and the same with du above dv against the views' angles in degrees. */
+std::unique_ptr<Preview> MakeShiftPlot(const std::string & fileName, bool overwrite);
+void DrawShifts(Preview & plot, const std::vector<double> & degrees, const std::vector<std::array<double, 2>> & shifts);
 
 } // namespace lamino

@@ -88,6 +88,15 @@ void Record::Add(const char * key, const std::vector<std::string> & texts)
     m_Text += fmt::format("{} = [\n{}]\n", key, lines);
 }
 
+void Record::Add(const char * key, const std::vector<std::array<double, 2>> & pairs)
+{
+  std::string lines;
+  for (std::size_t index = 0; index < pairs.size(); ++index)
+    lines += fmt::format("{} [{}],", index % 5 == 0 ? "\n " : "", fmt::join(pairs[index], ", "));
+  if (!pairs.empty())
+    m_Text += fmt::format("{} = [{}\n]\n", key, lines);
+}
+
 void Record::AddPath(const char * key, const std::string & path)
 {
   if (path.empty() || path[0] == '~' || path[0] == '/')

@@ -42,6 +42,7 @@ public:
 
   void Add(const char * key, const std::string & text);
   void Add(const char * key, const std::vector<std::string> & texts);
+  void Add(const char * key, const std::vector<std::array<double, 2>> & pairs);
 
   /** As an absolute path, so that the record works from any folder. */
   void AddPath(const char * key, const std::string & path);

@@ -26,6 +26,8 @@ typedef struct
   float4 column;
   float4 row;
   float4 depth;
+  // The cosine, tangent and secant of the tilt, and 1 over the distance of a source.
+  float4 source;
 } Trial;
 
 float sample(global const float * view, int2 size, float u, float v)
@@ -41,8 +43,7 @@ float sample(global const float * view, int2 size, float u, float v)
 }
 
 // Backprojects the slope and the curvature along a to one point for one trial, and stores their squares. `turns` has
-// each view's cosine, sine and weight. Trial i has its points from i * pointStride on. `raySlopes` are those of a
-// cone's rays per column and row.
+// each view's cosine, sine and weight. Trial i has its points from i * pointStride on.
 kernel void backproject_differences(global const float * views,
                                     int2 size,
                                     global const float4 * turns,
@@ -53,7 +54,6 @@ kernel void backproject_differences(global const float * views,
                                     int pointCount,
                                     int pointStride,
                                     float reach,
-                                    float2 raySlopes,
                                     global float2 * squares)
 {
   // Neighbours share a point, so that similar trials read the same pixels.
@@ -62,7 +62,6 @@ kernel void backproject_differences(global const float * views,
     return;
   const Trial trial = trials[trialIndex];
   const float4 point = points[trialIndex * pointStride + pointIndex];
-  const float2 step = reach * (float2)(trial.column.x, trial.row.x);
   float slope = 0.0f, curvature = 0.0f;
   for (int view = 0; view < viewCount; ++view, views += (size_t)size.x * size.y)
   {
@@ -70,13 +69,16 @@ kernel void backproject_differences(global const float * views,
     const float a = point.x * turn.x - point.y * turn.y, t = point.x * turn.y + point.y * turn.x;
     float u = a * trial.column.x + t * trial.column.y + point.z * trial.column.z;
     float v = a * trial.row.x + t * trial.row.y + point.z * trial.row.z, weight = turn.z;
+    float2 step = reach * (float2)(trial.column.x, trial.row.x);
 #ifdef CONE
     // The magnification over the distance from the source makes the slope a derivative round the cone again.
-    const float magnification = 1.0f / (1.0f + t * trial.depth.y + point.z * trial.depth.z);
+    const float magnification = 1.0f / (1.0f + a * trial.depth.x + t * trial.depth.y + point.z * trial.depth.z);
     u *= magnification;
     v *= magnification;
-    const float2 ray = (float2)(u, v) * raySlopes;
-    weight *= magnification * magnification * rsqrt(1.0f + ray.x * ray.x + ray.y * ray.y);
+    step -= reach * trial.depth.x * (float2)(u, v);
+    const float3 at = trial.source.w * (float3)(a, t, point.z);
+    const float z = at.z * trial.source.z, w = at.y * trial.source.x + at.z * trial.source.y;
+    weight *= magnification * rsqrt(1.0f - 2.0f * w + at.x * at.x + at.y * at.y + z * z);
 #endif
     u += trial.column.w;
     v += trial.row.w;

@@ -7,11 +7,11 @@ float get_parker_weight(float angle, float fan, float excess)
   return root * root;
 }
 
-// Pixel (u, v) lies at start + step * (u, v) from the central ray, in units of the detector's distance. `roll` is its
-// cosine and sine. `angles` is null for a full turn.
+// Pixel (u, v) lies at its view's start + step * (u, v) from the central ray, in units of the detector's distance.
+// `roll` is its cosine and sine. `angles` is null for a full turn.
 kernel void weigh(global float * views,
                   int2 size,
-                  float2 start,
+                  global const float2 * starts,
                   float2 step,
                   float2 roll,
                   global const float * angles,
@@ -21,7 +21,7 @@ kernel void weigh(global float * views,
   const int u = get_global_id(0), v = get_global_id(1);
   if (u >= size.x || v >= size.y)
     return;
-  const float2 at = start + step * (float2)((float)u, (float)v);
+  const float2 at = starts[get_global_id(2)] + step * (float2)((float)u, (float)v);
   float weight = factor / sqrt(1.0f + at.x * at.x + at.y * at.y);
   if (angles != 0)
     weight *= get_parker_weight(angles[get_global_id(2)], atan(at.x * roll.x + at.y * roll.y), excess);

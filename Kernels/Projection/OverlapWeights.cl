@@ -1,13 +1,19 @@
-// The weights of an offset axis. `axis` is its column in the first row, and opposite views overlap up to `reach`
-// columns from it.
+// The weights of an offset axis. `axes` has its column in the first row of each view, and opposite views overlap up to
+// `reach` columns from it.
 
 // Each row's mean over the overlap, with a window that is even about the axis.
-kernel void measure_levels(
-  global const float * views, int width, ulong rows, float axis, float reach, global float * levels)
+kernel void measure_levels(global const float * views,
+                           int width,
+                           ulong rows,
+                           int height,
+                           global const float * axes,
+                           float reach,
+                           global float * levels)
 {
   if (get_global_id(0) >= rows)
     return;
   views += get_global_id(0) * width;
+  const float axis = axes[get_global_id(0) / height];
   float sum = 0.0f, total = 0.0f;
   for (int u = max((int)(axis - reach), 0); u <= min((int)(axis + reach), width - 1); ++u)
   {
@@ -32,7 +38,7 @@ kernel void weigh(global const float * views,
                   global float * weighted,
                   int2 size,
                   int firstColumn,
-                  float axis,
+                  global const float * axes,
                   float slant,
                   float side,
                   float reach,
@@ -42,7 +48,7 @@ kernel void weigh(global const float * views,
   if (x >= size.x || v >= size.y)
     return;
   const size_t row = get_global_id(2) * size.y + v;
-  const float a = side * ((float)(x + firstColumn) - axis + slant * (float)v);
+  const float a = side * ((float)(x + firstColumn) - axes[get_global_id(2)] + slant * (float)v);
   const float weight = 1.0f + rise_smoothly((reach + a) / rise) - rise_smoothly((reach - a) / rise);
   const float level = levels != 0 ? levels[row] : 0.0f;
   weighted[row * size.x + x] = level + weight * (views[row * width + clamp(x + firstColumn, 0, width - 1)] - level);

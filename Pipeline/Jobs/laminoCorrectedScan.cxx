@@ -87,7 +87,7 @@ ViewVectors CorrectedScan::ReadChosenVectors() const
   ViewVectors chosen{ TakeEvery(all.views, GetScanOptions().viewStep), all.isCone };
   for (auto & vectors : chosen.views)
     for (std::size_t index = 6; index < vectors.size(); ++index)
-      vectors[index] *= static_cast<double>(std::min(m_Options.bin, m_Scan.GetRegion().GetSize(index < 9 ? 0 : 1)));
+      vectors[index] *= GetBinning(index < 9 ? 0 : 1);
   return chosen;
 }
 
@@ -95,6 +95,7 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
   : m_Options(corrections)
   , m_Scan(scan)
   , m_Angles(scan.beam.vectors.empty() ? m_Scan.ReadAngles() : std::vector<double>(m_Scan.GetRegion().GetSize(2)))
+  , m_Shifts(m_Scan.ReadShifts())
 {
   if (!scan.beam.vectors.empty())
     m_Vectors = ReadChosenVectors();
@@ -112,6 +113,7 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other)
   , m_Scan(other.m_Scan)
   , m_Angles(other.m_Angles)
   , m_Vectors(other.m_Vectors)
+  , m_Shifts(other.m_Shifts)
   , m_Warnings(other.m_Warnings)
   , m_SampledBadShare(other.m_SampledBadShare)
   , m_IsGlance(other.m_IsGlance)
@@ -124,6 +126,7 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other, std::size_t step)
   , m_Scan(other.m_Scan.Thin(step))
   , m_Angles(TakeEvery(other.m_Angles, step))
   , m_Vectors(other.m_Vectors)
+  , m_Shifts(other.m_Shifts)
   , m_IsGlance(true)
 {
   if (m_Vectors)
@@ -213,10 +216,21 @@ Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double c
   geometry->SetCenterRow(m_Binning != nullptr ? m_Binning->ToOutputIndex(1, centerRow) : centerRow);
   geometry->SetAngles(m_Angles);
   geometry->SetConeBeam(m_Scan.GetCone());
+  geometry->SetDetectorPitch(GetScanOptions().beam.detectorPitch);
+  geometry->SetDetectorYaw(GetScanOptions().beam.detectorYaw);
+  auto shifts = TakeEvery(m_Shifts, GetScanOptions().viewStep);
+  for (Shift & shift : shifts)
+    shift = { shift[0] / GetBinning(0), shift[1] / GetBinning(1) };
+  geometry->SetShifts(shifts);
   if (m_Vectors)
     geometry->SetVectors(*m_Vectors);
   geometry->Verify(m_Angles.size());
   return geometry;
+}
+
+double CorrectedScan::GetBinning(unsigned int axis) const
+{
+  return static_cast<double>(std::min(m_Options.bin, m_Scan.GetRegion().GetSize(axis)));
 }
 
 double CorrectedScan::ToStoredColumn(double column) const

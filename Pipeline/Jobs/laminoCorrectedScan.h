@@ -63,6 +63,12 @@ public:
   /** Those of the chosen views, if the options name any. */
   const std::optional<ViewVectors> & GetVectors() const { return m_Vectors; }
 
+  /** Those of all stored views, in stored pixels, or none. MakeGeometry() applies them. */
+  const std::vector<Shift> & GetShifts() const { return m_Shifts; }
+  void SetShifts(std::vector<Shift> shifts) { m_Shifts = std::move(shifts); }
+  /** In radians, of the chosen views. */
+  const std::vector<double> & GetAngles() const { return m_Angles; }
+
   /** Streams. Its information is up to date. */
   ProjectionImage * GetOutput() const { return m_Output; }
 
@@ -101,6 +107,8 @@ public:
   /** Whether the file says that the axis lies near an edge of the detector. */
   bool StatesHalfAcquisition() const;
 
+  /** Stored pixels per column (axis 0) or row (axis 1) of the output. */
+  double GetBinning(unsigned int axis) const;
   /** The stored column of one of the output's. */
   double ToStoredColumn(double column) const;
 
@@ -125,6 +133,7 @@ private:
   Scan m_Scan;
   std::vector<double> m_Angles;
   std::optional<ViewVectors> m_Vectors;
+  std::vector<Shift> m_Shifts;
   std::vector<std::string> m_Warnings;
   double m_SampledBadShare = 0;
   bool m_IsGlance = false;

@@ -6,6 +6,7 @@
 #include "laminoForwardProjectionImageFilter.h"
 #include "laminoJobOptions.h"
 #include "laminoPendingOutput.h"
+#include "laminoShiftFile.h"
 #include "laminoVectorFile.h"
 #include "laminoViewBatches.h"
 #include "laminoVolumeFile.h"
@@ -40,6 +41,9 @@ Geometry::Pointer MakeGeometry(const ProjectionOptions & options)
       angles.file.empty() ? SpreadAngles(even, options.views.value_or(360)) : ReadAngleFile(angles.file, angles.column);
     geometry->SetAngles(ToRadians(stated, angles, stated.values.size()));
   }
+  geometry->SetDetectorPitch(options.beam.detectorPitch);
+  geometry->SetDetectorYaw(options.beam.detectorYaw);
+  geometry->SetShifts(ReadShifts(options.beam, geometry->CountViews()));
   geometry->Verify(options.views.value_or(geometry->CountViews()));
   return geometry;
 }
@@ -53,7 +57,7 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
   exchange::VerifyName(options.output);
   if (Scan(options.volume).UsesFile(options.output))
     Fail(fmt::format("The output '{}' is the volume itself.", options.output));
-  VerifyNotAnInput(options.output, { options.angles.file, options.beam.vectors });
+  VerifyNotAnInput(options.output, { options.angles.file, options.beam.vectors, options.beam.shifts });
   const auto geometry = MakeGeometry(options);
   const auto source = OpenVolume(options.volume);
   const VolumeImage & volume = *source->GetOutput();

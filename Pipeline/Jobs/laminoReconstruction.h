@@ -4,6 +4,7 @@
 #include "laminoScanAlignment.h"
 #include "laminoSolverOptions.h"
 #include "laminoSweepImageFilter.h"
+#include "laminoVolumeGrid.h"
 #include "laminoVolumeWriter.h"
 
 #pragma GCC visibility push(default)
@@ -53,8 +54,9 @@ struct IterationOptions
 /** docs/options.md describes each. */
 struct ReconstructionOptions
 {
-  /** Whether the centre, or more, is yet to be found. */
-  bool IsAxisOpen() const;
+  /** Whether the centre is yet to be found, and whether that or anything else is. */
+  bool IsCenterOpen() const;
+  bool IsAxisOpen() const { return IsCenterOpen() || axis.motion || axis.level; }
 
   ScanOptions scan;
   CorrectionOptions corrections;
@@ -62,6 +64,8 @@ struct ReconstructionOptions
   std::optional<itk::Size<3>> size;
   std::optional<Lengths> offset;
   std::optional<Lengths> voxelSize;
+  /** `axis.level` replaces the first two. */
+  Rotation rotation{};
   RampWindow window = RampWindow::Ramp;
   std::size_t raysPerVoxel = 1;
   /** Without these it is filtered backprojection. */

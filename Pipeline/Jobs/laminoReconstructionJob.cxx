@@ -1,5 +1,6 @@
 #include "laminoReconstructionJob.h"
 
+#include "laminoAdoption.h"
 #include "laminoArithmetic.h"
 #include "laminoExchange.h"
 #include "laminoViewBatches.h"
@@ -77,7 +78,8 @@ void ReconstructionJob::Prepare()
 {
   const ReconstructionPlan & plan = m_Plan.emplace(m_Options, m_Views, *m_Algorithm, m_Findings);
   VerifyProjectable(plan.matrices, plan.grid->GetLargestPossibleRegion());
-  if (!m_Options.IsAxisOpen() && !IsSeen(plan.trajectory.stack, plan.matrices, plan.grid->GetLargestPossibleRegion()))
+  if (!m_Options.IsAxisOpen() &&
+      !IsSeen(plan.GetFiltered().stack, plan.matrices, plan.grid->GetLargestPossibleRegion()))
     Fail("No view sees any of the volume. Check the centre, the centre row and the offset.");
 
   Reconstructor::Sources sources;
@@ -118,7 +120,8 @@ void ReconstructionJob::StartReading()
   if (m_Algorithm->parts == Reconstructor::Parts::Passes)
     return;
   auto first = m_Views.GetOutput()->GetLargestPossibleRegion();
-  if (IsShared() && !m_Options.IsAxisOpen() && !m_Views.HasOwnPass() && m_Plan->geometry->GetRoll() == 0)
+  if (IsShared() && !m_Options.IsAxisOpen() && !m_Views.HasOwnPass() && m_Plan->geometry->GetRoll() == 0 &&
+      !m_Plan->Resamples())
     first = m_Plan->FindRows(m_Plan->grid->GetLargestPossibleRegion());
   m_FirstViews = std::make_unique<CorrectedScan>(m_Views);
   start(*m_FirstViews, first);
@@ -165,20 +168,13 @@ Alignment ReconstructionJob::SearchForAxis(const ProgressCallback & progress)
   }
   catch (const Undecided & error)
   {
-    throw Undecided(fmt::format("{} {}", error.GetDescription(),
-                                m_Options.axis.align ? "To keep the given geometry instead, leave out `align`."
-                                                     : "To go on, give `center`, or try some with 'lamino sweep'."));
+    throw Undecided(fmt::format("{} {}", error.GetDescription(), Advise(m_Options.axis)));
   }
-  std::tie(found.tilt.value, found.roll.value, found.center.value) =
-    Broadcast(*m_Options.ranks, std::tuple(found.tilt.value, found.roll.value, found.center.value), progress);
+  const Alignment shared = Broadcast(*m_Options.ranks, found, progress);
   m_Findings.warnings = Broadcast(*m_Options.ranks, ListDoubts(found, m_Options.axis), progress);
-
-  m_Options.axis = { found.tilt.value,
-                     found.roll.value,
-                     found.center.value,
-                     m_Options.axis.centerRow,
-                     false,
-                     m_Options.axis.align ? "axis" : "center" };
+  Adopt(shared, *m_Plan, m_Options);
+  if (!shared.shifts.empty())
+    m_Views.SetShifts(shared.shifts);
   Prepare();
   m_Timings.Add(Stage::FindingAxis, m_Watch.Restart());
   return found;

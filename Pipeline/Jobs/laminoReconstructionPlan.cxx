@@ -19,9 +19,14 @@ std::array<double, 3> ToVolumeUnit(const Lengths & lengths, const Scan & scan)
   return { lengths.values[0] * scale, lengths.values[1] * scale, lengths.values[2] * scale };
 }
 
+double RoundToSixDigits(double value)
+{
+  return ParseNumber<double>(fmt::format("{:.6g}", value));
+}
+
 } // namespace
 
-bool ReconstructionOptions::IsAxisOpen() const
+bool ReconstructionOptions::IsCenterOpen() const
 {
   const bool sweepsCenter = sweep && sweep->parameter == SweepParameter::Center;
   return axis.align || (!axis.center && !sweepsCenter && scan.beam.vectors.empty());
@@ -82,8 +87,8 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & given,
   size[2] = algorithm.labels.empty() ? size[2] : 1;
   if (algorithm.height)
     middle[2] = ToVolumeUnit(*algorithm.height, scan)[2];
-  grid = MakeVolumeGrid(size, ToVolumeUnit(voxelSize, scan), middle);
-  matrices = trajectory.MapVoxels(*grid);
+  grid = MakeVolumeGrid(size, ToVolumeUnit(voxelSize, scan), middle, options.rotation);
+  matrices = GetFiltered().MapVoxels(*grid);
   ListWarnings();
   WriteRecord(voxelSize, offset);
 }
@@ -115,9 +120,26 @@ void ReconstructionPlan::WriteRecord(const Lengths & voxelSize, const Lengths & 
                          std::round((*findings.sample->heights)[1] / scan.GetPixelSize().value_or(1)) + 0 });
   if (algorithm.weighsViews && weights.overlap)
     text.Add("offset-axis", true);
+  RecordField(text);
   settings = text.GetText();
   text.Add("warnings", warnings);
   record = text.GetText();
+}
+
+double ReconstructionPlan::FindMeasuredRadius(double height) const
+{
+  return weights.overlap ? FindSeenRadius(weights.GetFiltered(trajectory).matrices, weights.overlap->widened, height)
+                         : FindSeenRadius(trajectory.matrices, trajectory.stack, height);
+}
+
+void ReconstructionPlan::RecordField(Record & text) const
+{
+  const auto [lowest, highest] = GetHeights(*grid);
+  std::array<double, 5> radii{};
+  for (std::size_t step = 0; step < radii.size(); ++step)
+    radii[step] = RoundToSixDigits(FindMeasuredRadius(lowest + (highest - lowest) * static_cast<double>(step) / 4));
+  text.Add("field-heights", std::array{ RoundToSixDigits(lowest), RoundToSixDigits(highest) });
+  text.Add("field-radii", radii);
 }
 
 void ReconstructionPlan::ListWarnings()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "laminoReconstructor.h"
+#include "laminoRecord.h"
 #include "laminoViewWeights.h"
 
 namespace lamino
@@ -37,10 +38,15 @@ struct ReconstructionPlan
 
   /** Whether only blank views can still change it. */
   bool IsFinal() const { return !options.IsAxisOpen() && (!needsSurvey || findings.sample); }
-  /** The rows of the views that some of the grid's voxels need. */
+  /** Whether the views are resampled before they are filtered, and the trajectory that they then have. */
+  bool Resamples() const { return algorithm.weighsViews && weights.rectification; }
+  const Trajectory & GetFiltered() const { return Resamples() ? weights.rectification->trajectory : trajectory; }
+  /** How far from the axis the views measure all points at a height. */
+  double FindMeasuredRadius(double height) const;
+  /** The rows of the filtered views that some of the grid's voxels need. */
   itk::ImageRegion<3> FindRows(const itk::ImageRegion<3> & voxels) const
   {
-    return CropToNeededRows(trajectory.stack, matrices, voxels, options.raysPerVoxel);
+    return CropToNeededRows(GetFiltered().stack, matrices, voxels, options.raysPerVoxel);
   }
   std::size_t CountSlices() const
   {
@@ -63,6 +69,7 @@ struct ReconstructionPlan
   VolumeImage::Pointer grid;
   /** Whether the default volume had to follow the sample along z. */
   bool followsSample = false;
+  /** From its voxels to the filtered views. */
   std::vector<ViewMatrix> matrices;
   /** Whatever makes the result doubtful, in whole sentences. */
   std::vector<std::string> warnings;
@@ -73,6 +80,7 @@ struct ReconstructionPlan
 private:
   double ChooseHeight() const;
   void WriteRecord(const Lengths & voxelSize, const Lengths & offset);
+  void RecordField(Record & text) const;
   void ListWarnings();
 };
 

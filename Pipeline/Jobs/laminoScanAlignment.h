@@ -22,16 +22,23 @@ struct AxisOptions
   std::optional<double> centerRow;
   /** The tilt, the roll and any centre are only guesses, and all three are found. */
   bool align = false;
-  /** What was found from this scan's views, for the record: "center", or "axis" for the tilt and the roll too. */
+  /** What was found from this scan's views, for the record. It is a list with commas of "center", or "axis" for the
+   * tilt and the roll too, "motion", "level", and the "offset" and "size" that follow from that. */
   std::string found = {};
+  /** Each view's shift is found. Any given ones are where that starts. */
+  bool motion = false;
+  /** The sample's plane is found. */
+  bool level = false;
 };
 
-/** Finds what `axis` leaves open, as `lamino align` does. Values are rounded to 0.01 pixels and 0.001 degrees. Where a
- * quick look shows too little, the whole scan is read. Throws if that cannot decide. */
+/** Finds what `axis` leaves open, as `lamino align` does. Lengths are in stored pixels. The centre is rounded to 0.01
+ * pixels, and shifts and degrees to 0.001. Where a quick look shows too little, the whole scan is read. Throws if that
+ * cannot decide. */
 Alignment AlignScan(CorrectedScan & views,
                     const AxisOptions & axis,
                     const Device::Pointer & device,
-                    const ProgressCallback & progress = {});
+                    const ProgressCallback & progress = {},
+                    bool findsCenter = true);
 
 /** What a user must know of a search that left something open, in whole sentences. */
 std::vector<std::string> ListDoubts(const Alignment & found, const AxisOptions & axis);

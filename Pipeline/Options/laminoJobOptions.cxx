@@ -38,6 +38,19 @@ Binding BindIgnored(std::set<Statement> & ignored)
            } };
 }
 
+Binding BindShifts(std::vector<Shift> & shifts)
+{
+  return { [&](const std::string & text) {
+            const auto items = SplitList(text);
+            if (items.size() % 2 != 0)
+              Fail("it must hold pairs of numbers");
+            shifts.resize(items.size() / 2);
+            for (std::size_t index = 0; index < items.size(); ++index)
+              shifts[index / 2][index % 2] = ParseNumber<double>(items[index]);
+          },
+           [&](Record & record, const char * name) { record.Add(name, shifts); } };
+}
+
 OptionTable ListPathOptions(AngleOptions & angles, BeamOptions & beam)
 {
   static const std::map<std::string, bool> beams{ { "parallel", false }, { "cone", true } };
@@ -54,6 +67,12 @@ OptionTable ListPathOptions(AngleOptions & angles, BeamOptions & beam)
       BindName(beam.vectorsAreCone, beams) }
   };
   Append(table, "", ListConeOptions(beam));
+  Append(table, "",
+         { { "detector-pitch", "DEG", "Brings the detector's last row towards the source", "0",
+             BindAngle(beam.detectorPitch) },
+           { "detector-yaw", "DEG", "Brings its last column towards the source", "0", BindAngle(beam.detectorYaw) },
+           { "shifts", "FILE", "A table of each view's shift, du and dv in pixels", "", BindPath(beam.shifts) },
+           { "found-shifts", "LIST", "", "", BindShifts(beam.foundShifts) } });
   return table;
 }
 
@@ -96,15 +115,15 @@ OptionTable ListSweepOptions(SweepOptions & sweep)
   const Binding range{ [&](const std::string & text) {
                         ParseInto(text, sweep.range);
                         for (double & value : sweep.range)
-                          value = sweep.parameter == SweepParameter::Center ? value : Radians(value);
+                          value = !SweepRange{ sweep.parameter }.IsOfAngles() ? value : Radians(value);
                       },
                        [&](Record & record, const char * name) {
                          auto values = sweep.range;
                          for (double & value : values)
-                           value = sweep.parameter == SweepParameter::Center ? value : ToRoundDegrees(value);
+                           value = !SweepRange{ sweep.parameter }.IsOfAngles() ? value : ToRoundDegrees(value);
                          record.Add(name, values);
                        } };
-  return { { "parameter", "NAME", "What to vary: center, tilt or roll", "",
+  return { { "parameter", "NAME", "What to vary: center, tilt, roll, z, rotate-x or rotate-y", "",
              BindName(sweep.parameter, GetSweepParametersByName()), Need::Required },
            { "range", "FIRST,LAST,STEP", "In pixels or degrees, with LAST", "", range, Need::Required },
            { "slice", "Z", "Its height, in pixels or ending in mm", "the offset's",
@@ -116,6 +135,11 @@ OptionTable ListSweepOptions(SweepOptions & sweep)
 Option MakeOverwriteOption(bool & overwrite)
 {
   return { "overwrite", "", "Replace existing outputs", "", { Bind(overwrite).parse } };
+}
+
+Option MakeMotionOption(AxisOptions & axis)
+{
+  return { "motion", "", "Find each view's shift", "", { Bind(axis.motion).parse } };
 }
 
 OptionTable ListConeOptions(BeamOptions & beam)
@@ -219,6 +243,14 @@ OptionTable ListOptions(ReconstructionOptions & options)
              "Find the tilt and the roll too, starting from the given ones",
              "",
              { Bind(options.axis.align).parse } },
+           MakeMotionOption(options.axis),
+           { "level",
+             "",
+             "Find the sample's plane and height, and make the slices parallel to it",
+             "",
+             { Bind(options.axis.level).parse } },
+           { "rotate", "RX,RY,RZ", "Turn the grid about its middle, in degrees about x, then y, then z", "0,0,0",
+             BindAngles(options.rotation) },
            { "size", "NX,NY,NZ", "Voxels", "the field of view", BindSize(options.size) },
            { "offset", "X,Y,Z", "The volume's middle, in pixels or ending in mm",
              "on the axis, at z = 0 or at the sample", BindLengths(options.offset, false) },

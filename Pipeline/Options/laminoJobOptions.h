@@ -18,6 +18,7 @@ OptionTable ListOptions(IterationOptions & options);
 OptionTable ListOptions(ReconstructionOptions & options);
 OptionTable ListOptions(ProjectionOptions & options);
 
+Option MakeMotionOption(AxisOptions & axis);
 Option MakeOverwriteOption(bool & overwrite);
 
 /** The record of a job whose options hold all that it chose. */

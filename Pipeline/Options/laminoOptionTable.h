@@ -118,6 +118,20 @@ Binding BindAngle(T & radians)
            } };
 }
 
+template <std::size_t VCount>
+Binding BindAngles(std::array<double, VCount> & radians)
+{
+  return { [&](const std::string & text) {
+            ParseInto(text, radians);
+            std::transform(radians.begin(), radians.end(), radians.begin(), Radians);
+          },
+           [&](Record & record, const char * name) {
+             auto degrees = radians;
+             std::transform(radians.begin(), radians.end(), degrees.begin(), ToRoundDegrees);
+             record.Add(name, degrees);
+           } };
+}
+
 /** The value that `names` has for `text`. */
 template <typename TValue>
 TValue ParseName(const std::string & text, const std::map<std::string, TValue> & names)

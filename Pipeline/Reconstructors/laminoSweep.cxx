@@ -31,9 +31,13 @@ public:
     if (m_Range.parameter == SweepParameter::Center)
       center = m_Range.GetValue(m_Range.count / 2);
     for (std::size_t index = 0; index < m_Range.count; ++index)
-      labels.push_back(
-        fmt::format("{:.9g}", ToRoundDegrees(center ? Radians(m_Range.GetValue(index)) : m_Range.GetValue(index))));
-    if (options.height)
+      labels.push_back(fmt::format(
+        "{:.9g}", ToRoundDegrees(m_Range.IsOfAngles() ? m_Range.GetValue(index) : Radians(m_Range.GetValue(index)))));
+    if (options.height && m_Range.parameter == SweepParameter::Height)
+      Fail("A sweep of z takes no `slice`.");
+    if (m_Range.parameter == SweepParameter::Height)
+      height = { { 0, 0, m_Range.GetValue(m_Range.count / 2) } };
+    else if (options.height)
       height = { { 0, 0, *options.height }, options.heightUnit };
   }
 
@@ -56,11 +60,14 @@ private:
     return SetUpRamp(filter, plan);
   }
 
-  /** With a centre in columns of the corrected views. */
+  /** With a centre in columns of the corrected views, and a height in the volume's unit. */
   SweepRange Convert(const ReconstructionPlan & plan) const
   {
-    if (m_Range.parameter != SweepParameter::Center)
+    if (m_Range.IsOfAngles())
       return m_Range;
+    if (const double unit = plan.views.GetScan().GetPixelSize().value_or(1);
+        m_Range.parameter == SweepParameter::Height)
+      return { m_Range.parameter, m_Range.first * unit, m_Range.step * unit, m_Range.count };
     return { m_Range.parameter, *plan.views.MakeGeometry(0, 0, m_Range.first, plan.centerRow)->GetCenter(),
              m_Range.step / static_cast<double>(plan.options.corrections.bin), m_Range.count };
   }
@@ -73,9 +80,11 @@ private:
 
 const std::map<std::string, SweepParameter> & GetSweepParametersByName()
 {
-  static const std::map<std::string, SweepParameter> parameters{ { "center", SweepParameter::Center },
-                                                                 { "tilt", SweepParameter::Tilt },
-                                                                 { "roll", SweepParameter::Roll } };
+  static const std::map<std::string, SweepParameter> parameters{
+    { "center", SweepParameter::Center },    { "tilt", SweepParameter::Tilt },
+    { "roll", SweepParameter::Roll },        { "z", SweepParameter::Height },
+    { "rotate-x", SweepParameter::RotateX }, { "rotate-y", SweepParameter::RotateY }
+  };
   return parameters;
 }
 

@@ -79,8 +79,9 @@ Alignment DeviceWorker::FindAxis(const ProgressCallback & progress)
     const bool needsMore = m_Share.searchMemory != m_Share.device.memory;
     Device::Allowance larger = m_Share.device;
     larger.memory = m_Share.searchMemory;
-    found = AlignScan(*m_Views, m_Job.plan->options.axis,
-                      needsMore ? std::make_shared<Device>(m_Whole, larger) : m_Device, progress);
+    found =
+      AlignScan(*m_Views, m_Job.plan->options.axis, needsMore ? std::make_shared<Device>(m_Whole, larger) : m_Device,
+                progress, m_Job.plan->options.IsCenterOpen());
     if (needsMore)
     {
       m_Views.reset();

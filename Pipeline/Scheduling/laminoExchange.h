@@ -1,6 +1,7 @@
 // Values that the ranks of a job tell each other.
 #pragma once
 
+#include "laminoGeometryEstimator.h"
 #include "laminoProgress.h"
 #include "laminoRanks.h"
 #include "laminoSampleExtent.h"
@@ -26,6 +27,21 @@ inline void from_json(const nlohmann::json & json, SampleExtent & sample)
     return list.empty() ? std::nullopt : std::optional(list[0].get<std::array<double, 2>>());
   };
   sample = { toRange(json[0]), json[2].get<bool>(), json[3].get<double>(), toRange(json[1]), json[4].get<double>() };
+}
+/** Only the values, without their uncertainties. */
+inline void to_json(nlohmann::json & json, const Alignment & found)
+{
+  json = { found.center.value, found.tilt.value, found.roll.value, found.shifts };
+  if (const auto & plane = found.plane)
+    json.push_back({ plane->rotateX.value, plane->rotateY.value, plane->height, plane->thickness });
+}
+
+inline void from_json(const nlohmann::json & json, Alignment & found)
+{
+  const auto get = [](const nlohmann::json & value) { return Estimate{ value.get<double>(), {} }; };
+  found = { get(json[0]), get(json[1]), get(json[2]), json[3].get<std::vector<Shift>>() };
+  if (json.size() > 4)
+    found.plane = { get(json[4][0]), get(json[4][1]), json[4][2].get<double>(), json[4][3].get<double>() };
 }
 // NOLINTEND(readability-identifier-naming)
 

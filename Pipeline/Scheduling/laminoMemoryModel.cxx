@@ -57,9 +57,11 @@ MemoryModel::MemoryModel(const ReconstructionPlan & plan)
   , m_Stack(plan.trajectory.stack.GetSize())
   , m_IsCone(plan.trajectory.IsCone())
   , m_Supersamples(plan.options.raysPerVoxel > 1)
+  , m_Resamples(plan.Resamples())
   , m_IsWhole(plan.algorithm.parts == Reconstructor::Parts::Whole)
   , m_TakesPasses(plan.algorithm.parts == Reconstructor::Parts::Passes)
   , m_Searches(plan.options.IsAxisOpen() && plan.options.ranks->GetOwn() == 0)
+  , m_SearchesMore(plan.options.axis.motion || plan.options.axis.level || !plan.geometry->GetShifts().empty())
   , m_Surveys(plan.needsSurvey && !plan.findings.sample)
 {
   const auto size = plan.grid->GetLargestPossibleRegion().GetSize();
@@ -73,8 +75,12 @@ MemoryModel::MemoryModel(const ReconstructionPlan & plan)
   const bool mayRoll = plan.options.axis.align || plan.algorithm.variesRoll;
   const double roll = std::abs(plan.geometry->GetRoll()) + (mayRoll ? Radians(5) : 0);
   RampPlane plane;
+  std::size_t allRows = m_Stack[1];
+  m_FilteredWidth = m_Stack[0];
   const auto allowFor = [&](const ViewWeights & weights) {
-    m_FilteredWidth = std::max(m_FilteredWidth, weights.overlap ? weights.overlap->widened.GetSize(0) : m_Stack[0]);
+    const auto & filtered = weights.overlap ? weights.overlap->widened : weights.GetFiltered(plan.trajectory).stack;
+    m_FilteredWidth = std::max(m_FilteredWidth, filtered.GetSize(0));
+    allRows = std::max(allRows, filtered.GetSize(1));
     plane = { plane.isWidened || weights.overlap, plane.spansRows || weights.partners };
   };
   allowFor(plan.weights);
@@ -82,10 +88,10 @@ MemoryModel::MemoryModel(const ReconstructionPlan & plan)
     allowFor({ end, plan.findings.blankViews, plan.findings.sample.value_or(SampleExtent()) });
   const bool spansRows = roll != 0 || plane.spansRows;
   const auto padded =
-    RampResponse::Pad({ m_FilteredWidth, spansRows ? m_Stack[1] : 1 }, plan.trajectory.pixelSize, roll, plane);
+    RampResponse::Pad({ m_FilteredWidth, spansRows ? allRows : 1 }, plan.trajectory.pixelSize, roll, plane);
   m_PairBytes = padded[0] * padded[1] * sizeof(cl_float2);
-  if (spansRows || m_IsWhole || m_TakesPasses)
-    m_RowsOfSlice = static_cast<double>(m_AllRows = m_Stack[1]);
+  if (spansRows || m_Resamples || m_IsWhole || m_TakesPasses)
+    m_RowsOfSlice = static_cast<double>(m_AllRows = allRows);
 }
 
 void MemoryModel::MeasureRows(const ReconstructionPlan & plan)
@@ -126,9 +132,10 @@ std::optional<std::size_t> MemoryModel::FindRoom(const DeviceInfo & device, std:
   const std::size_t scratch =
     std::max(rearranged, usesTiles ? 0 : std::min(views * rearranged, Backprojector::GetScratchLimit(device)));
   const std::size_t tables = Mebibyte / 2 + device.globalMemory / 64 + 16 * sizeof(float) * 4 * m_FilteredWidth;
-  const std::size_t taken =
-    needs.device + batch * (1 + (m_IsCone || m_FilteredWidth > m_Stack[0] ? 1 : 0) + (m_Supersamples ? 1 : 0)) +
-    transforms + scratch + tables;
+  const std::size_t taken = needs.device +
+                            batch * (1 + (m_IsCone || m_FilteredWidth > m_Stack[0] ? 1 : 0) + (m_Supersamples ? 1 : 0) +
+                                     (m_Resamples ? 2 : 0)) +
+                            transforms + scratch + tables;
   if (std::max(taken, needs.deviceAtFirst + tables) > device.globalMemory ||
       std::max({ needs.largestBuffer, m_PairBytes, rearranged }) > device.maxAllocation ||
       (views > 1 && views * needs.readPerView > device.batchMemory))
@@ -227,8 +234,8 @@ std::size_t MemoryModel::FindLeastForSearch(const DeviceInfo & device) const
   auto stack = m_Views.GetScan().GetStoredSize();
   for (const unsigned int axis : { 0, 1 })
     stack[axis] = DivideRoundingUp(stack[axis], m_Views.GetCorrectionOptions().bin);
-  const std::size_t levels =
-    std::max(GeometryEstimator::EstimateMemory(device, stack), GeometryEstimator::EstimateMemory(device, m_Stack));
+  const std::size_t levels = std::max(GeometryEstimator::EstimateMemory(device, stack, m_SearchesMore),
+                                      GeometryEstimator::EstimateMemory(device, m_Stack, m_SearchesMore));
   const auto fits = [&](const DeviceInfo & smaller) {
     const CorrectionNeeds needs = m_Views.EstimateNeeds(smaller, m_Stack[1], ChooseViewsPerBatch(smaller, m_Stack));
     const std::size_t batch = std::max(GetBatchBytes(smaller), stack[0] * stack[1] * sizeof(float));

@@ -66,9 +66,11 @@ private:
   std::size_t m_PreviewBytes;
   bool m_IsCone;
   bool m_Supersamples;
+  bool m_Resamples;
   bool m_IsWhole;
   bool m_TakesPasses;
   bool m_Searches;
+  bool m_SearchesMore;
   bool m_Surveys;
   /** An offset axis widens the rows. */
   std::size_t m_FilteredWidth = 0;

@@ -39,7 +39,7 @@ void SlabPipeline::RunPass(const std::vector<Region> & regions, const ProgressCa
   std::vector<Slab> slabs;
   slabs.reserve(regions.size());
   for (const Region & region : regions)
-    slabs.push_back({ region, m_Plan.matrices, m_Plan.trajectory.GetTilt() });
+    slabs.push_back({ region, m_Plan.matrices, m_Plan.GetFiltered().GetTilt() });
   Run({ filter }, m_Rows, std::move(slabs), progress);
 }
 
@@ -56,7 +56,7 @@ std::set<std::size_t> SlabPipeline::FindBlankViews(const Region & rows)
   const Region all = m_Plan.FindRows(m_Plan.grid->GetLargestPossibleRegion());
   const std::vector<std::size_t> suspects = m_Views.GetBadPixelReport().blankViews;
   for (const std::size_t view : suspects)
-    if (m_CheckedViews.insert(view).second && rows != all)
+    if (m_CheckedViews.insert(view).second && rows != all && !m_Plan.Resamples())
       for (std::size_t row = 0; row < all.GetSize(1); row += rows.GetSize(1))
       {
         Region band({ { all.GetIndex(0), all.GetIndex(1) + static_cast<long>(row), static_cast<long>(view) } },

@@ -2,12 +2,16 @@
 
 #include "laminoDataExchange.h"
 
+#include "laminoArithmetic.h"
+#include "laminoError.h"
 #include "laminoHDF5.h"
 #include "laminoParallel.h"
 #include "laminoPendingOutput.h"
 #include "laminoPhantomProjectionSource.h"
 #include "laminoRecord.h"
 #include "laminoSimulatedDetector.h"
+
+#include <random>
 
 namespace lamino
 {
@@ -18,12 +22,31 @@ constexpr std::size_t ReferenceFrames = 16;
 
 } // namespace
 
+std::vector<Shift> DrawShifts(std::size_t views, double jitter, double drift)
+{
+  if (!(jitter >= 0 && jitter <= 1000 && drift >= 0 && drift <= 1000))
+    Fail("The jitter and the drift must be from 0 to 1,000 pixels.");
+  std::mt19937 random(3);
+  std::normal_distribution<double> normal;
+  std::vector<Shift> shifts(views);
+  for (std::size_t view = 0; view < views; ++view)
+  {
+    // A creep and a wobble, each from -1 to 1.
+    const double time = (static_cast<double>(view) + 0.5) / static_cast<double>(views);
+    const Shift slow{ 2 * time - 1 + std::sin(6 * Pi * time), 1 - 2 * time + std::cos(4 * Pi * time) };
+    for (std::size_t axis = 0; axis < 2; ++axis)
+      shifts[view][axis] = jitter * normal(random) + drift * slow[axis] / 4;
+  }
+  return shifts;
+}
+
 void Simulate(const Simulation & simulation, const ProgressCallback & progress)
 {
   exchange::VerifyName(simulation.fileName);
   auto source = PhantomProjectionSource::New();
   source->SetGeometry(simulation.geometry);
   source->SetPhantom(simulation.phantom);
+  source->SetRotation(simulation.lean);
   source->SetDetectorSize(simulation.detectorSize);
   source->UpdateOutputInformation();
   const std::size_t width = simulation.detectorSize[0];

@@ -3,6 +3,7 @@
 #include "laminoGeometry.h"
 #include "laminoPhantom.h"
 #include "laminoProgress.h"
+#include "laminoVolumeGrid.h"
 
 #pragma GCC visibility push(default)
 namespace lamino
@@ -35,7 +36,13 @@ struct Simulation
   DetectorFaults faults;
   /** How the scan was made, if not empty. See laminoRecord.h. */
   std::string record;
+  /** Turns the phantom, as MakeVolumeGrid() turns a grid. */
+  Rotation lean{};
 };
+
+/** The shifts of an unsteady stage: a normal `jitter` of that standard deviation, and a smooth `drift` over that range,
+ * both in pixels. */
+std::vector<Shift> DrawShifts(std::size_t views, double jitter, double drift);
 
 /** Writes a Data Exchange scan with flats and darks, as a detector with uneven gain and offset would record it. */
 void Simulate(const Simulation & simulation, const ProgressCallback & progress = {});

@@ -27,6 +27,9 @@ struct Workload
   double tilt = 30;
   double roll = 0;
   double voxelSize = 1;
+  /** Of the grid about x, in degrees, and the most that a view is shifted by. */
+  double lean = 0;
+  double jitter = 0;
 };
 
 std::vector<Workload> ListWorkloads()
@@ -40,11 +43,14 @@ std::vector<Workload> ListWorkloads()
   return { { "tiny", { { 45, 37, 20 } }, { { 41, 39, 17 } } },
            { "XS", stackXS, volumeXS },
            { "XS-roll", stackXS, volumeXS, 30, 0.5 },
+           { "XS-lean", stackXS, volumeXS, 30, 0, 1, 3 },
            { "XS-tilt0", stackXS, volumeXS, 0 },
            { "XS-odd", { { 301, 203, 180 } }, { { 301, 301, 75 } }, 61 },
            { "S", { { 512, 512, 512 } }, { { 512, 512, 128 } } },
            { "M", stackM, volumeM },
            { "M-roll", stackM, volumeM, 30, 0.5 },
+           { "M-lean", stackM, volumeM, 30, 0, 1, 3 },
+           { "M-shifts", stackM, volumeM, 30, 0, 1, 0, 3 },
            { "M-voxel0.5", stackM, volumeM, 30, 0, 0.5 },
            { "M-voxel2", stackM, volumeM, 30, 0, 2 },
            { "M-voxel2-fit", stackM, { { 512, 512, 128 } }, 30, 0, 2 },
@@ -81,8 +87,13 @@ public:
     : m_Workload(workload)
     , m_Setup(MakeSetup(workload.stack, workload.tilt, workload.roll))
     , m_Noise(noise)
-    , m_Grid(MakeVolumeGrid(workload.volume, { workload.voxelSize, workload.voxelSize, workload.voxelSize }))
+    , m_Grid(MakeVolumeGrid(workload.volume,
+                            { workload.voxelSize, workload.voxelSize, workload.voxelSize },
+                            {},
+                            { Radians(workload.lean), 0, 0 }))
   {
+    for (std::size_t view = 0; view < workload.stack[2] && workload.jitter > 0; ++view)
+      m_Setup.shifts.push_back({ workload.jitter * std::sin(view * view), workload.jitter * std::cos(view * view) });
     // Any filter's output stays on the device.
     m_Upload->SetInput(noise);
     m_Upload->UpdateOnDevice();

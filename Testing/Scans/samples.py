@@ -18,6 +18,9 @@ class Setup:
     center: float | None = None
     roll: float = 0
     cone: tuple[float, float] | None = None
+    shifts: np.ndarray | float = 0
+    pitch: float = 0
+    yaw: float = 0
 
     def __post_init__(self):
         self.center = (self.width - 1) / 2 if self.center is None else self.center
@@ -25,7 +28,8 @@ class Setup:
     @property
     def beam(self):
         cone = " --source-to-axis {} --source-to-detector {}".format(*self.cone) if self.cone else ""
-        return f"--tilt {self.tilt} --roll {self.roll}{cone}"
+        lean = f" --detector-pitch {self.pitch} --detector-yaw {self.yaw}" if self.pitch or self.yaw else ""
+        return f"--tilt {self.tilt} --roll {self.roll}{cone}{lean}"
 
     def get_axes(self):
         """The unit vectors a, b and w of each view."""
@@ -34,15 +38,27 @@ class Setup:
         z = np.array([0, 0, 1])
         return a, z * np.cos(tilt) - t * np.sin(tilt), t * np.cos(tilt) + z * np.sin(tilt)
 
-    def project(self, sample):
+    def get_vectors(self):
+        """ASTRA's four for each view."""
+        a, b, w = self.get_axes()
+        pitch, yaw, roll = np.radians([self.pitch, self.yaw, self.roll])
+        a, ahead = a * np.cos(yaw) + w * np.sin(yaw), w * np.cos(yaw) - a * np.sin(yaw)
+        b = b * np.cos(pitch) + ahead * np.sin(pitch)
+        across, down = a * np.cos(roll) - b * np.sin(roll), a * np.sin(roll) + b * np.cos(roll)
+        du, dv = (np.zeros((len(w), 2)) + self.shifts).T[..., None]
+        middle = ((self.width - 1) / 2 - self.center - du) * across - dv * down
+        if self.cone:
+            return np.stack([self.cone[0] * w, middle + (self.cone[0] - self.cone[1]) * w, across, down], 1)
+        return np.stack([w, middle, across, down], 1)
+
+    def project(self, sample, vectors=None):
         v, u = np.mgrid[: self.height, : self.width][..., None]
-        u, v, roll = u - self.center, v - (self.height - 1) / 2, np.radians(self.roll)
         views = []
-        for a, b, w in zip(*self.get_axes(), strict=True):
-            points = (u * np.cos(roll) + v * np.sin(roll)) * a + (v * np.cos(roll) - u * np.sin(roll)) * b
-            rays = w + 0 * points
+        for first, middle, across, down in self.get_vectors() if vectors is None else vectors:
+            points = middle + (u - (self.width - 1) / 2) * across + (v - (self.height - 1) / 2) * down
+            rays = first + 0 * points
             if self.cone:
-                points, rays = self.cone[0] * w + 0 * points, self.cone[1] * w - points
+                points, rays = rays, first - points
             views.append(sample(points, rays / np.linalg.norm(rays, axis=-1, keepdims=True)))
         return np.array(views)
 
@@ -69,6 +85,18 @@ def balls(*rows):
         return total
 
     return sample
+
+
+def rotate(rx, ry, rz=0):
+    """The matrix of a rotation in degrees."""
+    (cx, cy, cz), (sx, sy, sz) = np.cos(np.radians([rx, ry, rz])), np.sin(np.radians([rx, ry, rz]))
+    about_z, about_y = [[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]], [[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]]
+    return np.array(about_z) @ about_y @ [[1, 0, 0], [0, cx, -sx], [0, sx, cx]]
+
+
+def lean(sample, frame, height=0):
+    """The columns of `frame` are the sample's own axes."""
+    return lambda points, rays: sample((points - [0, 0, height]) @ frame, rays @ frame)
 
 
 def grains(count, reach, seed, heights=(-2, 2)):

@@ -64,7 +64,10 @@ double Backproject(const Setup & setup,
   double sum = 0;
   for (std::size_t view = 0; view < setup.angles.size(); ++view)
   {
-    const auto [u, v] = Project(setup, setup.angles[view], point);
+    const auto still = Project(setup, setup.angles[view], point);
+    const auto shift = setup.shifts.empty() ? std::array<double, 2>{} : setup.shifts[view];
+    const double u = still[0] + shift[0];
+    const double v = still[1] + shift[1];
     for (const double row : { std::floor(v), std::floor(v) + 1 })
       for (const double column : { std::floor(u), std::floor(u) + 1 })
         sum +=

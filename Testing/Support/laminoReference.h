@@ -24,6 +24,8 @@ struct Setup
   /** 0 is a parallel beam. */
   double sourceToAxis = 0;
   double sourceToDetector = 0;
+  /** One for each view, or none. Only Backproject() applies them. */
+  std::vector<std::array<double, 2>> shifts = {};
 };
 
 /** Even steps over a full turn about the middle of a detector of `size` (columns, rows, views). */

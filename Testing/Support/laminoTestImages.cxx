@@ -27,6 +27,7 @@ Geometry::Pointer MakeGeometry(const Setup & setup)
   std::vector<double> angles(setup.angles.size());
   std::transform(setup.angles.begin(), setup.angles.end(), angles.begin(), Radians);
   geometry->SetAngles(angles);
+  geometry->SetShifts(setup.shifts);
   if (setup.sourceToAxis > 0)
     geometry->SetConeBeam(ConeBeam{ setup.sourceToAxis, setup.sourceToDetector });
   return geometry;

@@ -2,6 +2,9 @@
 #include "laminoAlignmentCases.h"
 #include "laminoArithmetic.h"
 #include "laminoBinningImageFilter.h"
+#include "laminoFocusMap.h"
+#include "laminoProjectionMatcher.h"
+#include "laminoRectifyImageFilter.h"
 #include "laminoSweepImageFilter.h"
 #include "laminoTestHarness.h"
 #include "laminoTestPipelines.h"
@@ -52,6 +55,54 @@ TEST_P(EveryKernelOfAlignment, FindsTheCentreOfASinogram)
   const auto guess = MakeGeometry(setup);
   guess->SetCenter(20);
   EXPECT_NEAR((GeometryEstimator{ m_Device, true, {}, {} }).Run(views, *guess).center.value, 21.3, 0.1);
+}
+
+/** Of a stack that starts at index 0. */
+ViewLevel LoadLevel(const Image::Pointer & views, const Device::Pointer & device)
+{
+  return ViewLevel::Load(device, views, 1, [](double /*fraction*/) {});
+}
+
+TEST_P(EveryKernelOfAlignment, PullsAShiftedViewBack)
+{
+  auto setup = MakeSetup({ { 20, 14, 12 } }, 50);
+  const auto still = MakeGeometry(setup);
+  setup.shifts.resize(12);
+  setup.shifts[5] = { 0.6, -0.5 };
+  const auto views = ProjectPhantom({ Shape::Ball({ 1, 0, 0 }, 2.5, 0.1) }, setup, { { 20, 14 } });
+  const std::vector roles(12, ProjectionMatcher::Role::Modelled);
+  ProjectionMatcher matcher(LoadLevel(views, m_Device), { still->MakeTrajectory(*views), roles, { -3, 3 } },
+                            std::vector<Shift>(12), 0.8);
+  matcher.Iterate(false);
+  matcher.Iterate(true);
+  matcher.Sharpen();
+  EXPECT_NEAR(matcher.GetShifts()[5][0], 0.6, 0.3);
+  EXPECT_NEAR(matcher.GetShifts()[5][1], -0.5, 0.3);
+}
+
+TEST_P(EveryKernelOfAlignment, FocusesOnALayer)
+{
+  const auto setup = MakeSetup({ { 20, 20, 8 } }, 35);
+  const auto views = ProjectPhantom({ Shape::Cylinder({ 2, 1, 1.5 }, 1.5, 0.5, 0.1) }, setup, { { 20, 20 } });
+  const FocusMap focus(LoadLevel(views, m_Device), MakeGeometry(setup)->MakeTrajectory(*views),
+                       *MakeVolumeGrid({ { 4, 4, 16 } }, { 3, 3, 1 }));
+  EXPECT_THAT(focus.FindLayers({}), ::testing::Each(::testing::DoubleNear(1.5, 0.5)));
+}
+
+TEST_P(EveryKernelOfAlignment, RectifiesAPitchedParallelBeamByCopyingIt)
+{
+  // Its rows are only closer together.
+  const auto views = MakeNoise(Image::SizeType{ { 13, 8, 3 } });
+  const auto geometry = MakeGeometry(MakeSetup(views->GetLargestPossibleRegion().GetSize(), 30));
+  geometry->SetDetectorPitch(Radians(60));
+  auto rectify = RectifyImageFilter::New();
+  rectify->SetDevice(m_Device);
+  rectify->SetInput(views);
+  rectify->SetRectification(Rectification::Find(geometry->MakeTrajectory(*views)).value());
+  const auto rectified = testing::Run(rectify);
+  ASSERT_EQ(rectified->GetLargestPossibleRegion(), views->GetLargestPossibleRegion());
+  EXPECT_NEAR(rectified->GetSpacing()[1], 0.5, 1e-12);
+  EXPECT_LT(CompareByIndex(*rectified, [&](const auto & at) { return views->GetPixel(at); }), 1e-5);
 }
 
 INSTANTIATE_TEST_SUITE_P(As, EveryKernelOfAlignment, ::testing::Bool(), OnBothDevices::Name);

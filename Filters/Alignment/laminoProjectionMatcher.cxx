@@ -1,0 +1,230 @@
+#include "laminoProjectionMatcher.h"
+
+#include "laminoDirectProjector.h"
+#include "laminoElementwise.h"
+#include "laminoSeenSpace.h"
+#include "laminoTransfer.h"
+#include "laminoVolumeGrid.h"
+
+#include <numeric>
+#include <vnl/vnl_inverse.h>
+
+namespace lamino
+{
+
+namespace
+{
+
+using Vector = vnl_vector_fixed<double, 2>;
+using Matrix = vnl_matrix_fixed<double, 2, 2>;
+
+/** The model's radius over the field's. It takes in most of what the rays cross in a wide sample. */
+constexpr double ModelWidth = 1.4;
+constexpr std::size_t Bands = 8;
+
+/** The sums of Motion.cl. */
+struct Products
+{
+  Matrix GetSlopes() const { return Matrix(std::array<double, 4>{ uu, uv, uv, vv }.data()); }
+  /** The slopes times the residual after a `step` of the model. */
+  Vector GetPull(double step) const { return { ur - step * uq, vr - step * vq }; }
+
+  float uu, uv, vv, ur, vr, uq, vq, rq, qq;
+};
+
+/** One view's linear least squares. */
+struct ViewFit
+{
+  ViewFit(const Products * ofBands, double damping)
+    : bands(ofBands)
+  {
+    Matrix slopes = Matrix().set_identity() * damping;
+    for (std::size_t band = 0; band < Bands; ++band)
+      slopes += bands[band].GetSlopes();
+    inverse = vnl_inverse(slopes);
+  }
+
+  Vector SumPull(double step) const
+  {
+    return std::accumulate(bands, bands + Bands, Vector(0.0),
+                           [&](const Vector & sum, const Products & band) { return sum + band.GetPull(step); });
+  }
+
+  /** Of the shift, from what each band would still pull. */
+  Vector GetVariance(double step) const
+  {
+    const Vector shift = inverse * SumPull(step);
+    Vector variance(0.0);
+    for (std::size_t band = 0; band < Bands; ++band)
+      variance +=
+        Vector(inverse * (bands[band].GetPull(step) - bands[band].GetSlopes() * shift)).apply([](double value) {
+          return value * value;
+        });
+    return variance;
+  }
+
+  const Products * bands;
+  Matrix inverse;
+};
+
+Kernel Open(const Buffer & buffer, const char * name)
+{
+  return { buffer.GetDevice(), ProgramSource::Library("Motion.cl"), name };
+}
+
+} // namespace
+
+std::size_t ProjectionMatcher::EstimateMemory(const std::array<std::size_t, 3> & size)
+{
+  // An offset axis nearly doubles the field, and a tilt deepens it.
+  const auto side = static_cast<std::size_t>(ModelWidth * static_cast<double>(size[0])) + 16;
+  return (8 * size[0] * size[1] * size[2] + 5 * side * side * (size[1] + 16)) * sizeof(float);
+}
+
+ProjectionMatcher::ProjectionMatcher(const ViewLevel & level,
+                                     const Setting & setting,
+                                     std::vector<Shift> start,
+                                     double blur)
+  : m_Blur(blur)
+  , m_Level(level.BandPass(blur))
+  , m_Roles(setting.roles)
+  , m_Shifts(std::move(start))
+  , m_Pace(m_Shifts.size())
+  , m_Deviations(m_Shifts.size())
+{
+  const Device::Pointer & device = level.pixels.GetDevice();
+  const auto margin = static_cast<float>(5 * blur);
+  m_Margin = { { margin, level.size[1] >= EnoughRows ? std::min(margin, static_cast<float>(level.size[1]) / 6) : 0 } };
+
+  const Trajectory trajectory = level.Convert(setting.trajectory);
+  const SeenSpace seen(trajectory);
+  const double depth = std::ceil((setting.heights[1] - setting.heights[0]) / seen.pixel[1]) + 1;
+  // Few sizes keep the programs few.
+  const std::size_t slices = level.size[1] == 1 ? 1 : RoundUp(static_cast<std::size_t>(depth), 8);
+  const std::size_t side = RoundUp(static_cast<std::size_t>(2 * ModelWidth * seen.radius / seen.pixel[0]) + 1, 8);
+  const double middle = level.size[1] == 1 ? seen.heights[0] : (setting.heights[0] + setting.heights[1]) / 2;
+  const auto grid =
+    MakeVolumeGrid({ { side, side, slices } }, { seen.pixel[0], seen.pixel[0], seen.pixel[1] }, { 0, 0, middle });
+  m_Projector = RayGrid{ trajectory.MapVoxels(*grid), trajectory.stack, grid->GetLargestPossibleRegion(),
+                         grid->GetSpacing() / seen.pixel[0] }
+                  .MakeProjector(device, 1);
+
+  const Buffer cylinder(device, side * side * slices * sizeof(float));
+  Open(cylinder, "fill_cylinder")
+    .RunShaped({ side, side, slices }, { 64, 4, 1 }, cylinder, ToInts(std::array{ side, side, slices }));
+  m_Lengths = m_Projector->Apply(cylinder);
+  Scale(m_Lengths, 1 / std::max(FindLargest(m_Lengths), 1e-6));
+  m_Volume = MakeZeros(device, cylinder.GetSize());
+  m_Model = MakeZeros(device, level.pixels.GetSize());
+}
+
+Buffer ProjectionMatcher::UploadViews() const
+{
+  std::vector<cl_float4> views;
+  for (std::size_t view = 0; view < m_Shifts.size(); ++view)
+    views.push_back(
+      { { static_cast<float>(m_Shifts[view][0] / m_Level.scale[0]),
+          static_cast<float>(m_Shifts[view][1] / m_Level.scale[1]), m_Roles[view] == Role::Modelled ? 1.0F : 0.0F,
+          m_Roles[view] != Role::LeftOut ? 1.0F : 0.0F } });
+  return UploadTable(m_Model.GetDevice(), views);
+}
+
+void ProjectionMatcher::UpdateDirection(const Buffer & data, const Buffer & views)
+{
+  const auto & size = m_Level.size;
+  Buffer residual(data.GetDevice(), data.GetSize());
+  Open(data, "weigh_residual")
+    .RunShaped({ size[0], size[1], size[2] }, { 64, 4, 1 }, data, m_Model, m_Lengths, ToInts(size), views, m_Margin,
+               residual);
+  residual = m_Level.With(residual).BandPass(m_Blur).pixels;
+  const Buffer gradient = m_Projector->Backproject(residual);
+
+  // Polak and Ribiere's rule starts afresh when the shifts have changed the problem.
+  if (const double before = m_Gradient ? GetDotProduct(m_Gradient, m_Gradient) : 0; before > 0)
+  {
+    const double kept = (GetDotProduct(gradient, gradient) - GetDotProduct(gradient, m_Gradient)) / before;
+    ForEachElement("axpby", m_Direction, 1.0F, gradient, static_cast<float>(std::max(kept, 0.0)), m_Direction);
+  }
+  else
+    m_Direction = MakeCopy(gradient);
+  m_Gradient = gradient;
+}
+
+double ProjectionMatcher::Iterate(bool moves)
+{
+  const Buffer data = m_Level.Unshift(m_Shifts).pixels;
+  const Buffer views = UploadViews();
+  UpdateDirection(data, views);
+  return Step(data, views, m_Direction, m_Level.With(m_Projector->Apply(m_Direction)).BandPass(m_Blur).pixels, moves);
+}
+
+double ProjectionMatcher::Sharpen()
+{
+  const cl_ulong count = m_Volume.GetSize() / sizeof(float);
+  const double rms = std::sqrt(GetDotProduct(m_Volume, m_Volume) / static_cast<double>(count));
+  Open(m_Volume, "shrink").Run({ count }, m_Volume, count, static_cast<float>(rms / 2));
+  m_Model = m_Level.With(m_Projector->Apply(m_Volume)).BandPass(m_Blur).pixels;
+  m_Gradient = {};
+  const auto before = m_Shifts;
+  const double change = Step(m_Level.Unshift(m_Shifts).pixels, UploadViews(), m_Volume, m_Model, true);
+  // Momentum speeds up the slow drifts that this is for.
+  for (std::size_t view = 0; view < before.size(); ++view)
+    for (std::size_t axis = 0; axis < 2; ++axis)
+    {
+      m_Shifts[view][axis] += m_Pace[view][axis] / 2;
+      m_Pace[view][axis] = m_Shifts[view][axis] - before[view][axis];
+    }
+  return change;
+}
+
+double ProjectionMatcher::Step(
+  const Buffer & data, const Buffer & views, const Buffer & direction, const Buffer & change, bool moves)
+{
+  const auto & size = m_Level.size;
+
+  const Buffer columns(data.GetDevice(), size[0] * size[2] * sizeof(Products));
+  const Buffer bands(data.GetDevice(), Bands * size[2] * sizeof(Products));
+  Open(data, "sum_products")
+    .RunShaped({ size[0], size[2] }, { 32, 1, 1 }, data, m_Model, change, m_Lengths, ToInts(size), views, m_Margin,
+               columns);
+  Open(data, "sum_bands")
+    .RunShaped({ Bands * sizeof(Products) / sizeof(float), size[2] }, { 32, 1, 1 }, columns, ToInt(size[0]),
+               ToInt(Bands), bands);
+  const auto products = DownloadTable<Products>(bands);
+
+  double gain = 0;
+  double cost = 0;
+  double slopes = 0;
+  for (std::size_t index = 0; index < products.size(); ++index)
+    if (m_Roles[index / Bands] == Role::Modelled)
+    {
+      gain += products[index].rq;
+      cost += products[index].qq;
+      slopes += products[index].uu + products[index].vv;
+    }
+  std::vector<ViewFit> fits;
+  for (std::size_t view = 0; view < size[2] && moves && slopes > 0; ++view)
+  {
+    // A view without detail in some direction stays where it is along that.
+    const ViewFit & fit = fits.emplace_back(&products[view * Bands], 0.005 * slopes / static_cast<double>(size[2]));
+    const Vector ofChange = m_Roles[view] == Role::Modelled ? fit.SumPull(0) - fit.SumPull(1) : Vector(0.0);
+    gain -= dot_product(ofChange, fit.inverse * fit.SumPull(0));
+    cost -= dot_product(ofChange, fit.inverse * ofChange);
+  }
+  const double step = cost > 0 ? gain / cost : 0;
+  ForEachElement("axpby", m_Model, 1.0F, m_Model, static_cast<float>(step), change);
+  ForEachElement("axpby", m_Volume, 1.0F, m_Volume, static_cast<float>(step), direction);
+
+  double squares = 0;
+  for (std::size_t view = 0; view < fits.size(); ++view)
+    for (std::size_t axis = 0; axis < 2; ++axis)
+    {
+      const double move = std::clamp(-(fits[view].inverse * fits[view].SumPull(step))[axis], -m_Blur, m_Blur);
+      m_Shifts[view][axis] += move * m_Level.scale[axis];
+      m_Deviations[view][axis] = std::sqrt(fits[view].GetVariance(step)[axis]) * m_Level.scale[axis];
+      squares += move * move;
+    }
+  return std::sqrt(squares / static_cast<double>(2 * size[2]));
+}
+
+} // namespace lamino

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "laminoReconstructionPlan.h"
+
+namespace lamino
+{
+
+/** Replaces what `options` leave open by what was found, so that they need no search and make the same volume again.
+ * `plan` is theirs so far. */
+void Adopt(const Alignment & found, const ReconstructionPlan & plan, ReconstructionOptions & options);
+
+/** A sentence on how to go on after a search that failed. */
+std::string Advise(const AxisOptions & axis);
+
+} // namespace lamino
