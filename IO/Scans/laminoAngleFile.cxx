@@ -61,14 +61,8 @@ std::optional<AngleUnit> FindUnit(const std::string & heading)
 
 StatedAngles Parse(const std::vector<Line> & lines, const std::string & column)
 {
-  const auto firstRow = std::find_if(lines.begin(), lines.end(), HoldsANumber);
-  if (firstRow == lines.end())
-    Fail("it holds no numbers.");
-  std::vector<Line> rows;
-  std::remove_copy_if(firstRow, lines.end(), std::back_inserter(rows), IsComment);
-  std::string heading = firstRow != lines.begin() ? firstRow[-1].text : "";
-  heading.erase(0, heading.find_first_not_of("# "));
-  const char separator = ChooseSeparator(rows, heading, column);
+  const Table table(lines, !column.empty());
+  const auto & [rows, heading, upperHeading, separator] = table;
 
   // Some programs write a vector as one row.
   const bool isOneRow = rows.size() == 1 && column.empty();
@@ -76,19 +70,7 @@ StatedAngles Parse(const std::vector<Line> & lines, const std::string & column)
   // An empty column of angles must not pass the job on to its neighbour.
   if (separator != ' ' && !isOneRow && rows[0].text.find(separator) != std::string::npos)
     first.resize(std::max(first.size(), SplitCells(heading, separator).size()));
-  Cells headings = first.size() == 1 || isOneRow ? Cells{ heading } : SplitCells(heading, separator);
-  // The last line of the headings may give only their units.
-  if (const Cells above = firstRow - lines.begin() > 1 ? SplitCells(firstRow[-2].text, separator) : Cells();
-      above.size() > 1 && above.size() == first.size() && headings.size() <= above.size() && separator != ' ' &&
-      !isOneRow)
-  {
-    headings.resize(above.size());
-    std::transform(above.begin(), above.end(), headings.begin(), headings.begin(),
-                   [](const std::string & name, const std::string & unit) { return Trim(name + ' ' + unit); });
-  }
-  // Only headings that line up with the columns can name them.
-  if (headings.size() != first.size() && (separator == ' ' || headings.size() < first.size()) && !isOneRow)
-    headings.clear();
+  const Cells headings = isOneRow ? Cells{ heading } : table.GetHeadings(first.size());
   const std::size_t chosen = isOneRow ? 0 : ChooseColumn(headings, first, column);
 
   StatedAngles angles{ {}, {}, headings.empty() ? std::nullopt : FindUnit(headings[chosen]) };

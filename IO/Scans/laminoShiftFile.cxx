@@ -17,58 +17,95 @@ namespace
 
 using namespace table;
 
-/** Those of du and dv. Only headings can tell them among more columns, or say that dv comes first. */
-std::array<std::size_t, 2> ChooseColumns(const Cells & headings, std::size_t count)
+/** Matches any of `words`, but not within another word. */
+std::regex MakePattern(const std::string & words)
 {
-  static const std::array names{ std::regex("(^|[^a-z])(d_?[ux]|[ux]|col(umn)?s?|horizontal)($|[^a-z])",
-                                            std::regex::icase),
-                                 std::regex("(^|[^a-z])(d_?[vy]|[vy]|rows?|vertical)($|[^a-z])", std::regex::icase) };
-  static const std::regex length("(^|[^a-z])([mun]m|\u00b5m|\u03bcm|micro(n|met)[a-z]*)($|[^a-z])", std::regex::icase);
-  std::array<std::vector<std::size_t>, 2> named;
-  for (std::size_t axis = 0; axis < 2; ++axis)
-    for (std::size_t index = 0; index < count && headings.size() == count; ++index)
-      if (std::regex_search(headings[index].substr(0, 200), names[axis]))
-        named[axis].push_back(index);
-  const bool areNamed = named[0].size() == 1 && named[1].size() == 1 && named[0] != named[1];
-  if (!areNamed && count != 2)
-    Fail(fmt::format("it has {} columns, but must have two, or headings that name du and dv.", count));
+  return std::regex("(^|[^a-z])(" + words + ")($|[^a-z])", std::regex::icase);
+}
 
-  const auto columns = areNamed ? std::array{ named[0][0], named[1][0] } : std::array<std::size_t, 2>{ 0, 1 };
+std::vector<std::size_t> FindHeadings(const Cells & headings, const std::regex & pattern)
+{
+  std::vector<std::size_t> found;
   for (std::size_t index = 0; index < headings.size(); ++index)
-    if ((!areNamed || index == columns[0] || index == columns[1]) &&
-        std::regex_search(headings[index].substr(0, 200), length))
-      Fail(fmt::format("its heading '{}' names a length, but shifts are in pixels.", headings[index].substr(0, 200)));
+    if (std::regex_search(headings[index].substr(0, 200), pattern))
+      found.push_back(index);
+  return found;
+}
+
+/** Those that name du (axis 0) or dv (axis 1). Beside a dv, "row" only counts the rows. */
+std::vector<std::size_t> FindAxis(const Cells & headings, std::size_t axis)
+{
+  static const std::array clear{ MakePattern("(d|delta|shift|offset)[_ ]?[ux]"),
+                                 MakePattern("(d|delta|shift|offset)[_ ]?[vy]") };
+  static const std::array vague{ MakePattern("[ux](shift)?|col(umn)?s?|horizontal"),
+                                 MakePattern("[vy](shift)?|rows?|vertical") };
+  const auto found = FindHeadings(headings, clear[axis]);
+  return found.empty() ? FindHeadings(headings, vague[axis]) : found;
+}
+
+/** Those of du and dv. Only headings can tell them among more columns, or say that dv comes first. */
+std::array<std::size_t, 2> ChooseColumns(const Table & table, std::size_t count)
+{
+  static const std::regex otherUnit =
+    MakePattern("[cmun]m|\u00b5m|\u03bcm|micro(n|met)[a-z]*|[a-z]*met(er|re)s?|deg(rees?)?|rad|[(\\[]m[)\\]]");
+  static const std::regex noShift = MakePattern("views?|frames?|index|angles?|theta");
+  const Cells headings = table.GetHeadings(count);
+  // Words that do not line up with the columns can still show their order and their unit.
+  const Cells words = headings.empty() ? SplitCells(table.heading, ' ') : headings;
+  const auto du = FindAxis(words, 0);
+  const auto dv = FindAxis(words, 1);
+  const bool areNamed = du.size() == 1 && dv.size() == 1 && du != dv;
+  const std::string shown = Trim(table.heading).substr(0, 200);
+  const auto isOnly = [](const auto & found, std::size_t index) { return found.size() == 1 && found[0] == index; };
+  std::array<std::size_t, 2> columns{ 0, 1 };
+  if (areNamed && !headings.empty())
+    columns = { du[0], dv[0] };
+  else if (count != 2)
+    Fail(fmt::format("it has {} columns, but must have two, or headings that name du and dv.", count));
+  else if (areNamed && dv < du)
+    columns = { 1, 0 };
+  else if (!headings.empty() && (isOnly(FindHeadings(headings, noShift), 0) || isOnly(du, 1) || isOnly(dv, 0)))
+    Fail(fmt::format("its headings '{}' do not name both du and dv.", shown));
+  if (std::max(columns[0], columns[1]) >= count)
+    Fail(fmt::format("line {} has no values under some of the headings '{}'.", table.rows[0].number, shown));
+  if (!FindHeadings(headings.empty() ? words : Cells{ headings[columns[0]], headings[columns[1]] }, otherUnit).empty())
+    Fail(fmt::format("its headings '{}' name another unit, but shifts are in pixels.", shown));
   return columns;
+}
+
+/** One column with decimal commas looks like two of whole numbers. */
+void VerifyCommas(const Table & table)
+{
+  static const std::regex oneNumber(R"( *-?\d+,\d+ *)");
+  static const std::regex oddPair(R"( *-0,.*|.*,\d\d+ *)");
+  const auto fits = [](const std::regex & form) {
+    return [&form](const Line & row) { return std::regex_match(row.text.substr(0, 100), form); };
+  };
+  const auto odd = std::find_if(table.rows.begin(), table.rows.end(), fits(oddPair));
+  if (odd != table.rows.end() && table.GetHeadings(2).empty() &&
+      std::all_of(table.rows.begin(), table.rows.end(), fits(oneNumber)))
+    Fail(fmt::format(
+      "line {} is '{}', which may be one number with a decimal comma. If it is two, add the headings du,dv.",
+      odd->number, Trim(odd->text).substr(0, 100)));
 }
 
 std::vector<Shift> Parse(const std::vector<Line> & lines)
 {
-  const auto firstRow = std::find_if(lines.begin(), lines.end(), HoldsANumber);
-  std::vector<Line> rows;
-  std::remove_copy_if(firstRow, lines.end(), std::back_inserter(rows), IsComment);
-  if (rows.empty())
-    Fail("it holds no numbers.");
-  std::string heading = firstRow != lines.begin() ? firstRow[-1].text : "";
-  heading.erase(0, heading.find_first_not_of("# "));
-  const char separator = ChooseSeparator(rows, heading, "1");
-  const std::size_t count = SplitCells(rows[0].text, separator).size();
-  const auto columns = ChooseColumns(SplitCells(heading, separator), count);
+  const Table table(lines, true);
+  VerifyCommas(table);
+  const std::size_t count = SplitCells(table.rows[0].text, table.separator).size();
+  const auto columns = ChooseColumns(table, count);
 
   std::vector<Shift> shifts;
-  for (const Line & row : rows)
+  for (const Line & row : table.rows)
   {
-    const Cells cells = SplitCells(row.text, separator);
+    const Cells cells = SplitCells(row.text, table.separator);
     if (cells.size() != count)
       Fail(fmt::format("line {} has {} values, but the first row has {}.", row.number, cells.size(), count));
-    Shift & shift = shifts.emplace_back();
-    for (std::size_t axis = 0; axis < 2; ++axis)
-    {
-      const auto value = ParseValue(cells[columns[axis]]);
-      if (!value || value->unit)
-        Fail(fmt::format("line {} has '{}', which is no number of pixels.", row.number,
-                         cells[columns[axis]].substr(0, 100)));
-      shift[axis] = value->number;
-    }
+    const Shift shift{ ParsePlainNumber(row, cells[columns[0]]), ParsePlainNumber(row, cells[columns[1]]) };
+    if (!std::isfinite(shift[0] + shift[1]))
+      Fail(fmt::format("line {} has a shift that is not finite.", row.number));
+    shifts.push_back(shift);
   }
   return shifts;
 }

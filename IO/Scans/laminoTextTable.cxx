@@ -14,7 +14,7 @@ namespace
 {
 
 /** Whether the commas in rows without any other separator part columns. Otherwise they are decimal commas. */
-bool AreCommasSeparators(const std::vector<Line> & rows, const std::string & heading, const std::string & column)
+bool AreCommasSeparators(const std::vector<Line> & rows, const std::string & heading, bool hasColumns)
 {
   std::vector<Cells> pairs;
   for (const Line & row : rows)
@@ -31,7 +31,7 @@ bool AreCommasSeparators(const std::vector<Line> & rows, const std::string & hea
 
   // Each row is two whole numbers.
   const Cells headings = SplitCells(heading, ',');
-  if (!column.empty() || (headings.size() == 2 && heading.find_first_of("0123456789") == std::string::npos))
+  if (hasColumns || (headings.size() == 2 && heading.find_first_of("0123456789") == std::string::npos))
     return true;
   bool counts = true;
   bool varies = false;
@@ -99,6 +99,9 @@ std::optional<Value> ParseValue(std::string cell)
   return number && (rest.empty() || unit) ? std::optional(Value{ *number, unit }) : std::nullopt;
 }
 
+namespace
+{
+
 bool IsComment(const Line & line)
 {
   return Trim(line.text)[0] == '#';
@@ -118,7 +121,7 @@ bool HoldsANumber(const Line & line)
                               (words.size() > 1 && isNumber(words[0])) || isFileAndNumber);
 }
 
-char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, const std::string & column)
+char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, bool hasColumns)
 {
   const auto appears = [&](char letter) {
     return std::any_of(rows.begin(), rows.end(),
@@ -131,7 +134,43 @@ char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading
   if (words.size() > 1 && words[0].back() != ',' && words[1][0] != ',' && !ParseAngleUnit(words[1]) &&
       (!appears(',') || ParseValue(words[0])))
     return ' ';
-  return AreCommasSeparators(rows, heading, column) ? ',' : ';';
+  return AreCommasSeparators(rows, heading, hasColumns) ? ',' : ';';
+}
+
+} // namespace
+
+Table::Table(const std::vector<Line> & lines, bool hasColumns)
+{
+  const auto firstRow = std::find_if(lines.begin(), lines.end(), HoldsANumber);
+  if (firstRow == lines.end())
+    Fail("it holds no numbers.");
+  std::remove_copy_if(firstRow, lines.end(), std::back_inserter(rows), IsComment);
+  heading = firstRow != lines.begin() ? firstRow[-1].text : "";
+  heading.erase(0, heading.find_first_not_of("# "));
+  upperHeading = firstRow - lines.begin() > 1 ? firstRow[-2].text : "";
+  separator = ChooseSeparator(rows, heading, hasColumns);
+}
+
+Cells Table::GetHeadings(std::size_t count) const
+{
+  Cells headings = count == 1 ? Cells{ heading } : SplitCells(heading, separator);
+  // The last line of the headings may give only their units.
+  if (const Cells above = SplitCells(upperHeading, separator);
+      above.size() > 1 && above.size() == count && headings.size() <= count && separator != ' ')
+  {
+    headings.resize(count);
+    std::transform(above.begin(), above.end(), headings.begin(), headings.begin(),
+                   [](const std::string & name, const std::string & unit) { return Trim(name + ' ' + unit); });
+  }
+  return headings.size() == count || (headings.size() > count && separator != ' ') ? headings : Cells();
+}
+
+double ParsePlainNumber(const Line & row, const std::string & cell)
+{
+  const auto value = ParseValue(cell);
+  if (!value || value->unit)
+    Fail(fmt::format("line {} has '{}', which is no number.", row.number, cell.substr(0, 100)));
+  return value->number;
 }
 
 } // namespace lamino::table

@@ -33,10 +33,23 @@ Cells SplitCells(const std::string & line, char separator);
 /** A number with a decimal point or comma, and perhaps a unit behind it. */
 std::optional<Value> ParseValue(std::string cell);
 
-bool IsComment(const Line & line);
+/** The rows of a file, from the first that holds a number, and what stands above them. */
+struct Table
+{
+  /** Throws without any rows. With `hasColumns`, a line such as 1,5 is two numbers. */
+  Table(const std::vector<Line> & lines, bool hasColumns);
 
-bool HoldsANumber(const Line & line);
+  /** The headings of `count` columns, or none if they do not line up with those. */
+  Cells GetHeadings(std::size_t count) const;
 
-char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, const std::string & column);
+  std::vector<Line> rows;
+  /** The last line above the rows, and the one before it. */
+  std::string heading;
+  std::string upperHeading;
+  char separator;
+};
+
+/** A number without a unit. Throws for any other cell of `row`. */
+double ParsePlainNumber(const Line & row, const std::string & cell);
 
 } // namespace lamino::table

@@ -17,27 +17,17 @@ using namespace table;
 
 std::vector<ViewVectors::View> ParseVectors(const std::vector<Line> & lines)
 {
-  std::vector<Line> rows;
-  std::remove_copy_if(std::find_if(lines.begin(), lines.end(), HoldsANumber), lines.end(), std::back_inserter(rows),
-                      IsComment);
-  if (rows.empty())
-    Fail("it holds no numbers.");
-  const char separator = ChooseSeparator(rows, {}, "1");
-  const std::size_t count = SplitCells(rows[0].text, separator).size();
+  const Table table(lines, true);
+  const std::size_t count = SplitCells(table.rows[0].text, table.separator).size();
   std::vector<ViewVectors::View> views;
-  for (const Line & row : rows)
+  for (const Line & row : table.rows)
   {
-    const Cells cells = SplitCells(row.text, separator);
+    const Cells cells = SplitCells(row.text, table.separator);
     if (cells.size() != count || (count != 6 && count != 12))
       Fail(fmt::format("line {} has {} values, but all must have 12, or all 6.", row.number, cells.size()));
     ViewVectors::View & view = views.emplace_back();
     for (std::size_t index = 0; index < count; ++index)
-    {
-      const auto value = ParseValue(cells[index]);
-      if (!value || value->unit)
-        Fail(fmt::format("line {} has '{}', which is no number.", row.number, cells[index].substr(0, 100)));
-      view[index] = value->number;
-    }
+      view[index] = ParsePlainNumber(row, cells[index]);
     if (count == 6)
       view = ViewVectors::FromPlane({ view[0], view[1], view[2], view[3], view[4], view[5] });
   }
