@@ -49,7 +49,8 @@ public:
       KeepFindings();
     else if (PredatesStatements())
       // Its centre, rows and lengths refer to the frames as stored, in the beam and the unit that it names.
-      m_Result.added["ignore"] = m_File.hasDerivedPixelSize ? "flips,distances" : "flips,distances,pixel-size";
+      m_Result.added["ignore"] =
+        std::string("flips,translations,distances") + (m_File.hasDerivedPixelSize ? "" : ",pixel-size");
     return m_Result;
   }
 

@@ -55,6 +55,7 @@ Json Describe(const Scan & scan)
     { "type", scan.GetPixelType().GetName() },
     { "angles", DescribeAngles(survey.angles) },
     { "pixel_size", scan.GetPixelSize() ? Json(*scan.GetPixelSize()) : Json() },
+    { "pixel_height", scan.GetPixelSize() ? Json(scan.GetSpacing()[1]) : Json() },
     { "levels",
       { { "views", levels(survey.views) }, { "flats", levels(survey.flats) }, { "darks", levels(survey.darks) } } },
     { "notes", survey.notes }
@@ -68,9 +69,10 @@ void Print(const Json & found)
   fmt::print("Frames:   {} views, {} flats{}, {} darks, {} ignored\n", number(found["views"]), number(found["flats"]),
              found["flat_sets"] > 1 ? " in " + number(found["flat_sets"]) + " sets" : "", number(found["darks"]),
              number(found["ignored"]));
+  const std::string height = found["pixel_height"] != found["pixel_size"] ? " x " + number(found["pixel_height"]) : "";
   fmt::print("Detector: {} x {} pixels of {}, {}\n", number(found["width"]), number(found["height"]),
              found["type"].get<std::string>(),
-             found["pixel_size"].is_null() ? "size unknown" : number(found["pixel_size"]) + " mm each");
+             found["pixel_size"].is_null() ? "size unknown" : number(found["pixel_size"]) + height + " mm each");
   if (const Json & angles = found["angles"]; !angles.is_null())
     fmt::print("Angles:   {} to {} degrees, in steps of {} on average\n", number(angles["first"]),
                number(angles["last"]), number(angles["step"]));

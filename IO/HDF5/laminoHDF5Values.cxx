@@ -35,7 +35,7 @@ double ReadLength(const HDF5Object & dataset, const char * usualUnit)
   return values[0] * *scale;
 }
 
-std::vector<std::string> ReadWords(const HDF5Object & dataset)
+std::vector<std::string> ReadTexts(const HDF5Object & dataset)
 {
   const HDF5Silence silence;
   const auto type = dataset.Own(H5Dget_type(dataset.GetId()), "read");
@@ -54,7 +54,12 @@ std::vector<std::string> ReadWords(const HDF5Object & dataset)
     if (count > 0)
       dataset.Check(H5Dread(dataset.GetId(), type.GetId(), H5S_ALL, H5S_ALL, H5P_DEFAULT, texts), "read");
   };
-  words = type.ReadTexts(count, read);
+  return type.ReadTexts(count, read);
+}
+
+std::vector<std::string> ReadWords(const HDF5Object & dataset)
+{
+  std::vector<std::string> words = ReadTexts(dataset);
   for (std::string & word : words)
     word = itksys::SystemTools::LowerCase(Trim(word));
   return words;

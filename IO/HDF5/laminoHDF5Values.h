@@ -15,7 +15,10 @@ std::optional<double> FindLengthScale(const HDF5Object & dataset, const char * u
 /** The first value, in millimetres. Throws unless it is positive and has a known unit. */
 double ReadLength(const HDF5Object & dataset, const char * usualUnit = "");
 
-/** The texts of a dataset, trimmed and in lower case. Numbers are printed. */
+/** The texts of a dataset, as they are stored. Numbers are printed. */
+std::vector<std::string> ReadTexts(const HDF5Object & dataset);
+
+/** Likewise, but trimmed and in lower case. */
 std::vector<std::string> ReadWords(const HDF5Object & dataset);
 
 /** The first of those in the dataset `name`. Empty without one. */

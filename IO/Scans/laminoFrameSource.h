@@ -48,12 +48,19 @@ public:
   using Pointer = itk::SmartPointer<Self>;
   itkTypeMacro(FrameSource, ImageSource);
 
-  /** `window` of each frame of `parts`, one after the other. `pixelSize` becomes the spacing of columns and rows. */
-  static Pointer New(std::vector<Frames> parts, const itk::ImageRegion<2> & window, double pixelSize)
+  /** `window` of each frame of `parts`, one after the other. `spacing` is that of columns and rows. */
+  static Pointer New(std::vector<Frames> parts,
+                     const itk::ImageRegion<2> & window,
+                     const std::array<double, 2> & spacing)
   {
-    Pointer source = new Self(std::move(parts), window, pixelSize);
+    Pointer source = new Self(std::move(parts), window, spacing);
     source->UnRegister();
     return source;
+  }
+
+  static Pointer New(std::vector<Frames> parts, const itk::ImageRegion<2> & window, double pixelSize)
+  {
+    return New(std::move(parts), window, std::array{ pixelSize, pixelSize });
   }
 
   /** Gives the output the spacing, origin and direction of `grid`, as for a volume. */
@@ -81,10 +88,10 @@ public:
   double GetSecondsRead() const override { return m_SecondsRead; }
 
 protected:
-  FrameSource(std::vector<Frames> parts, const itk::ImageRegion<2> & window, double pixelSize)
+  FrameSource(std::vector<Frames> parts, const itk::ImageRegion<2> & window, const std::array<double, 2> & spacing)
     : m_Parts(std::move(parts))
     , m_Window(window)
-    , m_PixelSize(pixelSize)
+    , m_Spacing(spacing)
   {}
   ~FrameSource() override = default;
 
@@ -96,7 +103,7 @@ protected:
     if (m_Grid)
       this->GetOutput()->CopyInformation(m_Grid);
     else
-      this->GetOutput()->SetSpacing(std::array{ m_PixelSize, m_PixelSize, 1.0 }.data());
+      this->GetOutput()->SetSpacing(std::array{ m_Spacing[0], m_Spacing[1], 1.0 }.data());
     this->GetOutput()->SetLargestPossibleRegion({ { { m_Window.GetIndex(0), m_Window.GetIndex(1), 0 } },
                                                   { { m_Window.GetSize(0), m_Window.GetSize(1), frames } } });
   }
@@ -213,7 +220,7 @@ private:
 
   std::vector<Frames> m_Parts;
   itk::ImageRegion<2> m_Window;
-  double m_PixelSize;
+  std::array<double, 2> m_Spacing;
   itk::ImageBase<3>::ConstPointer m_Grid;
   /** 0 unless it reads ahead. */
   std::size_t m_MaxBytes = 0;

@@ -124,21 +124,14 @@ public:
       Store(&FrameLog::currents, *dataset, units, "A");
   }
 
-  void ReadTravels()
+  /** Only those of the views, since the sample leaves the beam for the flats. */
+  std::vector<double> ReadViewValues(const HDF5Object & dataset) const
   {
-    std::vector<std::string> names;
-    for (const char * name :
-         { "sample/x_translation", "sample/y_translation", "sample/z_translation",
-           "/measurement/instrument/sample_motor_stack/setup/x", "/measurement/instrument/sample_motor_stack/setup/y" })
-      names.push_back(m_Parts.Find({ name }));
-    for (const std::string & name : m_Parts.file.List(m_Parts.Find({ "sample/transformations" })))
-      if (m_Parts.file.OpenDataset(name).GetTextAttribute("transformation_type") == "translation")
-        names.push_back(name);
-    for (const std::string & name : names)
-      if (const auto dataset = m_Parts.file.FindDataset(name))
-        AddTravel(*dataset);
-    if (constexpr const char * type = "/process/acquisition/scan_type"; ReadWord(m_Parts.file, type) == "helical")
-      m_Contents.instrument.travels.push_back({ m_Parts.file.OpenDataset(type).GetDescription(), HUGE_VAL });
+    const std::vector<double> values = Spread(dataset)[Views];
+    std::vector<double> ofViews;
+    for (const std::size_t view : values.empty() ? FrameReader::Indices() : m_Contents.views.indices)
+      ofViews.push_back(values[view]);
+    return ofViews;
   }
 
   void AttachLogs()
@@ -225,22 +218,6 @@ private:
       m_Logs[part].*quantity = Convert(spread[part], GetUnit(dataset), units, common);
   }
 
-  void AddTravel(const HDF5Object & dataset)
-  {
-    const std::vector<double> values = Spread(dataset)[Views];
-    double lowest = NAN;
-    double highest = NAN;
-    // The sample leaves the beam for the flats.
-    for (const std::size_t view : values.empty() ? FrameReader::Indices() : m_Contents.views.indices)
-    {
-      lowest = std::fmin(lowest, values[view]);
-      highest = std::fmax(highest, values[view]);
-    }
-    if (highest > lowest)
-      m_Contents.instrument.travels.push_back(
-        { dataset.GetDescription(), (highest - lowest) * FindLengthScale(dataset).value_or(HUGE_VAL) });
-  }
-
   const HDF5ScanParts & m_Parts;
   ScanContents & m_Contents;
   /** Of all frames, as they were taken. Empty if the file does not list it. */
@@ -263,7 +240,7 @@ void AddAcquisitionLog(const HDF5ScanParts & parts)
   if (parts.options.Heeds(Statement::Current))
     Tolerate(warnings, "The beam's current is not used.", [&] { reader.ReadCurrents(); });
   if (parts.options.Heeds(Statement::Translations))
-    Tolerate(warnings, "The sample is taken to stay in place.", [&] { reader.ReadTravels(); });
+    AddSampleStage(parts, [&](const HDF5Object & dataset) { return reader.ReadViewValues(dataset); });
   reader.AttachLogs();
 }
 

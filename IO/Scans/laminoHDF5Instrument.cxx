@@ -46,6 +46,19 @@ double ReadApsPixelSize(const HDF5Object & file, const HDF5Object & resolution)
   return isUnbinned ? size * binning : size;
 }
 
+/** A pixel's height over its width. */
+double FindApsPixelShape(const HDF5Object & file)
+{
+  for (const std::string name : { "actual_pixel_size_", "binning_" })
+  {
+    const auto x = FindNumber(file, "/measurement/instrument/detector/" + name + 'x');
+    const auto y = FindNumber(file, "/measurement/instrument/detector/" + name + 'y');
+    if (x > 0 && y > 0 && x != y)
+      return *y / *x;
+  }
+  return 1;
+}
+
 void AddPixelSize(const HDF5ScanParts & parts)
 {
   // With optics in between, only the sample's pixel size is the one that counts.
@@ -60,20 +73,10 @@ void AddPixelSize(const HDF5ScanParts & parts)
   }
   else if (const auto resolution = parts.FindDataset({ "/measurement/instrument/detection_system/objective/resolution",
                                                        "/measurement/instrument/detector/actual_pixel_size_x" }))
-    parts.contents.pixelSize.emplace().fill(ReadApsPixelSize(parts.file, *resolution));
-}
-
-/** Whether x is the beam and z is up, as in ESRF's files before NXtomo 2. In NeXus's own system, z is the beam and y is
- * up. */
-std::optional<bool> StatesEsrfAxes(const HDF5ScanParts & parts)
-{
-  const HDF5Silence silence;
-  const Path name = Path("/") / *parts.data.relative_path().begin();
-  const auto entry = parts.file.Own(H5Oopen(parts.file.GetId(), name.c_str(), H5P_DEFAULT), "read");
-  if (const std::string system = entry.GetTextAttribute("NeXus_Coordinate_System"); !system.empty())
-    return system == "ESRF";
-  const auto version = FindNumberAttribute(entry, "version");
-  return version ? std::optional(*version < 2) : std::nullopt;
+  {
+    const double width = ReadApsPixelSize(parts.file, *resolution);
+    parts.contents.pixelSize = { width, width * FindApsPixelShape(parts.file) };
+  }
 }
 
 /** Adds one of the detector's transformations. A half turn mirrors the two axes that it is not about. */
@@ -224,6 +227,17 @@ void Tolerate(std::vector<std::string> & list, const char * consequence, const s
   {
     list.push_back(fmt::format("{} {}", consequence, error.GetDescription()));
   }
+}
+
+std::optional<bool> StatesEsrfAxes(const HDF5ScanParts & parts)
+{
+  const HDF5Silence silence;
+  const Path name = Path("/") / *parts.data.relative_path().begin();
+  const auto entry = parts.file.Own(H5Oopen(parts.file.GetId(), name.c_str(), H5P_DEFAULT), "read");
+  if (const std::string system = entry.GetTextAttribute("NeXus_Coordinate_System"); !system.empty())
+    return system == "ESRF";
+  const auto version = FindNumberAttribute(entry, "version");
+  return version ? std::optional(*version < 2) : std::nullopt;
 }
 
 void AddInstrument(const HDF5ScanParts & parts)

@@ -29,10 +29,20 @@ struct HDF5ScanParts
 /** Does what a scan can do without, and puts its failure on `list`. */
 void Tolerate(std::vector<std::string> & list, const char * consequence, const std::function<void()> & step);
 
+/** Whether x is the beam and z is up, as in ESRF's files before NXtomo 2. In NeXus's own system, z is the beam and y is
+ * up. Empty if the entry does not say. */
+std::optional<bool> StatesEsrfAxes(const HDF5ScanParts & parts);
+
 /** The pixel size, flips, distances, energy, limits of the detector and hints about the axis. */
 void AddInstrument(const HDF5ScanParts & parts);
 
 /** When each frame was taken and what was logged with it: exposure times, currents and the sample's translations. */
 void AddAcquisitionLog(const HDF5ScanParts & parts);
+
+/** Gives a dataset's value in each view, or none. Throws if its values belong to no frames. */
+using ViewValueReader = std::function<std::vector<double>(const HDF5Object &)>;
+
+/** The sample's translations. AddAcquisitionLog() calls it. */
+void AddSampleStage(const HDF5ScanParts & parts, const ViewValueReader & readViews);
 
 } // namespace lamino

@@ -7,6 +7,7 @@
 #include "laminoScanContents.h"
 #include "laminoScanExposures.h"
 #include "laminoShiftFile.h"
+#include "laminoStageMotion.h"
 
 #include <fmt/core.h>
 
@@ -15,15 +16,14 @@ namespace lamino
 namespace
 {
 
-/** In pixels. Less may be the noise of an encoder. */
-constexpr double MaxTravel = 0.5;
-
 const ScanOptions & VerifyOptions(const ScanOptions & options)
 {
   const AngleOptions & angles = options.angles;
   VerifyAngleOptions(angles, options.beam);
   if (!options.anglesPath.empty() && (!angles.file.empty() || angles.range || !options.beam.vectors.empty()))
     Fail("Give only one of `angles`, `angle-range`, `angles-path` and `vectors`.");
+  if (options.pixelHeight && !options.pixelSize)
+    Fail("A pixel's height needs its width. Give both in `pixel-size`.");
   if (options.viewStep == 0)
     Fail("The view step must be at least 1.");
   return options;
@@ -110,8 +110,6 @@ Scan::Scan(const ScanOptions & options)
       m_Contents->views.reader = OpenMaskedFrames(m_Contents->views.reader, mask);
   }
   m_ChosenViews = ThinFrames(m_Contents->views, options.viewStep);
-  if (const std::string travel = DescribeTravel(0.1); !travel.empty() && DescribeTravel(MaxTravel).empty())
-    m_Contents->warnings.push_back(travel + " That blurs the volume a little.");
   if (!m_Contents->gap.empty())
     m_Contents->notes.push_back(m_Contents->gap);
 }
@@ -155,17 +153,23 @@ void Scan::VerifyFrames() const
 
 void Scan::ChoosePixelSize()
 {
-  m_PixelSize = m_Options.pixelSize;
-  if (!m_PixelSize && m_Contents->pixelSize && m_Options.Heeds(Statement::PixelSize))
+  const bool isStated = m_Contents->pixelSize && m_Options.Heeds(Statement::PixelSize);
+  m_HasPixelSize = m_Options.pixelSize || isStated;
+  if (m_Options.pixelSize)
+    m_Spacing = { *m_Options.pixelSize, m_Options.pixelHeight.value_or(*m_Options.pixelSize) };
+  else if (isStated)
   {
     const auto [width, height] = *m_Contents->pixelSize;
-    if (std::abs(height / width - 1) > 1e-4 && GetStoredSize()[1] > 1)
-      Fail(fmt::format("'{}' has pixels of {:g} x {:g} mm, but they must be square. If they are, give `pixel-size`.",
-                       m_Options.path, width, height));
-    m_PixelSize = width;
+    // Files round their numbers, and the height of a single row means nothing.
+    m_Spacing = { width, std::abs(height / width - 1) > 1e-4 && GetStoredSize()[1] > 1 ? height : width };
   }
-  if (m_PixelSize && !(*m_PixelSize >= 1e-9 && *m_PixelSize <= 1e9))
-    Fail(fmt::format("The pixel size is {} mm, but must be from 1e-9 to 1e9.", *m_PixelSize));
+  for (const double size : m_Spacing)
+    if (!(size >= 1e-9 && size <= 1e9))
+      Fail(fmt::format("The pixel size is {} mm, but must be from 1e-9 to 1e9.", size));
+  if (std::max(m_Spacing[0], m_Spacing[1]) > 100 * std::min(m_Spacing[0], m_Spacing[1]))
+    Fail(fmt::format("The pixels are {:g} x {:g} mm, but one side may be at most 100 times the other. Give the right "
+                     "`pixel-size`, with a decimal point.",
+                     m_Spacing[0], m_Spacing[1]));
 }
 
 void Scan::ChooseBeam()
@@ -181,11 +185,14 @@ void Scan::ChooseBeam()
       fmt::format("'{}' puts the source {:g} mm before the sample, and the detector {:g} mm behind it", m_Options.path,
                   *stated.sourceDistance, *stated.detectorDistance);
     // No X-ray detector is so wide that a source 20 m away makes a cone of its own.
-    if (!m_PixelSize && cone.sourceToDetector < 20e3)
+    if (!m_HasPixelSize && cone.sourceToDetector < 20e3)
       Fail(where + ". That needs the detector's `pixel-size`, or `ignore` distances for a parallel beam.");
     // Parallel rays misplace a point at the radius r by up to r * r / 2 over the source's distance.
-    const double radius = static_cast<double>(std::max(GetStoredSize()[0], GetStoredSize()[1])) / 2;
-    if (radius * radius / 2 * m_PixelSize.value_or(0) / (isAtSample ? cone.sourceToAxis : cone.sourceToDetector) > 0.5)
+    const double radius = std::max(static_cast<double>(GetStoredSize()[0]) * m_Spacing[0],
+                                   static_cast<double>(GetStoredSize()[1]) * m_Spacing[1]) /
+                          2;
+    const double misplacement = radius * radius / 2 / (isAtSample ? cone.sourceToAxis : cone.sourceToDetector);
+    if (m_HasPixelSize && misplacement > 0.5 * std::min(m_Spacing[0], m_Spacing[1]))
     {
       m_Cone = cone;
       m_Contents->notes.push_back(where + ", so the beam is a cone.");
@@ -193,25 +200,14 @@ void Scan::ChooseBeam()
     else
     {
       m_ParallelMagnification = magnification;
-      if (m_PixelSize && !m_Options.pixelSize && !isAtSample)
-        *m_PixelSize /= magnification;
+      if (m_HasPixelSize && !m_Options.pixelSize && !isAtSample)
+        for (double & size : m_Spacing)
+          size /= magnification;
     }
   }
-  if (m_Cone && m_PixelSize && isAtSample && m_Cone->sourceToAxis > 0 && m_Cone->sourceToDetector > 0)
-    *m_PixelSize *= m_Cone->sourceToDetector / m_Cone->sourceToAxis;
-}
-
-std::string Scan::DescribeTravel(double pixels) const
-{
-  // Few detectors have finer pixels.
-  constexpr double finestPixel = 5e-4;
-  const double pixel =
-    m_PixelSize.value_or(finestPixel) * (m_Cone ? m_Cone->sourceToAxis / m_Cone->sourceToDetector : 1);
-  for (const auto & [dataset, length] : m_Contents->instrument.travels)
-    if (length > pixels * pixel && m_Options.beam.vectors.empty())
-      return fmt::format("{} says that the sample moves during the scan{}.", dataset,
-                         m_PixelSize && std::isfinite(length) ? fmt::format(", by {:.3g} pixels", length / pixel) : "");
-  return {};
+  if (m_Cone && m_HasPixelSize && isAtSample && m_Cone->sourceToAxis > 0 && m_Cone->sourceToDetector > 0)
+    for (double & size : m_Spacing)
+      size *= m_Cone->sourceToDetector / m_Cone->sourceToAxis;
 }
 
 std::array<double, 2> Scan::GetSaturation() const
@@ -259,6 +255,13 @@ void Scan::UseAirAsFlat()
 
 std::vector<double> Scan::ReadAngles() const
 {
+  const auto angles = ReadStoredAngles();
+  StageMotion(*this, angles).VerifyStill();
+  return TakeEvery(angles, m_Options.viewStep);
+}
+
+std::vector<double> Scan::ReadStoredAngles() const
+{
   const AngleOptions & options = m_Options.angles;
   const std::size_t views = GetStoredSize()[2];
   if (views == 1 && GetStoredSize()[1] > 1 && !m_Contents->readAngles)
@@ -269,15 +272,12 @@ std::vector<double> Scan::ReadAngles() const
     Fail(fmt::format(
       "'{}' has no angles. Give `angle-range` or `angles`, or name their dataset in an HDF5 file with `angles-path`.",
       m_Options.path));
-  if (const std::string travel = DescribeTravel(MaxTravel); !travel.empty())
-    Fail(travel + " Only a sample that just turns can be reconstructed from angles. Give `vectors`, or `ignore` "
-                  "translations if the stage only kept it in place.");
   const StatedAngles stated =
     options.range ? SpreadAngles(options, views)
                   : (options.file.empty() ? m_Contents->readAngles() : ReadAngleFile(options.file, options.column));
   if (stated.values.size() != views && !m_Contents->gap.empty())
     Fail(fmt::format("{} That leaves {} views for {} angles.", m_Contents->gap, views, stated.values.size()));
-  return TakeEvery(ToRadians(stated, options, views), m_Options.viewStep);
+  return ToRadians(stated, options, views);
 }
 
 std::vector<Shift> Scan::ReadShifts() const
@@ -290,14 +290,14 @@ FrameSource<float>::Pointer Scan::ReadFlats(const std::optional<itk::ImageRegion
   std::vector<Frames> parts;
   for (const FlatSet & set : m_Contents->flats)
     parts.push_back(set.frames);
-  return parts.empty() ? nullptr : FrameSource<float>::New(parts, window.value_or(m_Window), m_PixelSize.value_or(1));
+  return parts.empty() ? nullptr : FrameSource<float>::New(parts, window.value_or(m_Window), m_Spacing);
 }
 
 FrameSource<float>::Pointer Scan::ReadDarks(const std::optional<itk::ImageRegion<2>> & window) const
 {
   return m_Contents->darks.indices.empty()
            ? nullptr
-           : FrameSource<float>::New({ m_Contents->darks }, window.value_or(m_Window), m_PixelSize.value_or(1));
+           : FrameSource<float>::New({ m_Contents->darks }, window.value_or(m_Window), m_Spacing);
 }
 
 std::vector<double> Scan::GetFlatTimes() const

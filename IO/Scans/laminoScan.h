@@ -35,8 +35,11 @@ public:
 
   PixelType GetPixelType() const { return m_ChosenViews.reader->GetHeader().type; }
 
-  /** In millimetres: at the detector in a cone beam, and else at the sample. */
-  std::optional<double> GetPixelSize() const { return m_PixelSize; }
+  /** A column's width in millimetres: at the detector in a cone beam, and else at the sample. */
+  std::optional<double> GetPixelSize() const { return m_HasPixelSize ? std::optional(m_Spacing[0]) : std::nullopt; }
+
+  /** That width and a row's height. Both are 1 without a pixel size. */
+  const std::array<double, 2> & GetSpacing() const { return m_Spacing; }
 
   /** From the options, or else from the file if its rays diverge enough to matter. */
   std::optional<ConeBeam> GetCone() const { return m_Cone; }
@@ -51,10 +54,13 @@ public:
   Exposures GetExposures() const;
 
   /** In radians, for the chosen views. Throws if there are none, if they are in doubt, or if the sample also moved
-   * in other ways. */
+   * in other ways. CorrectedScan::MakeGeometry() follows such a sample. */
   std::vector<double> ReadAngles() const;
 
-  /** In stored pixels, for all stored views, or none. */
+  /** Those of all stored views, however the sample moved. */
+  std::vector<double> ReadStoredAngles() const;
+
+  /** Those that the options give, in stored pixels, for all stored views, or none. */
   std::vector<Shift> ReadShifts() const;
 
   /** Sources of the chosen region, or of another window of the detector. `TPixel` is a float type, or holds every value
@@ -62,7 +68,7 @@ public:
   template <typename TPixel = float>
   typename FrameSource<TPixel>::Pointer ReadViews(const std::optional<itk::ImageRegion<2>> & window = {}) const
   {
-    return FrameSource<TPixel>::New({ m_ChosenViews }, window.value_or(m_Window), m_PixelSize.value_or(1));
+    return FrameSource<TPixel>::New({ m_ChosenViews }, window.value_or(m_Window), m_Spacing);
   }
 
   /** Null when the scan has none. */
@@ -88,8 +94,6 @@ private:
   void VerifyFrames() const;
   void ChoosePixelSize();
   void ChooseBeam();
-  /** Empty unless the sample moved by more than this many pixels. */
-  std::string DescribeTravel(double pixels) const;
   void UseAirAsFlat();
 
   ScanOptions m_Options;
@@ -97,7 +101,8 @@ private:
   std::shared_ptr<ScanContents> m_Contents;
   itk::ImageRegion<2> m_Window;
   Frames m_ChosenViews;
-  std::optional<double> m_PixelSize;
+  bool m_HasPixelSize = false;
+  std::array<double, 2> m_Spacing{ 1, 1 };
   std::optional<ConeBeam> m_Cone;
   double m_ParallelMagnification = 1;
   Exposures m_Exposures;

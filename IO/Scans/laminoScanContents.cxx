@@ -97,6 +97,7 @@ void TakeRowsAsFrames(ScanContents & contents)
       frames = Frames::All(OpenRowsAsFrames(frames));
   };
   contents.instrument.pixelMask = nullptr;
+  contents.instrument.stage = {};
   convert(contents.views);
   convert(contents.darks);
   for (FlatSet & set : contents.flats)

@@ -2,6 +2,7 @@
 
 #include "laminoAngles.h"
 #include "laminoFrameReader.h"
+#include "laminoSampleStage.h"
 
 namespace lamino
 {
@@ -31,14 +32,6 @@ struct FlatSet
 /** What a file states about the instrument. Lengths are in millimetres. */
 struct Instrument
 {
-  /** How far the sample's stage moved along one axis during the views. */
-  struct Travel
-  {
-    std::string dataset;
-    /** Infinite if its unit is unknown. */
-    double length;
-  };
-
   /** They are undone in the frames. */
   std::optional<Flips> flips;
   /** Whether the pixel size holds at the sample, and not at the detector. */
@@ -55,7 +48,7 @@ struct Instrument
   bool isHalfAcquisition = false;
   std::optional<double> saturation;
   FrameReader::Pointer pixelMask;
-  std::vector<Travel> travels;
+  SampleStage stage;
 };
 
 /** What a file, folder or pattern holds, before any option changes it. */

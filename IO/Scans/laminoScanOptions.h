@@ -102,8 +102,10 @@ struct ScanOptions
   bool sinogram = false;
   AngleOptions angles;
   BeamOptions beam;
-  /** In millimetres. It overrides the file's. */
+  /** A column's width, in millimetres. It overrides the file's. */
   std::optional<double> pixelSize;
+  /** A row's height, if it differs from that. */
+  std::optional<double> pixelHeight;
   std::set<Statement> ignored;
   /** For files that state none, such as a mask for the frames of another. */
   Flips assumedFlips;

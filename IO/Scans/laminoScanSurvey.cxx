@@ -1,7 +1,9 @@
 #include "laminoScanSurvey.h"
 
+#include "laminoArithmetic.h"
 #include "laminoScanContents.h"
 #include "laminoScanSample.h"
+#include "laminoStageMotion.h"
 
 #include <fmt/core.h>
 
@@ -59,7 +61,11 @@ ScanSurvey::ScanSurvey(const Scan & scan)
 {
   try
   {
-    angles = scan.ReadAngles();
+    const auto stored = scan.ReadStoredAngles();
+    const StageMotion motion(scan, stored);
+    for (const auto & remarks : { motion.GetNotes(), motion.GetWarnings() })
+      notes.insert(notes.end(), remarks.begin(), remarks.end());
+    angles = TakeEvery(stored, scan.GetOptions().viewStep);
     if (const std::string wedge = DescribeMissingAngles(angles); !wedge.empty())
       notes.push_back(wedge);
   }

@@ -70,14 +70,16 @@ Correction Make(const CorrectedScan & views)
   paganin->SetPropagationDistance(*distance);
   paganin->SetMagnification(cone ? cone->sourceToDetector / cone->sourceToAxis : 1);
   paganin->InPlaceOn();
-  const std::size_t reach = paganin->GetReach(*scan.GetPixelSize());
-  Correction retrieval{ paganin, { { reach, reach } } };
+  const itk::Size<2> reach{ { paganin->GetReach(scan.GetSpacing()[0]), paganin->GetReach(scan.GetSpacing()[1]) } };
+  Correction retrieval{ paganin, reach };
   retrieval.needsAllRows = true;
   retrieval.copies = 1;
   retrieval.addNeeds = [reach](const CorrectionSizes & sizes, CorrectionNeeds & needs) {
     // Two padded views, which VkFFT may copy.
-    const auto pad = [&](std::size_t length) { return GetFastFFTLength(std::min(length + 2 * reach, 3 * length)); };
-    const std::size_t pair = pad(sizes.stack[0]) * pad(sizes.stack[1]) * sizeof(cl_float2);
+    const auto pad = [&](unsigned int axis) {
+      return GetFastFFTLength(std::min(sizes.stack[axis] + 2 * reach[axis], 3 * sizes.stack[axis]));
+    };
+    const std::size_t pair = pad(0) * pad(1) * sizeof(cl_float2);
     needs.device += 2 * std::max(pair, FourierPlanes::GetScratchLimit(sizes.device));
     needs.largestBuffer = std::max(needs.largestBuffer, pair);
   };

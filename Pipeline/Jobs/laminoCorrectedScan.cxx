@@ -7,6 +7,7 @@
 #include "laminoFlatFieldCorrectionImageFilter.h"
 #include "laminoScanContents.h"
 #include "laminoScanSample.h"
+#include "laminoStageMotion.h"
 #include "laminoVectorFile.h"
 
 #include <fmt/format.h>
@@ -94,9 +95,13 @@ ViewVectors CorrectedScan::ReadChosenVectors() const
 CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions & corrections)
   : m_Options(corrections)
   , m_Scan(scan)
-  , m_Angles(scan.beam.vectors.empty() ? m_Scan.ReadAngles() : std::vector<double>(m_Scan.GetRegion().GetSize(2)))
-  , m_Shifts(m_Scan.ReadShifts())
+  , m_AreShiftsTotal(!scan.beam.foundShifts.empty())
 {
+  const auto angles =
+    scan.beam.vectors.empty() ? m_Scan.ReadStoredAngles() : std::vector<double>(m_Scan.GetStoredSize()[2]);
+  m_Angles = TakeEvery(angles, scan.viewStep);
+  m_Stage = std::make_shared<const StageMotion>(m_Scan, angles);
+  m_Shifts = m_Scan.ReadShifts();
   if (!scan.beam.vectors.empty())
     m_Vectors = ReadChosenVectors();
   Connect();
@@ -104,8 +109,8 @@ CorrectedScan::CorrectedScan(const ScanOptions & scan, const CorrectionOptions &
   sample.Verify();
   m_SampledBadShare = sample.FindBadShare();
   m_Warnings = m_Scan.GetContents().warnings;
-  for (const std::string & doubt : sample.ListDoubts())
-    m_Warnings.push_back(doubt);
+  for (const auto & doubts : { m_Stage->GetWarnings(), sample.ListDoubts() })
+    m_Warnings.insert(m_Warnings.end(), doubts.begin(), doubts.end());
 }
 
 CorrectedScan::CorrectedScan(const CorrectedScan & other)
@@ -114,6 +119,8 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other)
   , m_Angles(other.m_Angles)
   , m_Vectors(other.m_Vectors)
   , m_Shifts(other.m_Shifts)
+  , m_AreShiftsTotal(other.m_AreShiftsTotal)
+  , m_Stage(other.m_Stage)
   , m_Warnings(other.m_Warnings)
   , m_SampledBadShare(other.m_SampledBadShare)
   , m_IsGlance(other.m_IsGlance)
@@ -127,6 +134,8 @@ CorrectedScan::CorrectedScan(const CorrectedScan & other, std::size_t step)
   , m_Angles(TakeEvery(other.m_Angles, step))
   , m_Vectors(other.m_Vectors)
   , m_Shifts(other.m_Shifts)
+  , m_AreShiftsTotal(other.m_AreShiftsTotal)
+  , m_Stage(other.m_Stage)
   , m_IsGlance(true)
 {
   if (m_Vectors)
@@ -207,6 +216,30 @@ void CorrectedScan::ObserveOwnPass(const ProgressCallback & progress)
     }
 }
 
+void CorrectedScan::SetShifts(std::vector<Shift> shifts)
+{
+  m_Shifts = std::move(shifts);
+  m_AreShiftsTotal = !m_Shifts.empty();
+}
+
+std::vector<Shift> CorrectedScan::AddTranslations(std::vector<Shift> shifts,
+                                                  double factor,
+                                                  double tilt,
+                                                  double roll) const
+{
+  const auto translations = m_Stage->MakeShifts(tilt, roll);
+  shifts.resize(std::max(shifts.size(), translations.size()));
+  for (std::size_t view = 0; view < translations.size(); ++view)
+    for (std::size_t axis = 0; axis < 2; ++axis)
+      shifts[view][axis] += factor * translations[view][axis];
+  return shifts;
+}
+
+std::vector<Shift> CorrectedScan::SubtractTranslations(std::vector<Shift> total, double tilt, double roll) const
+{
+  return AddTranslations(std::move(total), -1, tilt, roll);
+}
+
 Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double center, double centerRow) const
 {
   auto geometry = Geometry::New();
@@ -218,7 +251,8 @@ Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double c
   geometry->SetConeBeam(m_Scan.GetCone());
   geometry->SetDetectorPitch(GetScanOptions().beam.detectorPitch);
   geometry->SetDetectorYaw(GetScanOptions().beam.detectorYaw);
-  auto shifts = TakeEvery(m_Shifts, GetScanOptions().viewStep);
+  auto shifts =
+    TakeEvery(m_AreShiftsTotal ? m_Shifts : AddTranslations(m_Shifts, 1, tilt, roll), GetScanOptions().viewStep);
   for (Shift & shift : shifts)
     shift = { shift[0] / GetBinning(0), shift[1] / GetBinning(1) };
   geometry->SetShifts(shifts);
@@ -246,6 +280,8 @@ double CorrectedScan::GetStoredMiddle(unsigned int axis) const
 std::vector<std::string> CorrectedScan::GetNotes() const
 {
   std::vector<std::string> notes = m_Scan.GetContents().notes;
+  if (!m_AreShiftsTotal)
+    notes.insert(notes.end(), m_Stage->GetNotes().begin(), m_Stage->GetNotes().end());
   for (const Correction & correction : m_Corrections)
     if (!correction.note.empty())
       notes.push_back(correction.note);

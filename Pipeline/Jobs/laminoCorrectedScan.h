@@ -11,6 +11,7 @@ namespace lamino
 {
 
 class BinningImageFilter;
+class StageMotion;
 struct Correction;
 
 /** docs/corrections.md describes each. */
@@ -63,9 +64,14 @@ public:
   /** Those of the chosen views, if the options name any. */
   const std::optional<ViewVectors> & GetVectors() const { return m_Vectors; }
 
-  /** Those of all stored views, in stored pixels, or none. MakeGeometry() applies them. */
+  /** Those of all stored views, in stored pixels, or none. MakeGeometry() adds the sample's translations to them. */
   const std::vector<Shift> & GetShifts() const { return m_Shifts; }
-  void SetShifts(std::vector<Shift> shifts) { m_Shifts = std::move(shifts); }
+  /** The total, which replaces the translations too. */
+  void SetShifts(std::vector<Shift> shifts);
+  /** What must be added to the translations to give `total`. The angles are in radians. */
+  std::vector<Shift> SubtractTranslations(std::vector<Shift> total, double tilt, double roll) const;
+  /** What the file states about the sample's stage. */
+  const StageMotion & GetStage() const { return *m_Stage; }
   /** In radians, of the chosen views. */
   const std::vector<double> & GetAngles() const { return m_Angles; }
 
@@ -125,6 +131,7 @@ private:
   template <typename TPixel>
   void AddFlatField();
   ViewVectors ReadChosenVectors() const;
+  std::vector<Shift> AddTranslations(std::vector<Shift> shifts, double factor, double tilt, double roll) const;
 
   template <typename TFilter>
   void Append(const itk::SmartPointer<TFilter> & filter);
@@ -134,6 +141,8 @@ private:
   std::vector<double> m_Angles;
   std::optional<ViewVectors> m_Vectors;
   std::vector<Shift> m_Shifts;
+  bool m_AreShiftsTotal = false;
+  std::shared_ptr<const StageMotion> m_Stage;
   std::vector<std::string> m_Warnings;
   double m_SampledBadShare = 0;
   bool m_IsGlance = false;

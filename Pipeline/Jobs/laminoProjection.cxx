@@ -19,6 +19,29 @@ namespace lamino
 namespace
 {
 
+/** Its base class takes the rays from the output's spacing, but only sets square pixels. */
+class RowHeightProjectionFilter : public ForwardProjectionImageFilter
+{
+public:
+  laminoObjectMacro(RowHeightProjectionFilter, ForwardProjectionImageFilter);
+
+  itkSetMacro(PixelHeight, double);
+
+protected:
+  RowHeightProjectionFilter() = default;
+
+  void GenerateOutputInformation() override
+  {
+    ForwardProjectionImageFilter::GenerateOutputInformation();
+    if (!(m_PixelHeight > 0 && std::isfinite(m_PixelHeight)))
+      Fail("Forward projection needs a positive pixel size.");
+    GetOutput()->SetSpacing(std::array{ GetPixelSize(), m_PixelHeight, 1.0 }.data());
+  }
+
+private:
+  double m_PixelHeight = 1;
+};
+
 Geometry::Pointer MakeGeometry(const ProjectionOptions & options)
 {
   const AngleOptions & angles = options.angles;
@@ -63,6 +86,7 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
   const VolumeImage & volume = *source->GetOutput();
   const auto & voxels = volume.GetLargestPossibleRegion().GetSize();
   const double pixelSize = options.pixelSize.value_or(volume.GetSpacing()[0] * geometry->GetMagnification());
+  const double pixelHeight = options.pixelHeight.value_or(pixelSize);
   const auto getExtent = [&](unsigned int axis) {
     double length = 0;
     for (unsigned int own = 0; own < 3; ++own)
@@ -74,9 +98,9 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
     return static_cast<std::size_t>(std::fmin(std::fmax(std::ceil(pixels - 1e-6), 1), 1e9));
   };
   const double across = std::max(getExtent(0), getExtent(1));
+  const double down = across * std::abs(std::sin(geometry->GetTilt())) + getExtent(2) * std::cos(geometry->GetTilt());
   const itk::Size<3> size{ { options.width.value_or(count(across)),
-                             options.height.value_or(count(across * std::abs(std::sin(geometry->GetTilt())) +
-                                                           getExtent(2) * std::cos(geometry->GetTilt()))),
+                             options.height.value_or(count(down * (pixelSize / pixelHeight))),
                              geometry->CountViews() } };
   if (constexpr std::size_t maxSide = 1U << 14U; size[0] > maxSide || size[1] > maxSide)
     Fail(
@@ -92,12 +116,13 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
   auto upload = VolumeNormalizeImageFilter::New();
   upload->SetDevice(device);
   upload->SetInput(&volume);
-  auto project = ForwardProjectionImageFilter::New();
+  auto project = RowHeightProjectionFilter::New();
   project->SetDevice(device);
   project->SetInput(upload->GetOutput());
   project->SetGeometry(geometry);
   project->SetDetectorSize({ { size[0], size[1] } });
   project->SetPixelSize(pixelSize);
+  project->SetPixelHeight(pixelHeight);
   project->SetRaysPerDetector(options.raysPerDetector);
   project->UpdateOutputInformation();
 

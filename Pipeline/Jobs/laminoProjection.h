@@ -23,8 +23,9 @@ struct ProjectionOptions
   std::optional<std::size_t> views;
   std::optional<std::size_t> width;
   std::optional<std::size_t> height;
-  /** In the volume's unit. */
+  /** A column's width in the volume's unit, and a row's height if it differs from that. */
   std::optional<double> pixelSize;
+  std::optional<double> pixelHeight;
   std::size_t raysPerDetector = 0;
 };
 

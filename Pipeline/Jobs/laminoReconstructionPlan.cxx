@@ -2,6 +2,7 @@
 
 #include "laminoDefaultVolume.h"
 #include "laminoJobOptions.h"
+#include "laminoStageMotion.h"
 #include "laminoVolumeGrid.h"
 
 #include <fmt/format.h>
@@ -38,18 +39,19 @@ void Findings::ExpectBlank(const std::set<std::size_t> & views) const
     throw BlankViewsFound{ views };
 }
 
-/** The default offset along z, in stored pixels. */
+/** The default offset along z, in widths of a stored column. */
 double ReconstructionPlan::ChooseHeight() const
 {
   if (!options.scan.rows || geometry->GetVectors())
     return 0;
   const ProjectionImage & stack = *views.GetOutput();
-  const double count = static_cast<double>(stack.GetLargestPossibleRegion().GetSize(1)) * stack.GetSpacing()[1] /
-                       views.GetScan().GetPixelSize().value_or(1);
+  const auto [width, height] = views.GetScan().GetSpacing();
+  const double count =
+    static_cast<double>(stack.GetLargestPossibleRegion().GetSize(1)) * stack.GetSpacing()[1] / height;
   const double shift = static_cast<double>(options.scan.rows->front()) + (count - 1) / 2 - centerRow;
   // Rows are slices in tomography. A flat sample stays at z = 0, as long as the rows see that.
   const bool followsRows = std::abs(shift) > (count - 1) / 2 + 1e-6 || (!options.size && !IsFlatSample(trajectory));
-  return followsRows ? shift / std::cos(geometry->GetTilt()) / geometry->GetMagnification() : 0;
+  return followsRows ? shift * (height / width) / std::cos(geometry->GetTilt()) / geometry->GetMagnification() : 0;
 }
 
 ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & given,
@@ -108,6 +110,7 @@ void ReconstructionPlan::WriteRecord(const Lengths & voxelSize, const Lengths & 
     option = option ? std::nullopt : std::optional(value);
   };
   chosen.scan.pixelSize = options.scan.pixelSize ? std::nullopt : scan.GetPixelSize();
+  chosen.scan.pixelHeight = scan.GetSpacing()[1];
   unlessGiven(chosen.axis.centerRow, centerRow);
   unlessGiven(chosen.size, grid->GetLargestPossibleRegion().GetSize());
   unlessGiven(chosen.offset, offset);
@@ -120,6 +123,7 @@ void ReconstructionPlan::WriteRecord(const Lengths & voxelSize, const Lengths & 
                          std::round((*findings.sample->heights)[1] / scan.GetPixelSize().value_or(1)) + 0 });
   if (algorithm.weighsViews && weights.overlap)
     text.Add("offset-axis", true);
+  text.Add("stage", views.GetStage().LocateOrigin(geometry->GetTilt(), geometry->GetRoll(), { center, centerRow }));
   RecordField(text);
   settings = text.GetText();
   text.Add("warnings", warnings);
@@ -148,6 +152,9 @@ void ReconstructionPlan::ListWarnings()
   warnings.insert(warnings.end(), findings.warnings.begin(), findings.warnings.end());
   // The weights name what the angles lack, which a solver lacks too.
   warnings.insert(warnings.end(), weights.warnings.begin(), weights.warnings.end());
+  if (const std::string climb = options.iteration ? "" : views.GetStage().JudgeClimb(geometry->GetTilt());
+      !climb.empty())
+    warnings.push_back(climb);
   if (const auto & blank = findings.blankViews; !blank.empty())
     warnings.push_back(fmt::format("{} blank views, from view {} to view {}, are left out.", blank.size(),
                                    *blank.begin(), *blank.rbegin()));

@@ -163,7 +163,8 @@ OptionTable ListOptions(ScanOptions & scan)
       { "angles-path", "PATH", "The HDF5 dataset of the angles", "", Bind(scan.anglesPath) },
       { "key-path", "PATH", "The HDF5 dataset of NXtomo's image keys", "", Bind(scan.keyPath) },
       { "sinogram", "", "The scan is one image with a row per view", "", Bind(scan.sinogram) },
-      { "pixel-size", "MM", "Gives lengths in mm and values per mm", "the file's", Bind(scan.pixelSize) },
+      { "pixel-size", "U[,V]", "A pixel's width and height in mm. Gives lengths in mm and values per mm.", "the file's",
+        BindPixelSize(scan.pixelSize, scan.pixelHeight) },
       { "ignore", "NAME,...",
         "What the files have wrong: exposures, current, flips, translations, distances, pixel-size or levels", "none",
         BindIgnored(scan.ignored) },
@@ -294,7 +295,8 @@ OptionTable ListOptions(ProjectionOptions & options)
     { "views", "N", "Views", "360, or as many as a file lists", Bind(options.views) },
     { "width", "N", "Detector columns", "the volume's width", Bind(options.width) },
     { "height", "N", "Detector rows", "the volume's tilted height", Bind(options.height) },
-    { "pixel-size", "LENGTH", "In the volume's unit", "a magnified voxel", Bind(options.pixelSize) },
+    { "pixel-size", "U[,V]", "A pixel's width and height, in the volume's unit", "a magnified voxel",
+      BindPixelSize(options.pixelSize, options.pixelHeight) },
     { "rays-per-detector", "N", RaysHelp, RaysDefault, Bind(options.raysPerDetector) },
     MakeOverwriteOption(options.overwrite)
   };

@@ -66,6 +66,23 @@ Binding BindLength(std::optional<double> & length, LengthUnit & unit)
            } };
 }
 
+Binding BindPixelSize(std::optional<double> & width, std::optional<double> & height)
+{
+  return { [&](const std::string & text) {
+            const auto items = SplitList(text);
+            if (items.empty() || items.size() > 2)
+              Fail(fmt::format("'{}' is not one size, or a width and a height with a comma between them", text));
+            width = ParseNumber<double>(items[0]);
+            height = items.size() == 2 ? std::optional(ParseNumber<double>(items[1])) : std::nullopt;
+          },
+           [&](Record & record, const char * name) {
+             if (width && height && height != width)
+               record.Add(name, std::array{ *width, *height });
+             else
+               record.Add(name, width);
+           } };
+}
+
 Binding BindBytes(std::optional<std::size_t> & bytes)
 {
   return { [&](const std::string & text) {

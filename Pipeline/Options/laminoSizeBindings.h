@@ -16,4 +16,7 @@ Binding BindLength(std::optional<double> & length, LengthUnit & unit);
 /** Such as 512M or 1.5G, in powers of 1024. It is not recorded. */
 Binding BindBytes(std::optional<std::size_t> & bytes);
 
+/** One size, or a width and a height. */
+Binding BindPixelSize(std::optional<double> & width, std::optional<double> & height);
+
 } // namespace lamino
