@@ -88,7 +88,8 @@ void Run(const Arguments & arguments)
   Print(found, arguments.json);
   if (table)
   {
-    WriteShifts(found.shifts, *table);
+    // `shifts` adds to the translations that the scan states.
+    WriteShifts(views.SubtractTranslations(found.shifts, found.tilt.value, found.roll.value), *table);
     table->Commit();
   }
   if (plot)
