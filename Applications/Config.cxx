@@ -99,7 +99,13 @@ void Apply(CLI::App & command, const std::string & fileName)
     const bool isFlag = option != nullptr && option->get_expected_max() == 0;
     if (isFlag != value.is_boolean() && option != nullptr && (isFlag || option->get_expected_min() > 0))
       Fail(where + (isFlag ? ", which takes true or false." : ", which takes a value other than true or false."));
-    if (option != nullptr && option->empty() && (!isFlag || *text == "true"))
+    if (option == nullptr || !option->empty() || (isFlag && *text != "true"))
+      continue;
+    // The items of a list may hold commas.
+    if (value.is_array() && option->get_expected_max() > 1)
+      for (const toml::node & item : *value.as_array())
+        option->add_result(ToText(item).value_or("?"));
+    else
       option->add_result(*text);
   }
 }

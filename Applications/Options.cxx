@@ -73,12 +73,19 @@ void AddOptions(CLI::App & command, const OptionTable & table)
         throw CLI::ValidationError(name, SpellOptions(error.GetDescription()));
       }
     };
-    CLI::Option * added =
-      option.value.empty()
-        ? command.add_flag_callback(
-            name, [parse] { parse("true"); }, option.help)
-        : command.add_option_function<std::string>(name == "--output" ? "-o,--output" : name, parse, option.help)
-            ->type_name(option.value);
+    using List = std::vector<std::string>;
+    CLI::Option * added = nullptr;
+    if (option.value.empty())
+      added = command.add_flag_callback(
+        name, [parse] { parse("true"); }, option.help);
+    else if (itksys::SystemTools::StringEndsWith(option.value, "...") && option.value.find(',') == std::string::npos)
+      added = command
+                .add_option_function<List>(
+                  name, [parse](const List & items) { std::for_each(items.begin(), items.end(), parse); }, option.help)
+                ->type_name(option.value.substr(0, option.value.find('.')));
+    else
+      added = command.add_option_function<std::string>(name == "--output" ? "-o,--output" : name, parse, option.help)
+                ->type_name(option.value);
     if (option.value[0] == '[')
       added->expected(0, 1);
     added->required(option.need != Option::Need::Optional)

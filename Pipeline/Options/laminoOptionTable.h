@@ -34,7 +34,8 @@ struct Option
   };
 
   std::string name;
-  /** Such as "MM". It is empty for a flag, whose text is "true", and in brackets for a value that may be left out. */
+  /** Such as "MM". It is empty for a flag, whose text is "true", and in brackets for a value that may be left out.
+   * One like "PATH..." is for several values, which are parsed one by one. */
   std::string value;
   std::string help;
   /** In words. */
