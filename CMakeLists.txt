@@ -46,7 +46,7 @@ target_link_options(LaminoCL PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DI
 set(library_folders Common Common/Geometry Common/OpenCL
   Filters/Image Filters/Projection Filters/Reconstruction Filters/Alignment Filters/Iterative
   IO IO/HDF5 IO/TIFF IO/Images IO/Scans IO/Volumes
-  Pipeline Pipeline/Corrections Pipeline/Jobs Pipeline/Options Pipeline/Reconstructors
+  Pipeline Pipeline/Corrections Pipeline/Jobs Pipeline/Mosaics Pipeline/Options Pipeline/Reconstructors
   Pipeline/Scheduling Pipeline/Simulation Diagnostics)
 foreach(folder IN LISTS library_folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cxx)
@@ -60,6 +60,9 @@ set(lamino_common_headers <itkImageToImageFilter.h> <filesystem> <future> ${PROJ
 target_precompile_headers(lamino_objects PRIVATE ${lamino_common_headers} <fmt/format.h>)
 # They instantiate filters for many pixel types, or many filters, and none of that code is hot.
 set_source_files_properties(Filters/Image/laminoFactories.cxx Diagnostics/laminoTrials.cxx PROPERTIES COMPILE_OPTIONS -O1)
+# Otherwise the loops that choose by NaN are not vectorised.
+set_source_files_properties(Pipeline/Mosaics/laminoMosaicTile.cxx Pipeline/Mosaics/laminoShiftMap.cxx
+  PROPERTIES COMPILE_OPTIONS "-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(Applications)
 if(LAMINO_INSTALL)

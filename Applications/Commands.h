@@ -13,6 +13,7 @@ void AddInfoCommand(CLI::App & app);
 void AddProjectCommand(CLI::App & app);
 void AddReconstructCommand(CLI::App & app);
 void AddSimulateCommand(CLI::App & app);
+void AddStitchCommand(CLI::App & app);
 void AddSweepCommand(CLI::App & app);
 void AddTuneCommand(CLI::App & app);
 

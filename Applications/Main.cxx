@@ -34,6 +34,7 @@ int Run(int argc, char ** argv)
   lamino::app::AddAlignCommand(app);
   lamino::app::AddSweepCommand(app);
   lamino::app::AddReconstructCommand(app);
+  lamino::app::AddStitchCommand(app);
   lamino::app::AddProjectCommand(app);
   lamino::app::AddFilterCommand(app);
   app
