@@ -59,7 +59,11 @@ include(CMake/EmbedKernels.cmake)
 set(lamino_common_headers <itkImageToImageFilter.h> <filesystem> <future> ${PROJECT_SOURCE_DIR}/Common/OpenCL/laminoOpenCL.h)
 target_precompile_headers(lamino_objects PRIVATE ${lamino_common_headers} <fmt/format.h>)
 # They instantiate filters for many pixel types, or many filters, and none of that code is hot.
-set_source_files_properties(Filters/Image/laminoFactories.cxx Diagnostics/laminoTrials.cxx PROPERTIES COMPILE_OPTIONS -O1)
+set(cold_sources Filters/Image/laminoFactories.cxx Diagnostics/laminoTrials.cxx)
+# Nor is the code that parses options, sets up a job, or writes VkFFT's kernels.
+file(GLOB setup_sources CONFIGURE_DEPENDS Pipeline/Corrections/*.cxx Pipeline/Options/*.cxx Pipeline/Reconstructors/*.cxx
+  Pipeline/Jobs/*Reconstruction*.cxx Pipeline/Jobs/*CorrectedScan.cxx Common/OpenCL/*FFT.cxx)
+set_source_files_properties(${cold_sources} ${setup_sources} PROPERTIES COMPILE_OPTIONS -O1)
 # Otherwise the loops that choose by NaN are not vectorised.
 set_source_files_properties(Pipeline/Mosaics/laminoMosaicTile.cxx Pipeline/Mosaics/laminoShiftMap.cxx
   PROPERTIES COMPILE_OPTIONS "-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)

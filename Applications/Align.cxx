@@ -96,7 +96,7 @@ void Run(const Arguments & arguments)
   {
     auto degrees = views.GetAngles();
     std::transform(degrees.begin(), degrees.end(), degrees.begin(), Degrees);
-    DrawShifts(*plot, degrees, found.shifts);
+    PlotShifts(*plot, degrees, found.shifts);
     plot->Finish();
     plot->Commit();
   }

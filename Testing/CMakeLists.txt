@@ -72,7 +72,12 @@ add_test(NAME Benchmark.Scans
   COMMAND ${LAMINO_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_scans.py 96 --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME Benchmark.LargeScans COMMAND ${LAMINO_TEST_PYTHON}
   ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_large_scans.py tiny --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans PROPERTIES TIMEOUT 600
+add_test(NAME Benchmark.Calibration COMMAND ${LAMINO_TEST_PYTHON}
+  ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_calibration.py tiny --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME Benchmark.CalibrationAccuracy COMMAND ${LAMINO_TEST_PYTHON}
+  ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/measure_calibration.py --first-seed 7 --count 1 --widths 96)
+set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans Benchmark.Calibration
+  Benchmark.CalibrationAccuracy PROPERTIES TIMEOUT 600
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 # The longest go first, so that no core is idle at the end.
 set_tests_properties(${python_tests} EveryKernel.UnderOclgrind EveryKernel.InWorkGroupsOf16 PROPERTIES COST 50)

@@ -228,7 +228,8 @@ Alignment AxisSearch::Run(const ViewLevel & finest, const Trajectory & guess) co
       "The axis of a tilted scan or a cone beam can only be found from a full turn without a missing wedge.");
   const auto & levels = attempt.search.levels;
   const auto isSmall = [](const ViewLevel & level) { return level.size[0] <= 320; };
-  const double jitter = MeasureJitter(*std::find_if(levels.begin(), levels.end() - 1, isSmall), angles, shares);
+  const ViewLevel small = *std::find_if(levels.begin(), levels.end() - 1, isSmall);
+  const double jitter = MeasureJitter(small, angles, shares);
   attempt.moves = attempt.search.levels.back().HasMovingDetail(angles, shares);
   const auto fit = isFullTurn ? attempt.OverFullTurn(orbit, shares) : attempt.AtSeam(Seam(angles, blankViews), shares);
   if (!fit && jitter > 0)
@@ -238,7 +239,10 @@ Alignment AxisSearch::Run(const ViewLevel & finest, const Trajectory & guess) co
                     "the sample in view, and are the angles right?");
   Alignment alignment = ToAlignment(*fit, attempt.start);
   alignment.jitter = jitter;
-  alignment.center.uncertainty = std::hypot(*alignment.center.uncertainty, jitter / 2);
+  if (isFullTurn && attempt.moves && jitter == 0)
+    alignment.drift = MeasureDrift(small, angles, shares, attempt.setting,
+                                   { alignment.center.value, alignment.tilt.value, alignment.roll.value });
+  alignment.center.uncertainty = std::hypot(*alignment.center.uncertainty, (jitter + alignment.drift) / 2);
   if (findsTiltAndRoll && !isTomography && !(alignment.tilt.uncertainty.value_or(HUGE_VAL) < Radians(1)))
   {
     // The centre alone is all that a cone's mean view or a narrow overlap shows.

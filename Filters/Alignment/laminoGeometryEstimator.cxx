@@ -6,6 +6,7 @@
 #include "laminoPlaneSearch.h"
 #include "laminoProjectionMatcher.h"
 #include "laminoSampleExtent.h"
+#include "laminoSeenSpace.h"
 #include "laminoViewShares.h"
 
 namespace lamino
@@ -37,14 +38,17 @@ std::size_t ChooseFactor(const DeviceInfo & device, const itk::Size<3> & size, b
   return factor;
 }
 
-/** The views' shifts and the sample's plane need levels of at least this width, if there are any. */
-constexpr std::size_t EnoughColumns = 192;
+/** Where memory is short, whether the shifts and the plane can be found without a level, from the next coarser one. */
+bool CanSpare(std::size_t columns, bool isFinest)
+{
+  return columns / 2 >= (isFinest ? 64 : 192);
+}
 
 /** One run of an estimator, which improves the geometry step by step. */
-class Calibration
+class Calibrator
 {
 public:
-  Calibration(const GeometryEstimator & estimator, ProjectionImage * views, const Geometry & guess)
+  Calibrator(const GeometryEstimator & estimator, ProjectionImage * views, const Geometry & guess)
     : m_Estimator(estimator)
     , m_Views(*views)
     , m_Geometry(guess.Clone())
@@ -112,8 +116,16 @@ private:
   {
     auto levels = m_Finest.MakePyramid(coarsest);
     const DeviceInfo & device = m_Finest.pixels.GetDevice()->GetInfo();
-    while (levels.size() > 1 && levels[1].size[0] >= EnoughColumns &&
-           2 * m_Finest.pixels.GetSize() + ProjectionMatcher::EstimateMemory(levels[0].size) > device.globalMemory)
+    const auto fits = [&](const ViewLevel & level) {
+      const SeenSpace seen(level.Convert(MakeTrajectory()));
+      return 2 * m_Finest.pixels.GetSize() +
+               ProjectionMatcher::EstimateMemory(level.size, seen.radius / seen.pixel[0]) <=
+             device.globalMemory;
+    };
+    while (levels.size() > 1 && CanSpare(levels[0].size[0], levels[0].size == m_Finest.size) && !fits(levels[0]))
+      levels.erase(levels.begin());
+    // A scan of few rows is loaded at its full width.
+    while (levels.size() > 1 && levels[0].size[0] > 512)
       levels.erase(levels.begin());
     return levels;
   }
@@ -159,7 +171,7 @@ private:
     // The shifts hardly depend on small errors of the angles, so taking turns soon settles both.
     for (int round = 0; round < 3 && (m_Estimator.findsTiltAndRoll || !hasStart); ++round)
     {
-      refine(std::min(m_Finest.size[0] / 2, EnoughColumns), 0.2 + 0.1 * round, 0.3 + 0.1 * round);
+      refine(std::min(m_Finest.size[0] / 2, std::size_t{ 192 }), 0.2 + 0.1 * round, 0.3 + 0.1 * round);
       const Alignment before = m_Found;
       FindAxis(m_Estimator.findsTiltAndRoll, search.GetShifts());
       if (std::hypot(m_Found.tilt.value - before.tilt.value, m_Found.roll.value - before.roll.value) < Radians(0.3))
@@ -177,7 +189,7 @@ private:
         shift[0] += error;
     m_Found.center =
       findsCenter ? Estimate{ m_Found.center.value, m_Found.shiftUncertainty[0] } : Estimate{ given, {} };
-    m_Found.jitter = 0;
+    m_Found.jitter = m_Found.drift = 0;
     m_Found.shifts = SumShifts(shifts);
     m_Geometry->SetCenter(m_Found.center.value);
     m_Geometry->SetShifts(m_Found.shifts);
@@ -212,16 +224,17 @@ std::size_t GeometryEstimator::EstimateMemory(const DeviceInfo & device, const i
   const std::size_t forAxis = finest * (stack[1] < AxisSearch::EnoughRows ? 9 : 7) / 2 + (std::size_t{ 4 } << 20U);
   if (!findsMore)
     return forAxis;
-  while (stack[0] / factor / 2 >= EnoughColumns)
+  for (bool isFinest = true; CanSpare(stack[0] / factor, isFinest); isFinest = false)
     factor *= 2;
-  return 2 * finest + std::max(forAxis, ProjectionMatcher::EstimateMemory(
-                                          { stack[0] / factor, DivideRoundingUp(stack[1], factor), stack[2] }));
+  // With an offset axis, the field's radius is the whole width.
+  const std::array size{ stack[0] / factor, DivideRoundingUp(stack[1], factor), stack[2] };
+  return 2 * finest + std::max(forAxis, ProjectionMatcher::EstimateMemory(size, static_cast<double>(size[0])));
 }
 
 Alignment GeometryEstimator::Run(ProjectionImage * views, const Geometry & guess) const
 {
   views->UpdateOutputInformation();
-  return Calibration(*this, views, guess).Run();
+  return Calibrator(*this, views, guess).Run();
 }
 
 } // namespace lamino

@@ -41,6 +41,8 @@ struct Alignment
   std::array<std::optional<double>, 2> shiftUncertainty = {};
   /** Without that search, the RMS of how far the views jump about, if that is far more than their noise explains. */
   double jitter = 0;
+  /** Likewise, a smooth disagreement, from a drift or from a wrong tilt or roll. */
+  double drift = 0;
   std::optional<SamplePlane> plane = {};
   /** What the views leave open, in whole sentences. */
   std::vector<std::string> doubts = {};

@@ -4,6 +4,8 @@
 #include "laminoStatistics.h"
 #include "laminoTransfer.h"
 
+#include <numeric>
+
 namespace lamino
 {
 
@@ -47,20 +49,29 @@ std::array<Vector, 2> Compare(const ViewLevel & level, const std::array<std::siz
   return pulls;
 }
 
-} // namespace
-
-double MeasureJitter(const ViewLevel & level, const std::vector<double> & angles, const std::vector<double> & shares)
+/** The angle and the index of each view that counts. */
+std::vector<std::pair<double, std::size_t>> SortViews(const std::vector<double> & angles,
+                                                      const std::vector<double> & shares)
 {
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t view = 0; view < angles.size(); ++view)
     if (shares[view] > 0)
       order.emplace_back(angles[view], view);
   std::sort(order.begin(), order.end());
+  return order;
+}
+
+} // namespace
+
+double MeasureJitter(const ViewLevel & level, const std::vector<double> & angles, const std::vector<double> & shares)
+{
+  const auto order = SortViews(angles, shares);
   const std::size_t count = std::min<std::size_t>(order.size() / 3, 48);
   if (count < 8)
     return 0;
 
   vnl_vector<double> products(count);
+  vnl_vector<double> noises(count);
   std::vector<double> steps(count);
   ParallelFor(count, [&](std::size_t index) {
     const auto * three = &order[index * (order.size() - 2) / count];
@@ -69,14 +80,44 @@ double MeasureJitter(const ViewLevel & level, const std::vector<double> & angles
                                      span > 0 ? (three[1].first - three[0].first) / span : 0.5);
     // The neighbours' own jitter adds a half.
     products[index] = dot_product(even, odd) / 2 / 1.5;
+    noises[index] = (even - odd).squared_magnitude() / 4 / 1.5;
     steps[index] = span / 2;
   });
 
   const double jitter = std::sqrt(std::max(products.mean(), 0.0));
   // The paths of the sample's parts bend by up to this much from view to view.
   const double bend = level.scale[0] * static_cast<double>(level.size[0]) / 2 * std::pow(FindMedian(steps), 2);
-  const bool isSignificant = products.sum() > 3.5 * products.two_norm();
+  const bool isSignificant = products.mean() > 6 * noises.mean() / std::sqrt(count);
   return isSignificant && jitter > std::max({ 0.15, 0.08 * level.scale[0], bend }) ? jitter : 0;
+}
+
+double MeasureDrift(const ViewLevel & level,
+                    const std::vector<double> & angles,
+                    const std::vector<double> & shares,
+                    const Consistency::Setting & setting,
+                    const AxisPose & pose)
+{
+  constexpr std::size_t count = 2048;
+  const Consistency consistency(level, angles, shares, setting);
+  if (consistency.GetReach(pose) < 12)
+    return 0;
+  const auto points = consistency.DrawPoints(pose, count, true);
+  const auto sumMisfits = [&](const Consistency & measure, double aside) {
+    const auto squares = measure.Measure({ { pose[0] + aside * level.scale[0], pose[1], pose[2] } }, points, count);
+    return std::accumulate(squares.begin(), squares.end(), 0.0,
+                           [](double sum, const auto & square) { return sum + square.slope; });
+  };
+
+  // With alternating signs, the noise stays as it is, and all that neighbouring views share cancels.
+  std::vector<double> alternating = shares;
+  const auto order = SortViews(angles, shares);
+  for (std::size_t index = 0; index < order.size(); index += 2)
+    alternating[order[index].second] *= -1;
+  const double noise = sumMisfits(Consistency(level, angles, alternating, setting), 0);
+  const double misfit = sumMisfits(consistency, 0);
+  const double perPixel = (sumMisfits(consistency, 1) + sumMisfits(consistency, -1)) / 2 - misfit;
+  const double drift = perPixel > 0 && misfit > 3 * noise ? std::sqrt((misfit - noise) / perPixel) * level.scale[0] : 0;
+  return drift > std::max(0.6, 0.2 * level.scale[0]) ? drift : 0;
 }
 
 } // namespace lamino

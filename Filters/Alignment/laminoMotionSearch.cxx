@@ -100,10 +100,14 @@ std::array<bool, 2> MotionSearch::CrossValidate(const ViewLevel & level,
 
 void MotionSearch::Judge(const Trajectory & trajectory, Alignment & found, const std::function<void()> & tick)
 {
-  // A model also fits noise, and then seems sure of each view. The coarser level is quicker to ask.
-  auto isShown = m_Levels.size() > 1 ? CrossValidate(m_Levels[1], trajectory, tick) : std::array<bool, 2>{};
-  if (!isShown[0] || !isShown[1])
-    isShown = CrossValidate(m_Levels[0], trajectory, tick);
+  // A model also fits noise, and then seems sure of each view. The finest level is the slowest to ask, so it comes
+  // last.
+  std::array<bool, 2> isShown{};
+  for (std::size_t index = 1; index <= m_Levels.size() && !(isShown[0] && isShown[1]); ++index)
+  {
+    const auto returns = CrossValidate(m_Levels[index % m_Levels.size()], trajectory, tick);
+    isShown = { isShown[0] || returns[0], isShown[1] || returns[1] };
+  }
 
   std::set<std::size_t> strays;
   for (std::size_t axis = 0; axis < 2; ++axis)
@@ -134,7 +138,7 @@ void MotionSearch::Judge(const Trajectory & trajectory, Alignment & found, const
   if (!isShown[0])
     throw Undecided("The views cannot decide their shifts: they do not fit one sample. That needs detail in view, "
                     "angles in small steps, and shifts of up to a tenth of the detector's width.");
-  if (!isShown[1])
+  if (!isShown[1] && trajectory.stack.GetSize(1) > 1)
     found.doubts.emplace_back("The views cannot show shifts down the columns, which stay as given.");
   if (!strays.empty())
     found.doubts.push_back(

@@ -74,11 +74,10 @@ Kernel Open(const Buffer & buffer, const char * name)
 
 } // namespace
 
-std::size_t ProjectionMatcher::EstimateMemory(const std::array<std::size_t, 3> & size)
+std::size_t ProjectionMatcher::EstimateMemory(const std::array<std::size_t, 3> & size, double radius)
 {
-  // An offset axis nearly doubles the field, and a tilt deepens it.
-  const auto side = static_cast<std::size_t>(ModelWidth * static_cast<double>(size[0])) + 16;
-  return (8 * size[0] * size[1] * size[2] + 5 * side * side * (size[1] + 16)) * sizeof(float);
+  const auto side = static_cast<std::size_t>(2 * ModelWidth * radius) + 16;
+  return (8 * size[0] * size[1] * size[2] + 5 * side * side * (size[1] + 12)) * sizeof(float);
 }
 
 ProjectionMatcher::ProjectionMatcher(const ViewLevel & level,
@@ -98,16 +97,18 @@ ProjectionMatcher::ProjectionMatcher(const ViewLevel & level,
 
   const Trajectory trajectory = level.Convert(setting.trajectory);
   const SeenSpace seen(trajectory);
-  const double depth = std::ceil((setting.heights[1] - setting.heights[0]) / seen.pixel[1]) + 1;
+  const double depth = std::ceil((setting.heights[1] - setting.heights[0]) / seen.slice) + 1;
   // Few sizes keep the programs few.
-  const std::size_t slices = level.size[1] == 1 ? 1 : RoundUp(static_cast<std::size_t>(depth), 8);
+  const std::size_t slices =
+    std::min(level.size[1] < 8 ? level.size[1] : ~0U, RoundUp(static_cast<std::size_t>(depth), 8));
   const std::size_t side = RoundUp(static_cast<std::size_t>(2 * ModelWidth * seen.radius / seen.pixel[0]) + 1, 8);
   const double middle = level.size[1] == 1 ? seen.heights[0] : (setting.heights[0] + setting.heights[1]) / 2;
   const auto grid =
-    MakeVolumeGrid({ { side, side, slices } }, { seen.pixel[0], seen.pixel[0], seen.pixel[1] }, { 0, 0, middle });
-  m_Projector = RayGrid{ trajectory.MapVoxels(*grid), trajectory.stack, grid->GetLargestPossibleRegion(),
-                         grid->GetSpacing() / seen.pixel[0] }
-                  .MakeProjector(device, 1);
+    MakeVolumeGrid({ { side, side, slices } }, { seen.pixel[0], seen.pixel[0], seen.slice }, { 0, 0, middle });
+  const RayGrid rays{ trajectory.MapVoxels(*grid), trajectory.stack, grid->GetLargestPossibleRegion(),
+                      grid->GetSpacing() / seen.pixel[0] };
+  m_Projector = rays.MakeProjector(device, 1);
+  m_Backprojector.emplace(device, rays.matrices, rays.grid, Backprojector::Options{ rays.stack });
 
   const Buffer cylinder(device, side * side * slices * sizeof(float));
   Open(cylinder, "fill_cylinder")
@@ -137,7 +138,8 @@ void ProjectionMatcher::UpdateDirection(const Buffer & data, const Buffer & view
     .RunShaped({ size[0], size[1], size[2] }, { 64, 4, 1 }, data, m_Model, m_Lengths, ToInts(size), views, m_Margin,
                residual);
   residual = m_Level.With(residual).BandPass(m_Blur).pixels;
-  const Buffer gradient = m_Projector->Backproject(residual);
+  const Buffer gradient = MakeZeros(data.GetDevice(), m_Volume.GetSize());
+  m_Backprojector->Add(residual, itk::Size<3>{ { size[0], size[1], size[2] } }, gradient, [](double /*fraction*/) {});
 
   // Polak and Ribiere's rule starts afresh when the shifts have changed the problem.
   if (const double before = m_Gradient ? GetDotProduct(m_Gradient, m_Gradient) : 0; before > 0)

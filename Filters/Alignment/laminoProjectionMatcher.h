@@ -1,5 +1,6 @@
 #pragma once
 
+#include "laminoBackprojector.h"
 #include "laminoLinearOperator.h"
 #include "laminoViewLevel.h"
 
@@ -34,8 +35,8 @@ public:
   /** Fewer rows cannot show a shift down the columns. */
   static constexpr std::size_t EnoughRows = 12;
 
-  /** The device memory for a level of this size, beside the level itself. */
-  static std::size_t EstimateMemory(const std::array<std::size_t, 3> & size);
+  /** The device memory for a level of this size whose field has `radius` columns, beside the level itself. */
+  static std::size_t EstimateMemory(const std::array<std::size_t, 3> & size, double radius);
 
   /** `start` is what is added to the trajectory's shifts so far. `blur` is in pixels of the level. */
   ProjectionMatcher(const ViewLevel & level, const Setting & setting, std::vector<Shift> start, double blur);
@@ -64,6 +65,8 @@ private:
   std::vector<Role> m_Roles;
   cl_float2 m_Margin{};
   LinearOperator::Pointer m_Projector;
+  /** It stands in for the adjoint, at several times its speed. */
+  std::optional<Backprojector> m_Backprojector;
   Buffer m_Lengths;
   /** x, and H A x. */
   Buffer m_Volume;

@@ -7,6 +7,7 @@ namespace lamino
 
 SeenSpace::SeenSpace(const Trajectory & trajectory)
   : pixel{ HUGE_VAL, HUGE_VAL }
+  , slice(HUGE_VAL)
   , radius(Field(trajectory).radius)
   , heights{ HUGE_VAL, -HUGE_VAL }
 {
@@ -18,6 +19,7 @@ SeenSpace::SeenSpace(const Trajectory & trajectory)
     for (unsigned int axis = 0; axis < 2; ++axis)
       pixel[axis] =
         std::min(pixel[axis], origin[2] / std::hypot(centered[axis][0], centered[axis][1], centered[axis][2]));
+    slice = std::min(slice, origin[2] / std::hypot(centered[0][2], centered[1][2]));
     for (const double row : { corners[0][1], corners[3][1] })
     {
       const double height = Ray(matrix, origin[0], row).height;

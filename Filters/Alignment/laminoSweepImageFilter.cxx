@@ -1,7 +1,6 @@
 #include "laminoSweepImageFilter.h"
 
 #include "laminoFilteredBackprojector.h"
-#include "laminoSettingsTime.h"
 #include "laminoVolumeGrid.h"
 
 namespace lamino

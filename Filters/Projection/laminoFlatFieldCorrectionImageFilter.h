@@ -3,7 +3,6 @@
 #include "laminoDeviceImageFilter.h"
 #include "laminoFlatFieldCorrector.h"
 #include "laminoGeometry.h"
-#include "laminoSettingsTime.h"
 
 #include <optional>
 

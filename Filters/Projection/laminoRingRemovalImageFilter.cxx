@@ -2,7 +2,6 @@
 
 #include "laminoArithmetic.h"
 #include "laminoKernel.h"
-#include "laminoSettingsTime.h"
 #include "laminoStripeModel.h"
 #include "laminoViewBatches.h"
 

@@ -1,7 +1,6 @@
 #include "laminoZingerRemovalImageFilter.h"
 
 #include "laminoMedian.h"
-#include "laminoSettingsTime.h"
 #include "laminoTransfer.h"
 
 #include <fmt/core.h>

@@ -15,11 +15,12 @@ void ForwardProjectionImageFilter::GenerateOutputInformation()
 {
   const itk::ImageRegion<3> stack(
     itk::Size<3>{ { m_DetectorSize[0], m_DetectorSize[1], GetGeometry()->CountViews() } });
-  if (stack.GetNumberOfPixels() == 0 || !(m_PixelSize > 0 && std::isfinite(m_PixelSize)))
+  const double height = m_PixelHeight.value_or(m_PixelSize);
+  if (stack.GetNumberOfPixels() == 0 || !(m_PixelSize > 0 && height > 0 && std::isfinite(m_PixelSize + height)))
     Fail("Forward projection needs at least one column, row and view, and a positive pixel size.");
   VerifyRaysPerAxis(std::max<std::size_t>(m_RaysPerDetector, 1));
   GetOutput()->SetLargestPossibleRegion(stack);
-  GetOutput()->SetSpacing(std::array{ m_PixelSize, m_PixelSize, 1.0 }.data());
+  GetOutput()->SetSpacing(std::array{ m_PixelSize, height, 1.0 }.data());
 }
 
 void ForwardProjectionImageFilter::GenerateInputRequestedRegion()

@@ -26,6 +26,8 @@ public:
   /** In the volume's unit. The default is 1. */
   itkSetMacro(PixelSize, double);
   itkGetConstMacro(PixelSize, double);
+  /** For pixels that are not square, of which that is then the width. */
+  laminoSetMacro(PixelHeight, std::optional<double>);
 
   /** Each pixel is the mean of this many rays along each of its axes, up to 16. The default of 0 takes as many as the
    * pixel covers voxels. */
@@ -43,6 +45,7 @@ protected:
 private:
   itk::Size<2> m_DetectorSize{ { 0, 0 } };
   double m_PixelSize = 1;
+  std::optional<double> m_PixelHeight;
   std::size_t m_RaysPerDetector = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "laminoReconstructionImageFilter.h"
 
 #include "laminoDefaultVolume.h"
-#include "laminoSettingsTime.h"
 #include "laminoVolumeGrid.h"
 
 namespace lamino

@@ -47,7 +47,7 @@ ViewFilter::ViewFilter(const Device::Pointer & device,
   m_Ramp->SetDevice(device);
   m_Ramp->SetInput(views);
   m_Ramp->SetInPlace(m_Rectify != nullptr || m_Overlap != nullptr || m_Cone != nullptr);
-  m_Ramp->SetInputIsWidened(m_Overlap != nullptr);
+  m_Ramp->SetInputIsWidened(m_Overlap != nullptr || filtered.stack.GetSize(0) > trajectory.stack.GetSize(0));
   m_Ramp->SetWindow(window);
   m_Ramp->SetRoll(geometry->GetRoll());
   m_Ramp->SetViewWeights(weights.shares);

@@ -102,11 +102,6 @@ std::optional<Value> ParseValue(std::string cell)
 namespace
 {
 
-bool IsComment(const Line & line)
-{
-  return Trim(line.text)[0] == '#';
-}
-
 bool HoldsANumber(const Line & line)
 {
   std::string text = line.text;
@@ -119,6 +114,13 @@ bool HoldsANumber(const Line & line)
   const bool isFileAndNumber = words.size() > 1 && words[0].find('.') != std::string::npos && isNumber(words[1]);
   return !IsComment(line) && (std::any_of(cells.begin(), cells.end(), isNumber) ||
                               (words.size() > 1 && isNumber(words[0])) || isFileAndNumber);
+}
+
+} // namespace
+
+bool IsComment(const Line & line)
+{
+  return Trim(line.text)[0] == '#';
 }
 
 char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, bool hasColumns)
@@ -136,8 +138,6 @@ char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading
     return ' ';
   return AreCommasSeparators(rows, heading, hasColumns) ? ',' : ';';
 }
-
-} // namespace
 
 Table::Table(const std::vector<Line> & lines, bool hasColumns)
 {

@@ -33,6 +33,11 @@ Cells SplitCells(const std::string & line, char separator);
 /** A number with a decimal point or comma, and perhaps a unit behind it. */
 std::optional<Value> ParseValue(std::string cell);
 
+bool IsComment(const Line & line);
+
+/** `heading` may be empty. `hasColumns` is as for Table. */
+char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, bool hasColumns);
+
 /** The rows of a file, from the first that holds a number, and what stands above them. */
 struct Table
 {

@@ -53,6 +53,6 @@ std::unique_ptr<Preview> MakeContactSheet(const std::string & fileName,
 
 /** An empty plot, and the same with du above dv against the views' angles in degrees. */
 std::unique_ptr<Preview> MakeShiftPlot(const std::string & fileName, bool overwrite);
-void DrawShifts(Preview & plot, const std::vector<double> & degrees, const std::vector<std::array<double, 2>> & shifts);
+void PlotShifts(Preview & plot, const std::vector<double> & degrees, const std::vector<std::array<double, 2>> & shifts);
 
 } // namespace lamino

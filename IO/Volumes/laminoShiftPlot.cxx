@@ -64,7 +64,7 @@ std::unique_ptr<Preview> MakeShiftPlot(const std::string & fileName, bool overwr
                                    itk::Size<2>{ { Left + Width + 2 * Margin, 2 * Height + 4 * Margin } }, nullptr);
 }
 
-void DrawShifts(Preview & plot, const std::vector<double> & degrees, const std::vector<std::array<double, 2>> & shifts)
+void PlotShifts(Preview & plot, const std::vector<double> & degrees, const std::vector<std::array<double, 2>> & shifts)
 {
   const auto [firstAngle, lastAngle] = std::minmax_element(degrees.begin(), degrees.end());
   const Scale across(*firstAngle, *lastAngle, 1, { 1, 1.5, 3, 4.5, 9, 10 }, Width);

@@ -14,16 +14,6 @@ namespace lamino
 namespace
 {
 
-Calibration ReadCalibration(const std::string & path, const ScanContents & contents)
-{
-  if (contents.format == "TIFF")
-    return Attempt("read", path, [&] { return TiffStack(contents.views.reader->GetHeader().files[0]).calibration; });
-  if (!HDF5Object::IsFile(path))
-    return ImageFile(path).GetCalibration();
-  const auto dataset = HDF5Object::OpenFile(path).FindDataset(exchange::Data);
-  return dataset ? exchange::ReadCalibration(*dataset) : Calibration();
-}
-
 /** Its origin is then meant, even if that is 0. */
 bool IsReconstructed(const std::string & path)
 try
@@ -36,6 +26,16 @@ catch (const itk::ExceptionObject &)
 }
 
 } // namespace
+
+Calibration ReadCalibration(const std::string & path, const ScanContents & contents)
+{
+  if (contents.format == "TIFF")
+    return Attempt("read", path, [&] { return TiffStack(contents.views.reader->GetHeader().files[0]).calibration; });
+  if (!HDF5Object::IsFile(path))
+    return ImageFile(path).GetCalibration();
+  const auto dataset = HDF5Object::OpenFile(path).FindDataset(exchange::Data);
+  return dataset ? exchange::ReadCalibration(*dataset) : Calibration();
+}
 
 FrameSource<float>::Pointer OpenVolume(const std::string & path)
 {

@@ -19,29 +19,6 @@ namespace lamino
 namespace
 {
 
-/** Its base class takes the rays from the output's spacing, but only sets square pixels. */
-class RowHeightProjectionFilter : public ForwardProjectionImageFilter
-{
-public:
-  laminoObjectMacro(RowHeightProjectionFilter, ForwardProjectionImageFilter);
-
-  itkSetMacro(PixelHeight, double);
-
-protected:
-  RowHeightProjectionFilter() = default;
-
-  void GenerateOutputInformation() override
-  {
-    ForwardProjectionImageFilter::GenerateOutputInformation();
-    if (!(m_PixelHeight > 0 && std::isfinite(m_PixelHeight)))
-      Fail("Forward projection needs a positive pixel size.");
-    GetOutput()->SetSpacing(std::array{ GetPixelSize(), m_PixelHeight, 1.0 }.data());
-  }
-
-private:
-  double m_PixelHeight = 1;
-};
-
 Geometry::Pointer MakeGeometry(const ProjectionOptions & options)
 {
   const AngleOptions & angles = options.angles;
@@ -116,7 +93,7 @@ itk::Size<3> ProjectFile(const ProjectionOptions & options,
   auto upload = VolumeNormalizeImageFilter::New();
   upload->SetDevice(device);
   upload->SetInput(&volume);
-  auto project = RowHeightProjectionFilter::New();
+  auto project = ForwardProjectionImageFilter::New();
   project->SetDevice(device);
   project->SetInput(upload->GetOutput());
   project->SetGeometry(geometry);

@@ -152,7 +152,7 @@ void ReconstructionPlan::ListWarnings()
   warnings.insert(warnings.end(), findings.warnings.begin(), findings.warnings.end());
   // The weights name what the angles lack, which a solver lacks too.
   warnings.insert(warnings.end(), weights.warnings.begin(), weights.warnings.end());
-  if (const std::string climb = options.iteration ? "" : views.GetStage().JudgeClimb(geometry->GetTilt());
+  if (const std::string climb = algorithm.weighsViews ? views.GetStage().JudgeClimb(geometry->GetTilt()) : "";
       !climb.empty())
     warnings.push_back(climb);
   if (const auto & blank = findings.blankViews; !blank.empty())

@@ -65,6 +65,7 @@ Alignment AlignAsChosen(CorrectedScan & views,
   if (found.center.uncertainty)
     *found.center.uncertainty *= views.GetBinning(0);
   found.jitter *= views.GetBinning(0);
+  found.drift *= views.GetBinning(0);
   for (unsigned int side = 0; side < 2; ++side)
   {
     for (Shift & shift : found.shifts)
@@ -124,6 +125,14 @@ Alignment AlignScan(CorrectedScan & views,
 std::vector<std::string> ListDoubts(const Alignment & found, const AxisOptions & axis)
 {
   std::vector<std::string> doubts = found.doubts;
+  if (found.drift > 0)
+    doubts.push_back(
+      fmt::format("The views disagree by about {:.2g} pixels, far beyond their noise. {} Flats that no longer fit the "
+                  "views do the same.",
+                  found.drift,
+                  found.roll.uncertainty
+                    ? "If the sample drifted, give `motion`."
+                    : "Give `align` if the tilt or the roll may be wrong, and `motion` if the sample drifted."));
   if (found.jitter > 0)
     doubts.push_back(fmt::format("The views jump about by {:.2g} pixels or more, far beyond their noise, which blurs "
                                  "the volume. Give `motion` to find their shifts.",

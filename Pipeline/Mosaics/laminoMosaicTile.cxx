@@ -1,11 +1,7 @@
 #include "laminoMosaicTile.h"
 
 #include "laminoAttempt.h"
-#include "laminoDataExchange.h"
-#include "laminoImageFile.h"
 #include "laminoRecord.h"
-#include "laminoScanContents.h"
-#include "laminoTiffStack.h"
 #include "laminoVolumeFile.h"
 
 #include <fmt/format.h>
@@ -76,13 +72,7 @@ Tile::Tile(const std::string & path)
   reader = contents.views.reader;
   if (contents.readAngles || contents.views.indices.size() != reader->GetHeader().size[2])
     Fail(fmt::format("'{}' is a scan, not a volume. Reconstruct each tile first.", path));
-  Calibration stated;
-  if (contents.format == "TIFF")
-    stated = TiffStack(reader->GetHeader().files[0]).calibration;
-  else if (!HDF5Object::IsFile(path))
-    stated = ImageFile(path).GetCalibration();
-  else if (const auto dataset = HDF5Object::OpenFile(path).FindDataset(exchange::Data))
-    stated = exchange::ReadCalibration(*dataset);
+  const Calibration stated = ReadCalibration(path, contents);
   unit = stated.unit.empty() ? "mm" : stated.unit;
   isCentred = Vector(stated.origin.data()) != origin;
 

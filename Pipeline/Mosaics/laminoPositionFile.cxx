@@ -69,14 +69,14 @@ std::vector<Vector> ParsePositions(const std::vector<Line> & all, const std::vec
 {
   // A row may start with a label, which a title of one number must not pass for.
   const auto first = std::find_if(all.begin(), all.end(), [](const Line & line) {
-    const Cells cells = IsComment(line) ? Cells() : SplitCells(line.text, ChooseSeparator({ line }, {}, "1"));
+    const Cells cells = IsComment(line) ? Cells() : SplitCells(line.text, ChooseSeparator({ line }, {}, true));
     return std::count_if(cells.begin(), cells.end(), [](const auto & cell) { return ParseValue(cell); }) > 1;
   });
   std::vector<Line> lines;
   std::remove_copy_if(first, all.end(), std::back_inserter(lines), IsComment);
   if (lines.empty())
     Fail("it holds no rows of x, y and z.");
-  const char separator = ChooseSeparator(lines, {}, "1");
+  const char separator = ChooseSeparator(lines, {}, true);
   std::vector<Cells> rows(lines.size());
   std::transform(lines.begin(), lines.end(), rows.begin(),
                  [&](auto & line) { return SplitCells(line.text, separator); });

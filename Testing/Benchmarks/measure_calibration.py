@@ -14,13 +14,14 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
-Random = np.random.Generator
+Array: TypeAlias = NDArray[np.float64]
+Random: TypeAlias = np.random.Generator
 
 
 def blur(image: Array, sigma: float) -> Array:

@@ -9,8 +9,8 @@ SIZE = "--width 128 --height 96 --views 180"
 SLAB = "--size 128,128,16"
 
 
-def look(arguments, tilt=30):
-    return disc(reconstruct(f"{arguments} {SLAB}", tilt))
+def look(arguments, tilt=30, warning=None):
+    return disc(reconstruct(f"{arguments} {SLAB}", tilt, warning))
 
 
 def expect_cure(spoilt, cured, clean):
@@ -121,7 +121,7 @@ def test_flats_are_interpolated_in_time():
     Scan.simulate(SIZE)
     clean, every_third = look("simulated.h5"), look("simulated.h5 --view-step 3")
     scan = Scan.simulate(f"{SIZE} --flat-drift 0.4")
-    expect_cure(look(scan.write_exchange()), look("simulated.h5"), clean)
+    expect_cure(look(scan.write_exchange(), warning="Flats that no longer fit"), look("simulated.h5"), clean)
     scan.flats, after = np.split(scan.flats, 2)
     write_series("scan/flats2", after)
     for form in ("simulated.h5", scan.write_nxtomo(after=after), scan.write_folder()):

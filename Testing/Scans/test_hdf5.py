@@ -65,7 +65,7 @@ def test_nxtomo_gives_the_pixel_size(scan, expected):
     set_size("sample", 0.5, "um")
     assert info("s.nx")["pixel_size"] == pytest.approx(0.0005)
     set_size("sample", 0.6, "um", "y")
-    refuse_scan("s.nx", "must be square")
+    assert info("s.nx")["pixel_height"] == pytest.approx(0.0006)
     assert info("s.nx --pixel-size 2")["pixel_size"] == 2
     set_size("sample", 0.5, "")
     assert info("s.nx")["pixel_size"] is None

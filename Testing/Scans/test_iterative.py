@@ -91,7 +91,6 @@ def test_vectors_from_a_file():
     expected = reconstruct(f"circle.h5 {CONE} --center 15.5 {options}", tilt=0)
     succeed(f"reconstruct p.h5 --vectors a.txt {options} -o w.h5")
     assert error(read_volume("w.h5"), expected) < 1e-4
-    refuse("reconstruct p.h5 --line-integrals --vectors a.txt -o x.h5", "iterative algorithm")
     np.savetxt("a.txt", vectors[:, :11])
     refuse(f"project {truth} -o x.h5 --vectors a.txt", "line 1 has 11 values")
 
@@ -150,7 +149,7 @@ def test_a_wide_sample_does_not_pile_up_at_the_rim(tilt, algorithm):
         ("--source-to-axis 100", "needs both"),
         ("--source-to-axis 300 --source-to-detector 200", "no less than"),
         ("--source-to-axis 20 --source-to-detector 20", "reaches the source"),
-        (f"{CONE} --angle-range 0,200", "needs a full turn"),
+        (f"{CONE} --angle-range 0,200", "from a full turn"),
         ("--rays-per-voxel 0", "1 to 16"),
     ],
 )

@@ -51,7 +51,10 @@ def test_level_slices_show_whole_layers_and_are_replayed():
     SETUP.write(project_board(-3), "lower.h5")
     succeed("reconstruct lower.h5 --config v.h5 -o lower-volume.h5")
     assert BOARD.correlate(0, read_volume("lower-volume.h5")[4]) > 0.9
-    assert BOARD.correlate(0, make_volume(f"{write_board()} --size 60,60,17 --offset 0,0,5")[4]) < BOARD.correlate(0, volume[4]) - 0.03
+    assert (
+        BOARD.correlate(0, make_volume(f"{write_board()} --size 60,60,17 --offset 0,0,5")[4])
+        < BOARD.correlate(0, volume[4]) - 0.03
+    )
 
 
 def test_level_keeps_a_turn_about_z():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import Scan, disc, error, refuse
+from conftest import Scan, disc, error
 from samples import Laminate, Setup, balls, grains, make_doubtful_volume, make_volume
 
 GRAINS = balls(*grains(14, 20, 3))
@@ -32,6 +32,11 @@ def test_partners_fill_a_wedge_under_tilt(tilt, roll):
     assert error(make_doubtful_volume(f"{scan} --device-memory 2M", "unseen"), filled) < 1e-5
 
 
+def test_partners_fill_a_wedge_of_a_tilted_cone():
+    scan, whole = lose(Setup(60, 56, np.arange(240) * 1.5, 30, cone=(300, 300)), GRAINS, 27)
+    assert error(disc(make_doubtful_volume(scan, "40.5 degrees of the turn unseen")), disc(whole)) < 0.06
+
+
 def test_partners_fill_a_wedge_of_a_wide_sample():
     scan, whole = lose(Setup(64, 64, np.arange(240) * 1.5, 30), Laminate([-5, 0, 5], 16), 27)
     filled = make_doubtful_volume(scan, "unseen")
@@ -48,7 +53,6 @@ def test_what_the_angles_lack_or_repeat_is_said():
     make_doubtful_volume(scan(np.arange(174) * 2.0, tilt=30, cone=(200, 200)), "a gap of 14 degrees")
     make_doubtful_volume(scan(np.arange(150) * 7.2), "3.0 turns")
     make_volume(scan(np.arange(89) * 137.508))
-    refuse(f"reconstruct {scan(np.arange(160) * 2.0, tilt=30, cone=(200, 200))} -o w.h5", "gaps of up to 20 degrees")
 
 
 @pytest.mark.parametrize("options", ["", "--algorithm cgls --iterations 3"])

@@ -1,6 +1,8 @@
 """Shifts that are given, and shifts that the views show."""
 
 import json
+import re
+import tomllib
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -8,7 +10,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from conftest import error, read_volume, refuse, succeed
+from conftest import error, read_volume, refuse, run, succeed
 from samples import Laminate, Setup, balls, grains, make_doubtful_volume, make_volume, read_derived
 
 BOARD = Laminate([-4, 4], 12)
@@ -120,9 +122,35 @@ def test_a_still_scan_stays_as_it_is():
     assert error(make_volume(f"{scan} --motion"), make_volume(scan)) < 0.02
 
 
-def test_jitter_is_pointed_out():
-    scan = wobble(STILL, 0.5).write(replace(STILL, shifts=wobble(STILL, 0.5).shifts / 2).project(BOARD), noise=0.01)
-    make_doubtful_volume(f"{scan} {GRID}", "Give --motion")
+@pytest.mark.parametrize(("jitter", "drift", "doubt"), [(0.3, 0, "jump about"), (0, 1.5, "disagree by about")])
+def test_motion_is_pointed_out(jitter, drift, doubt):
+    slow = np.sin(np.radians(STILL.angles)[:, None] * [3, 2])
+    setup = replace(STILL, shifts=np.random.default_rng(0).normal(0, jitter, (120, 2)) + drift * slow)
+    make_doubtful_volume(f"{setup.write(setup.project(BOARD), noise=0.01)} {GRID}", doubt)
+
+
+def test_the_search_keeps_to_the_least_memory_on_two_devices(monkeypatch):
+    monkeypatch.setenv("POCL_DEVICES", "pthread pthread")
+    setup = replace(SHAKY, width=128, center=65.2)
+    job = f"reconstruct {setup.write(setup.project(BOARD))} --motion --level {GRID} -o v.h5 --device all"
+    least = re.search(r"--host-memory (\d+M)", refuse(f"{job} --host-memory 2M", "The least"))[1]
+    succeed(f"{job} --host-memory {least}")
+    record = tomllib.loads(succeed("info --record v.h5"))
+    np.savetxt("found.txt", record["found-shifts"])
+    assert measure_miss(setup, record) < 0.05
+
+
+@pytest.mark.parametrize("case", ["offset axis", "vectors"])
+def test_other_geometries_are_matched_too(case):
+    setup = replace(SHAKY, center=15.3) if case == "offset axis" else SHAKY
+    scan = setup.write(setup.project(BOARD), noise=0.005)
+    if case == "vectors":
+        np.savetxt("vectors.txt", STILL.get_vectors().reshape(-1, 12))
+        scan = "p.h5 --line-integrals --vectors vectors.txt"
+    assert run(f"reconstruct {scan} --motion {GRID} -o v.h5").returncode == 0
+    record = tomllib.loads(succeed("info --record v.h5"))
+    np.savetxt("found.txt", record["found-shifts"])
+    assert measure_miss(setup, record | ({"center": setup.center} if case == "vectors" else {})) < 0.05
 
 
 def test_blank_views_get_no_shift_and_spoil_no_other():

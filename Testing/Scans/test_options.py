@@ -112,7 +112,10 @@ def test_every_output_replays(scan, output):
     succeed(f"reconstruct {options} --tilt 29.9 -o {output}")
     text = succeed(f"info --record {output}")
     assert tomllib.loads(text).items() >= {"tilt": 29.9, "center": 24.1, "offset": "0,0.002,0mm"}.items()
-    assert tomllib.loads(text)["derived"] == {"center-row": 17.5, "size": [48, 48, 12], "voxel-size": [1, 1, 1]}
+    derived = tomllib.loads(text)["derived"]
+    assert derived.pop("field-heights") == [-0.0055, 0.0055]
+    assert derived.pop("field-radii") == pytest.approx([0.0235] * 5, rel=0.05)
+    assert derived == {"center-row": 17.5, "size": [48, 48, 12], "voxel-size": [1, 1, 1]}
     assert re.fullmatch(r"\d+\.\d+\.\d+", tomllib.loads(text)["version"])
     os.mkdir("elsewhere")
     os.chdir("elsewhere")
@@ -125,6 +128,7 @@ def test_every_output_replays(scan, output):
 def test_the_record_has_every_option(scan):
     tiny = "--size 4,4,1 --offset 0,0,0 --voxel-size 1 --center 20 --center-row 18"
     np.savetxt("a.txt", scan.angles)
+    np.savetxt("shifts.txt", np.zeros((40, 2)))
     scan.write_nxtomo()
     scan.write_exchange()
     np.savetxt("vectors.txt", [[0, 1, 0, 0, 1, 0]] * 40)
@@ -133,7 +137,7 @@ def test_the_record_has_every_option(scan):
     for options in (
         "s.nx --data-path entry0007/data/data --key-path entry0007/data/image_key --air-columns 0,2 --rows 9,30 "
         "--angles-path entry0007/data/rotation_angle --columns 0,40 --zingers 0.2",
-        "s.nx --flats s.nx --flats-after s.nx --darks s.nx --angles a.txt --angles-column 1",
+        "s.nx --flats s.nx --flats-after s.nx --darks s.nx --angles a.txt --angles-column 1 --shifts shifts.txt",
         "s.nx --source-to-axis 200 --source-to-detector 300 --algorithm tv --iterations 1 --min 0 --max 1 --padding 0 "
         "--initial m.h5 --volume-mask m.h5 --sinogram-mask simulated.h5",
         "s.nx --tilt 0 --vectors vectors.txt --vectors-beam parallel --algorithm sirt --iterations 1",
@@ -145,7 +149,7 @@ def test_the_record_has_every_option(scan):
         recorded |= tomllib.loads(succeed("info --record v.h5")).keys()
     offered = set(re.findall(r"^  (?:-\w,)?--([\w-]+)", succeed("reconstruct --help"), re.MULTILINE))
     of_the_run = {"help", "config", "output", "preview", "overwrite", "quiet", "timings", "resume", "align"}
-    assert offered - recorded == of_the_run | {"device", "device-memory", "host-memory"}
+    assert offered - recorded == of_the_run | {"motion", "level", "device", "device-memory", "host-memory"}
     refuse("info --record s.h5", "no record")
 
 

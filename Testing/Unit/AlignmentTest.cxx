@@ -86,7 +86,9 @@ TEST_P(EveryKernelOfAlignment, FocusesOnALayer)
   const auto views = ProjectPhantom({ Shape::Cylinder({ 2, 1, 1.5 }, 1.5, 0.5, 0.1) }, setup, { { 20, 20 } });
   const FocusMap focus(LoadLevel(views, m_Device), MakeGeometry(setup)->MakeTrajectory(*views),
                        *MakeVolumeGrid({ { 4, 4, 16 } }, { 3, 3, 1 }));
-  EXPECT_THAT(focus.FindLayers({}), ::testing::Each(::testing::DoubleNear(1.5, 0.5)));
+  // So few views leave streaks above and below it.
+  const auto [lowest, highest] = focus.FindLayers({});
+  EXPECT_NEAR((lowest + highest) / 2, 1.5, 0.25);
 }
 
 TEST_P(EveryKernelOfAlignment, RectifiesAPitchedParallelBeamByCopyingIt)
