@@ -5,6 +5,7 @@
 #include "laminoArithmetic.h"
 #include "laminoPreview.h"
 #include "laminoShiftFile.h"
+#include "laminoViewShares.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -80,7 +81,13 @@ void Run(const Arguments & arguments)
     table.emplace(arguments.savedShifts, arguments.overwrite, 0);
   const auto plot = arguments.preview.empty() ? nullptr : MakeShiftPlot(arguments.preview, arguments.overwrite);
 
-  const Alignment found = AlignScan(views, arguments.axis, Device::Open(arguments.device), std::ref(progress));
+  // The shifts and the plane can still be found where the axis cannot.
+  AxisOptions axis = arguments.axis;
+  const bool needsTurn = axis.tilt.value_or(0) != 0 || views.GetScan().GetCone();
+  const bool isAxisGiven =
+    views.GetVectors() || (axis.center && needsTurn && !IsFullTurn(views.GetAngles(), {}, WidestBridge));
+  axis.align = !(isAxisGiven && (axis.motion || axis.level));
+  const Alignment found = AlignScan(views, axis, Device::Open(arguments.device), std::ref(progress), axis.align);
   progress.Erase();
   PrintWarnings(views.GetWarnings());
   // The table itself says what stayed as given.

@@ -87,9 +87,11 @@ private:
   /** The new record still says what was found, unless the command line gives that. */
   void KeepFindings()
   {
-    static const std::map<std::string, const char *> givers{ { "center", "center" }, { "axis", "center" },
-                                                             { "motion", "shifts" }, { "level", "rotate" },
-                                                             { "offset", "offset" }, { "size", "size" } };
+    static const std::map<std::string, const char *> givers{ { "center", "center" },
+                                                             { "axis", "center" },
+                                                             { "motion", "shifts" },
+                                                             { "level", "rotate" },
+                                                             { "offset", "offset" } };
     std::vector<std::string> kept;
     for (const auto & [name, option] : givers)
       if (WasFound(name) && !IsGiven({ option }))
@@ -101,9 +103,9 @@ private:
   /** The rotation stays, for its turn about z. */
   void DropLevel()
   {
-    for (const char * key : { "offset", "size" })
-      if (WasFound(key))
-        Drop({ key });
+    if (WasFound("offset"))
+      Drop({ "offset" });
+    Drop({ "found-depth" });
   }
 
   /** These only make sense together. */

@@ -7,6 +7,7 @@
 #include "laminoProjectionMatcher.h"
 #include "laminoSampleExtent.h"
 #include "laminoSeenSpace.h"
+#include "laminoStatistics.h"
 #include "laminoViewShares.h"
 
 namespace lamino
@@ -42,6 +43,25 @@ std::size_t ChooseFactor(const DeviceInfo & device, const itk::Size<3> & size, b
 bool CanSpare(std::size_t columns, bool isFinest)
 {
   return columns / 2 >= (isFinest ? 64 : 192);
+}
+
+/** Gives the few views that are shifted far beyond the rest, and clears their shifts, which would crop all views. */
+std::set<std::size_t> ClearStrays(std::vector<Shift> & shifts)
+{
+  std::set<std::size_t> strays;
+  for (std::size_t axis = 0; axis < 2 && !shifts.empty(); ++axis)
+  {
+    std::vector<double> sizes(shifts.size());
+    std::transform(shifts.begin(), shifts.end(), sizes.begin(),
+                   [&](const Shift & shift) { return std::abs(shift[axis]); });
+    const double limit = std::max(3 * FindQuantile(sizes, 0.9), 3.0);
+    for (std::size_t view = 0; view < shifts.size(); ++view)
+      if (sizes[view] > limit)
+        strays.insert(view);
+  }
+  for (const std::size_t view : strays)
+    shifts[view] = {};
+  return strays;
 }
 
 /** One run of an estimator, which improves the geometry step by step. */
@@ -132,13 +152,15 @@ private:
 
   void FindAxis(bool findsTiltAndRoll, const std::vector<Shift> & more)
   {
-    const auto shifts = SumShifts(more);
+    auto shifts = SumShifts(more);
+    AxisSearch search = m_Axis;
+    search.findsTiltAndRoll = findsTiltAndRoll;
+    search.blankViews.merge(ClearStrays(shifts));
     const auto level =
       !shifts.empty() ? m_Finest.UnshiftAndCrop(shifts) : (m_Shares.empty() ? m_Finest : m_Finest.Copy());
     if (!level)
       throw Undecided("The views are shifted so far that they share too little to show where the axis is.");
-    m_Axis.findsTiltAndRoll = findsTiltAndRoll;
-    m_Found = m_Axis.Run(*level, MakeTrajectory());
+    m_Found = search.Run(*level, MakeTrajectory());
     m_Axis.hasCenter = true;
     m_Geometry->SetCenter(m_Found.center.value);
     m_Geometry->SetTilt(m_Found.tilt.value);

@@ -87,10 +87,11 @@ SolverDomain::SolverDomain(const Trajectory & trajectory,
   const Region & detector = trajectory.stack;
   const Region & grid = volume.GetLargestPossibleRegion();
   const Field field(trajectory);
-  isTilted = field.isTilted;
+  const bool isTurned = std::abs(volume.GetDirection()(2, 2)) < 1 - 1e-9;
+  isTilted = field.isTilted || isTurned;
   const auto rays = GetOuterRays(matrices, isTilted ? detector : CropToNeededRows(detector, ofVoxels, grid));
 
-  double radius = field.radius * GuessWidth(sample, isTilted);
+  double radius = field.radius * GuessWidth(sample, field.isTilted);
   Range heights = GetHeights(volume);
   if (const double half = volume.GetSpacing()[2] / 2;
       sample.heights && isTilted &&
@@ -144,7 +145,9 @@ SolverDomain::SolverDomain(const Trajectory & trajectory,
   };
   for (;; radius *= 0.9)
   {
-    whole = Enclose(volume, radius, heights, { widens, widens, isDeeper }, 0.001);
+    // A turned grid's axes are not those of the sample's box.
+    const bool growsAll = isTurned && (widens || isDeeper);
+    whole = Enclose(volume, radius, heights, { widens || growsAll, widens || growsAll, isDeeper || growsAll }, 0.001);
     if (radius < 0.05 * field.radius || std::all_of(ofVoxels.begin(), ofVoxels.end(), isClearOfSource))
       break;
   }

@@ -1,6 +1,7 @@
 #include "laminoOverlapWeightImageFilter.h"
 
 #include "laminoKernel.h"
+#include "laminoStatistics.h"
 #include "laminoViewBatches.h"
 
 namespace lamino
@@ -29,16 +30,20 @@ Overlap::Overlap(const Trajectory & trajectory)
   : widened(trajectory.stack)
 {
   const auto corners = GetCorners(widened);
-  const auto axes = LocateAxis(trajectory, (corners[0][1] + corners[3][1]) / 2);
-  const auto [first, last] = std::minmax_element(axes.begin(), axes.end());
+  auto axes = LocateAxis(trajectory, (corners[0][1] + corners[3][1]) / 2);
+  // A few views that are shifted far must not decide for all.
+  const double axis = FindMedian(axes);
+  for (double & own : axes)
+    own = std::abs(own - axis);
+  const double spread = FindQuantile(axes, 0.9);
   const double sway = std::abs(GetSlant(trajectory)) * (corners[3][1] - corners[0][1]) / 2;
-  const double left = *first - corners[0][0];
-  const double right = corners[3][0] - *last;
+  const double left = axis - spread - corners[0][0];
+  const double right = corners[3][0] - axis - spread;
   side = right > left ? 1 : -1;
   near = std::min(left, right) - sway;
   far = std::max(left, right) - sway;
 
-  const auto added = static_cast<std::size_t>(near > 0 ? std::ceil(far - near + 2 * (*last - *first)) : 0);
+  const auto added = static_cast<std::size_t>(near > 0 ? std::ceil(far - near + 4 * spread) : 0);
   widened.SetSize(0, widened.GetSize(0) + added);
   widened.SetIndex(0, widened.GetIndex(0) - (side > 0 ? static_cast<long>(added) : 0));
 }

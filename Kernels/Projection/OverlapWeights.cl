@@ -21,7 +21,7 @@ kernel void measure_levels(global const float * views,
     sum += root * root * views[u];
     total += root * root;
   }
-  levels[get_global_id(0)] = sum / total;
+  levels[get_global_id(0)] = total > 0.0f ? sum / total : 0.0f;
 }
 
 float rise_smoothly(float share)

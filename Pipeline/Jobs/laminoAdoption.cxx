@@ -10,10 +10,7 @@ namespace lamino
 namespace
 {
 
-void Level(const SamplePlane & plane,
-           const ReconstructionPlan & plan,
-           ReconstructionOptions & options,
-           std::vector<std::string> & names)
+void Level(const SamplePlane & plane, ReconstructionOptions & options, std::vector<std::string> & names)
 {
   // The turn about z comes last, so the other two must allow for it.
   const auto turned =
@@ -26,19 +23,12 @@ void Level(const SamplePlane & plane,
 
   options.offset = { { 0, 0, plane.height } };
   names.emplace_back("offset");
-  const double slice = plan.grid->GetSpacing()[2] / plan.views.GetScan().GetPixelSize().value_or(1);
-  const auto needed = static_cast<std::size_t>(std::min(1.2 * plane.thickness / slice + 8, 1e9));
-  if (auto size = plan.grid->GetLargestPossibleRegion().GetSize(); !options.size && !options.sweep && size[2] < needed)
-  {
-    size[2] = needed;
-    options.size = size;
-    names.emplace_back("size");
-  }
+  options.leastDepth = std::ceil(1.2 * plane.thickness + 8);
 }
 
 } // namespace
 
-void Adopt(const Alignment & found, const ReconstructionPlan & plan, ReconstructionOptions & options)
+void Adopt(const Alignment & found, ReconstructionOptions & options)
 {
   AxisOptions & axis = options.axis;
   // A replayed record may have had other things found.
@@ -56,7 +46,7 @@ void Adopt(const Alignment & found, const ReconstructionPlan & plan, Reconstruct
     names.emplace_back("motion");
   }
   if (found.plane)
-    Level(*found.plane, plan, options, names);
+    Level(*found.plane, options, names);
   axis.align = axis.motion = axis.level = false;
   axis.found = fmt::format("{}", fmt::join(std::set(names.begin(), names.end()), ","));
 }
@@ -68,8 +58,11 @@ std::string Advise(const AxisOptions & axis)
        { std::pair("`align`", axis.align), std::pair("`motion`", axis.motion), std::pair("`level`", axis.level) })
     if (isOn)
       names.push_back(name);
-  return names.empty() ? "To go on, give `center`, or try some with 'lamino sweep'."
-                       : fmt::format("To keep the given geometry instead, leave out {}.", fmt::join(names, " or "));
+  const std::string center = "give `center`, or try some with 'lamino sweep'.";
+  if (names.empty())
+    return "To go on, " + center;
+  return fmt::format("To keep the given geometry instead, leave out {}.", fmt::join(names, " or ")) +
+         (axis.center || axis.align ? "" : " If only the centre is unclear, " + center);
 }
 
 } // namespace lamino

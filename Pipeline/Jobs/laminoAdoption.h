@@ -1,13 +1,12 @@
 #pragma once
 
-#include "laminoReconstructionPlan.h"
+#include "laminoReconstruction.h"
 
 namespace lamino
 {
 
-/** Replaces what `options` leave open by what was found, so that they need no search and make the same volume again.
- * `plan` is theirs so far. */
-void Adopt(const Alignment & found, const ReconstructionPlan & plan, ReconstructionOptions & options);
+/** Replaces what `options` leave open by what was found, so that they need no search and make the same volume again. */
+void Adopt(const Alignment & found, ReconstructionOptions & options);
 
 /** A sentence on how to go on after a search that failed. */
 std::string Advise(const AxisOptions & axis);

@@ -66,6 +66,8 @@ struct ReconstructionOptions
   std::optional<Lengths> voxelSize;
   /** `axis.level` replaces the first two. */
   Rotation rotation{};
+  /** The default size is at least this many pixels deep, which `axis.level` sets for the layers that it finds. */
+  std::optional<double> leastDepth;
   RampWindow window = RampWindow::Ramp;
   std::size_t raysPerVoxel = 1;
   /** Without these it is filtered backprojection. */

@@ -172,7 +172,7 @@ Alignment ReconstructionJob::SearchForAxis(const ProgressCallback & progress)
   }
   const Alignment shared = Broadcast(*m_Options.ranks, found, progress);
   m_Findings.warnings = Broadcast(*m_Options.ranks, ListDoubts(found, m_Options.axis), progress);
-  Adopt(shared, *m_Plan, m_Options);
+  Adopt(shared, m_Options);
   if (!shared.shifts.empty())
     m_Views.SetShifts(shared.shifts);
   Prepare();

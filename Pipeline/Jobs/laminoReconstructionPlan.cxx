@@ -29,7 +29,8 @@ double RoundToSixDigits(double value)
 
 bool ReconstructionOptions::IsCenterOpen() const
 {
-  const bool sweepsCenter = sweep && sweep->parameter == SweepParameter::Center;
+  // The search for the shifts or the plane needs the true centre, also for a sweep of centres.
+  const bool sweepsCenter = sweep && sweep->parameter == SweepParameter::Center && !axis.motion && !axis.level;
   return axis.align || (!axis.center && !sweepsCenter && scan.beam.vectors.empty());
 }
 
@@ -84,6 +85,9 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & given,
   for (const Trajectory & end : algorithm.ListVariants(*this))
     needsSurvey = needsSurvey || IsAxisOffset(end);
 
+  const double leastSlices =
+    std::ceil(options.leastDepth.value_or(0) * scan.GetPixelSize().value_or(1) / ToVolumeUnit(voxelSize, scan)[2]);
+  usual.size[2] = std::max(usual.size[2], static_cast<std::size_t>(std::fmin(std::fmax(leastSlices, 0), 1e9)));
   auto size = options.size.value_or(usual.size);
   auto middle = ToVolumeUnit(offset, scan);
   size[2] = algorithm.labels.empty() ? size[2] : 1;

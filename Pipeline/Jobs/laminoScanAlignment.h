@@ -23,7 +23,7 @@ struct AxisOptions
   /** The tilt, the roll and any centre are only guesses, and all three are found. */
   bool align = false;
   /** What was found from this scan's views, for the record. It is a list with commas of "center", or "axis" for the
-   * tilt and the roll too, "motion", "level", and the "offset" and "size" that follow from that. */
+   * tilt and the roll too, "motion", "level", and the "offset" that follows from that. */
   std::string found = {};
   /** Each view's shift is found. Any given ones are where that starts. */
   bool motion = false;

@@ -252,6 +252,7 @@ OptionTable ListOptions(ReconstructionOptions & options)
              { Bind(options.axis.level).parse } },
            { "rotate", "RX,RY,RZ", "Turn the grid about its middle, in degrees about x, then y, then z", "0,0,0",
              BindAngles(options.rotation) },
+           { "found-depth", "PX", "", "", Bind(options.leastDepth) },
            { "size", "NX,NY,NZ", "Voxels", "the field of view", BindSize(options.size) },
            { "offset", "X,Y,Z", "The volume's middle, in pixels or ending in mm",
              "on the axis, at z = 0 or at the sample", BindLengths(options.offset, false) },

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from dataclasses import replace
 from functools import cache
 
 import h5py
@@ -55,6 +56,23 @@ def test_level_slices_show_whole_layers_and_are_replayed():
         BOARD.correlate(0, make_volume(f"{write_board()} --size 60,60,17 --offset 0,0,5")[4])
         < BOARD.correlate(0, volume[4]) - 0.03
     )
+
+
+def test_a_levelled_quick_look_replays_at_full_size():
+    setup = replace(SETUP, height=96)
+    scan = f"{setup.write(setup.project(lean(Laminate([-12, 12], 28), rotate(2, -3))))} --center {SETUP.center}"
+    quick = make_volume(f"{scan} --level --bin 2")
+    succeed("reconstruct --config v.h5 --bin 1 -o full.h5")
+    assert quick.shape[0] > 12 + 4
+    assert np.allclose(read_volume("full.h5").shape, 2 * np.array(quick.shape), atol=1)
+
+
+@pytest.mark.parametrize("tilt", [30, 0])
+def test_a_solver_models_the_sample_around_a_grid_on_its_side(tilt):
+    scan = replace(SETUP, tilt=tilt).scan(balls(*grains(40, 30, 1, (-8, 8))))
+    job = f"{scan} --algorithm cgls --iterations 10 --size 16,16,16 --offset 0,0,0"
+    turned = make_volume(f"{job} --rotate 90,0,0")
+    assert error(np.rot90(turned, -1, (0, 1)), make_volume(job)) < 0.15
 
 
 def test_level_keeps_a_turn_about_z():

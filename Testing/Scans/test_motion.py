@@ -65,6 +65,38 @@ def test_whole_shifts_give_the_volume_of_a_still_scan(still, options):
     assert error(make_volume(f"{moved} {grid}"), expected) > 0.1
 
 
+@pytest.mark.parametrize(("center", "shift"), [(33.2, 12), (8.3, -9)])
+def test_one_stray_view_does_not_change_how_the_others_are_weighted(center, shift):
+    still = replace(STILL, center=center, tilt=30 if center > 30 else 0)
+    sample = BOARD if center > 30 else balls(*grains(30, 35, 1))
+    expected = make_volume(f"{still.scan(sample)} {GRID}")
+    shifts = np.outer(np.arange(120) == 40, [shift, 0])
+    np.savetxt("shifts.txt", shifts)
+    assert (
+        error(make_volume(f"{replace(still, shifts=shifts).scan(sample)} {GRID} --shifts shifts.txt"), expected) < 0.05
+    )
+
+
+def test_one_stray_row_of_the_table_does_not_mislead_the_search_for_the_axis():
+    np.savetxt("shifts.txt", np.outer(np.arange(120) == 40, [40, 0]))
+    found = json.loads(succeed(f"align {STILL.write(project_board(False))} --shifts shifts.txt --json"))
+    assert abs(found["center"] - STILL.center) < 0.05
+
+
+def test_the_shifts_of_a_tilted_half_turn_are_found_about_a_given_centre():
+    setup = wobble(replace(STILL, angles=np.arange(90) * 2.0), 0.5)
+    scan = setup.write(setup.project(BOARD), noise=0.005)
+    refuse(f"reconstruct {scan} --motion -o v.h5", "give --center")
+    found = json.loads(succeed(f"align {scan} --center 33.2 --motion --save-shifts found.txt --json"))
+    assert (found["center"], found["center_uncertainty"]) == (33.2, None)
+    assert measure_miss(setup, found) < 0.1
+
+
+def test_a_sweep_of_centres_gets_shifts_about_the_true_one():
+    options = "--motion --parameter center --range 31.2,35.2,1 --slice 4 --size 40,40,1 -o s.h5"
+    assert "Best:     center 33.2\n" in succeed(f"sweep {SHAKY.write(project_board(True))} {options}")
+
+
 def test_project_and_sweep_take_shifts():
     np.savetxt("shifts.txt", np.tile([3, -2], (120, 1)))
     scan = STILL.scan(balls(*grains(12, 15, 1)))
