@@ -110,8 +110,10 @@ Alignment AlignScan(CorrectedScan & views,
     return AlignAsChosen(views, axis, device, progress, findsCenter);
   try
   {
+    // More of the scan does not help where the views disagree.
     if (!needsAll)
-      if (Alignment found = AlignAsChosen(views, axis, device, progress, findsCenter); found.center.uncertainty < 0.2)
+      if (Alignment found = AlignAsChosen(views, axis, device, progress, findsCenter);
+          found.center.uncertainty < 0.2 || found.jitter + found.drift > 0)
         return found;
   }
   catch (const Undecided &)

@@ -107,12 +107,17 @@ def test_damaged_tiffs(scan):
     refuse("info p.tif", "in colour")
 
 
+def reconstruct_row(arguments):
+    """One row of a tilted scan is no true sinogram, and the search for its axis says so."""
+    return reconstruct(arguments, tilt=0, warning="The views disagree")
+
+
 def test_sinogram(scan):
-    expected = reconstruct("simulated.h5 --rows 17,18", tilt=0)
+    expected = reconstruct_row("simulated.h5 --rows 17,18")
     for name, frames in (("s", scan.views), ("f", scan.flats), ("d", scan.darks)):
         tifffile.imwrite(f"{name}.tif", frames[:, 17])
     options = "s.tif --flats f.tif --darks d.tif --angle-range 0,360"
-    assert error(reconstruct(f"{options} --sinogram", tilt=0), expected) < 1e-6
+    assert error(reconstruct_row(f"{options} --sinogram"), expected) < 1e-6
     refuse_scan("s.tif --angle-range 0,360", "--sinogram")
     refuse_scan("simulated.h5 --sinogram", "a sinogram is one image")
 
@@ -121,8 +126,8 @@ def test_air_columns_stand_in_for_flats(scan):
     line_integrals = scan.line_integrals()[:, 17]
     tifffile.imwrite("p.tif", line_integrals.astype("f4"))
     tifffile.imwrite("s.tif", 900 * np.exp(-line_integrals))
-    expected = reconstruct("p.tif --sinogram --angle-range 0,360 --line-integrals", tilt=0)
-    assert error(reconstruct("s.tif --sinogram --angle-range 0,360 --air-columns 0,3", tilt=0), expected) < 1e-5
+    expected = reconstruct_row("p.tif --sinogram --angle-range 0,360 --line-integrals")
+    assert error(reconstruct_row("s.tif --sinogram --angle-range 0,360 --air-columns 0,3"), expected) < 1e-5
     refuse_scan("s.tif --sinogram --angle-range 0,360", "--air-columns")
 
 

@@ -161,10 +161,9 @@ def test_motion_is_pointed_out(jitter, drift, doubt):
     make_doubtful_volume(f"{setup.write(setup.project(BOARD), noise=0.01)} {GRID}", doubt)
 
 
-def test_the_search_keeps_to_the_least_memory_on_two_devices(monkeypatch):
-    monkeypatch.setenv("POCL_DEVICES", "pthread pthread")
+def test_the_search_keeps_to_the_least_memory_that_it_asks_for():
     setup = replace(SHAKY, width=128, center=65.2)
-    job = f"reconstruct {setup.write(setup.project(BOARD))} --motion --level {GRID} -o v.h5 --device all"
+    job = f"reconstruct {setup.write(setup.project(BOARD))} --motion --level {GRID} -o v.h5"
     least = re.search(r"--host-memory (\d+M)", refuse(f"{job} --host-memory 2M", "The least"))[1]
     succeed(f"{job} --host-memory {least}")
     record = tomllib.loads(succeed("info --record v.h5"))

@@ -78,6 +78,17 @@ def test_ranks_give_the_same_volume_and_one_summary(alone, ranks, output):
     assert Path("v.png").stat().st_size == pytest.approx(Path("alone.png").stat().st_size, rel=0.01)
 
 
+@pytest.mark.parametrize("ranks", [0, 2])
+def test_all_share_the_shifts_and_the_plane_that_the_first_finds(ranks):
+    succeed(
+        "simulate s.h5 --phantom board --sample-scale 1.8 --width 80 --height 56 --views 100 --jitter 1 --lean 2,0,0"
+    )
+    job = "reconstruct s.h5 --tilt 30 --size 40,40,8 --motion --level -o v.h5"
+    assert list_shares(succeed(job, mpirun(ranks)) if ranks else succeed(f"{job} --device all")) == [4, 4]
+    succeed("reconstruct --config v.h5 -o alone.h5")
+    assert error(read_volume("v.h5"), read_volume("alone.h5")) < 1e-5
+
+
 def test_a_rank_takes_its_own_device(alone, monkeypatch):
     monkeypatch.setenv("POCL_DEVICES", "pthread basic")
     summary = succeed(f"{JOB} -o v.h5", mpirun(2))
