@@ -98,14 +98,15 @@ void ViewWeights::Weigh(const Trajectory & trajectory,
                             "the rest. Values are right only within the radius that every view sees.");
   }
 
-  if (overlap)
+  // Partner weights are approximate in a cone, so they are kept for gaps that are too wide to bridge.
+  if (overlap || (isTilted && trajectory.IsCone() && !turn.wedges.empty() && bridged.wedges.empty()))
     Bridge(bridged, "turn");
   // Opposite views fill a gap exactly, but share out an even turn unevenly where their angles jitter.
   else if (!isTilted && !trajectory.IsCone() && !(turn.wedges.empty() && turn.widestBridgedGap < 4.01 * turn.usualStep))
     Bridge(AngularCoverage(angles, skipped, Pi), "half turn");
   else if (turn.wedges.empty())
     Bridge(turn, "turn");
-  else if (isTilted && !(trajectory.IsCone() && bridged.wedges.empty()))
+  else if (isTilted)
   {
     shares = turn.shares;
     partners.emplace(angles, turn, trajectory.GetTilt());
@@ -113,10 +114,8 @@ void ViewWeights::Weigh(const Trajectory & trajectory,
                                    "measures {:.2g}% of the frequencies that a full turn would.",
                                    Degrees(turn.GetMissing()), 100 * partners->GetMissingShare()));
   }
-  else if (!isTilted)
-    WeighShortScan(trajectory, skipped, turn);
   else
-    Bridge(bridged, "turn");
+    WeighShortScan(trajectory, skipped, turn);
 
   if (overlap && isTilted)
     WarnOfUnseenRim(trajectory, sample);

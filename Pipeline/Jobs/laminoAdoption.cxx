@@ -21,7 +21,7 @@ void Level(const SamplePlane & plane, ReconstructionOptions & options, std::vect
   if (options.offset)
     return;
 
-  options.offset = { { 0, 0, plane.height } };
+  options.offset = Lengths{ { 0, 0, plane.height } };
   names.emplace_back("offset");
   options.leastDepth = std::ceil(1.2 * plane.thickness + 8);
 }

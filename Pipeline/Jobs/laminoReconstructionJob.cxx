@@ -145,7 +145,7 @@ void ReconstructionJob::Employ(const Devices & devices)
 std::optional<Alignment> ReconstructionJob::FindAxis(const Devices & devices, const ProgressCallback & progress)
 {
   Employ(devices);
-  const auto found = m_Options.IsAxisOpen() ? std::optional(SearchForAxis(progress)) : std::nullopt;
+  auto found = m_Options.IsAxisOpen() ? std::optional(SearchForAxis(progress)) : std::nullopt;
   if (m_Plan->needsSurvey && !m_Findings.sample)
   {
     SampleExtent sample;

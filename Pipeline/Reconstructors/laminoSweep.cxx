@@ -36,9 +36,9 @@ public:
     if (options.height && m_Range.parameter == SweepParameter::Height)
       Fail("A sweep of z takes no `slice`.");
     if (m_Range.parameter == SweepParameter::Height)
-      height = { { 0, 0, m_Range.GetValue(m_Range.count / 2) } };
+      height = Lengths{ { 0, 0, m_Range.GetValue(m_Range.count / 2) } };
     else if (options.height)
-      height = { { 0, 0, *options.height }, options.heightUnit };
+      height = Lengths{ { 0, 0, *options.height }, options.heightUnit };
   }
 
   std::vector<Trajectory> ListVariants(const ReconstructionPlan & plan) const override
