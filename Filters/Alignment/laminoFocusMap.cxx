@@ -79,12 +79,13 @@ FocusMap::FocusMap(const ViewLevel & level, const Trajectory & trajectory, const
   : m_Slices(cells.GetLargestPossibleRegion().GetSize(2))
 {
   const Device::Pointer & device = level.pixels.GetDevice();
+  const Trajectory binned = level.Convert(trajectory);
   const std::size_t squares = cells.GetLargestPossibleRegion().GetSize(0);
   const double cellSide = cells.GetSpacing()[0] / cells.GetSpacing()[2];
-  const auto side = static_cast<std::size_t>(
-    std::max(std::lround(cells.GetSpacing()[0] / SeenSpace(level.Convert(trajectory)).pixel[0]), 1L));
+  const auto side =
+    static_cast<std::size_t>(std::max(std::lround(cells.GetSpacing()[0] / SeenSpace(binned).pixel[0]), 1L));
   const auto share = 1 / static_cast<double>(side);
-  auto matrices = level.Convert(trajectory).MapVoxels(cells);
+  auto matrices = binned.MapVoxels(cells);
   for (ViewMatrix & matrix : matrices)
     matrix = Rebase(Coarsen(matrix, { share, share, 1 }, { 1, 1 }), { -1, -1, 0 }, {});
 
@@ -92,7 +93,7 @@ FocusMap::FocusMap(const ViewLevel & level, const Trajectory & trajectory, const
   const itk::ImageRegion<3> voxels(itk::Size<3>{ { squares * side + 2, squares * side + 2, m_Slices } });
   const Buffer volume = MakeZeros(device, voxels.GetNumberOfPixels() * sizeof(float));
   Backprojector(device, matrices, voxels, { stack })
-    .Add(FilterViews(level, level.Convert(trajectory).matrices), stack, volume, [](double /*fraction*/) {});
+    .Add(FilterViews(level, binned.matrices), stack, volume, [](double /*fraction*/) {});
   const Buffer focus(device, squares * squares * m_Slices * sizeof(float));
   Kernel(device, ProgramSource::Library("Sharpness.cl"), "measure_focus")
     .RunShaped({ squares, squares, m_Slices }, { 8, 8, 1 }, volume, ToInt(squares), ToInt(side), focus);

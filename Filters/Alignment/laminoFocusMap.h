@@ -21,8 +21,8 @@ public:
     double significance;
   };
 
-  /** Backprojects the band-passed views into the voxels of `cells`, which are as many along x as along y, and are the
-   * squares. */
+  /** Backprojects the views' second derivative into the voxels of `cells`, which are as many along x as along y, and
+   * are the squares. */
   FocusMap(const ViewLevel & level, const Trajectory & trajectory, const VolumeImage & cells);
 
   /** The best of all slopes up to `steepest`. Empty unless it stands out from the others. */

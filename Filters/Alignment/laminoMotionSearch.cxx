@@ -16,8 +16,6 @@ namespace
 /** In pixels of a level. The first matching has twice that, which doubles its reach. */
 constexpr double Blur = 0.8;
 
-} // namespace
-
 Trajectory AddShifts(Trajectory trajectory, const std::vector<Shift> & shifts)
 {
   trajectory.orbit.reset();
@@ -25,6 +23,7 @@ Trajectory AddShifts(Trajectory trajectory, const std::vector<Shift> & shifts)
     trajectory.matrices[view] = Rebase(trajectory.matrices[view], {}, { -shifts[view][0], -shifts[view][1] });
   return trajectory;
 }
+} // namespace
 
 MotionSearch::MotionSearch(std::vector<ViewLevel> levels, const std::set<std::size_t> & blankViews, bool sharpens)
   : m_Levels(std::move(levels))

@@ -52,7 +52,4 @@ private:
   std::size_t m_Matched = 0;
 };
 
-/** `trajectory` with more shifts. */
-Trajectory AddShifts(Trajectory trajectory, const std::vector<Shift> & shifts);
-
 } // namespace lamino
