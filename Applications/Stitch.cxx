@@ -47,7 +47,7 @@ void PrintTable(const MosaicOptions & options, const MosaicReport & report)
     for (std::size_t axis = 0; axis < 3; ++axis)
       parts[axis] = fmt::format("{} {:.6g}", "xyz"[axis], tile.position[axis]) +
                     (index == report.reference ? ""
-                     : tile.uncertainty[axis]  ? fmt::format(" +/- {:.1g}", *tile.uncertainty[axis])
+                     : tile.uncertainty[axis]  ? fmt::format(" +- {:.1g}", *tile.uncertainty[axis])
                                                : " (undecided)");
     fmt::print("{}: {}, values {:+.3g}\n", options.volumes[index], fmt::join(parts, ", "), tile.valueOffset);
   }

@@ -39,6 +39,13 @@ std::pair<double, double> GetRange(const ViewMatrix & matrix, unsigned int axis,
 /** The same map for voxels counted from `voxel`, and pixels counted from `pixel`. */
 ViewMatrix Rebase(ViewMatrix matrix, const std::array<double, 3> & voxel, const std::array<double, 2> & pixel);
 
+/** The same map for pixels counted from the origin's picture. */
+inline ViewMatrix CenterOnOrigin(const ViewMatrix & matrix)
+{
+  const auto origin = ProjectVoxel(matrix, {});
+  return Rebase(matrix, {}, { origin[0], origin[1] });
+}
+
 /** The same map for blocks of `voxels` and of `pixels`. The first of each starts where index 0 does. */
 ViewMatrix Coarsen(ViewMatrix matrix, const std::array<double, 3> & voxels, const std::array<double, 2> & pixels);
 

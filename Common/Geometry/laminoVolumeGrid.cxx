@@ -98,4 +98,9 @@ VolumeImage::SizeType GetDefaultVolumeSize(const Trajectory & trajectory, const 
   return { { count(width / voxelSize[0]), count(width / voxelSize[1]), count(depth / voxelSize[2]) } };
 }
 
+Rotation TurnTowards(const itk::Vector<double, 3> & normal)
+{
+  return { std::asin(-normal[1] / normal.GetNorm()), std::atan2(normal[0], normal[2]), 0 };
+}
+
 } // namespace lamino

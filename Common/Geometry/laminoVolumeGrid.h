@@ -31,5 +31,8 @@ VolumeImage::SizeType GetDefaultVolumeSize(const Trajectory & trajectory, const 
 constexpr double FlatSampleTilt = Radians(10) - 1e-9;
 bool IsFlatSample(const Trajectory & trajectory);
 
+/** The rotation about x and then y that turns z into `normal`. */
+Rotation TurnTowards(const itk::Vector<double, 3> & normal);
+
 } // namespace lamino
 #pragma GCC visibility pop

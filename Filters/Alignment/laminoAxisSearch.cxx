@@ -229,7 +229,7 @@ Alignment AxisSearch::Run(const ViewLevel & finest, const Trajectory & guess) co
   const auto & levels = attempt.search.levels;
   const auto isSmall = [](const ViewLevel & level) { return level.size[0] <= 320; };
   const ViewLevel small = *std::find_if(levels.begin(), levels.end() - 1, isSmall);
-  const double jitter = MeasureJitter(small, angles, shares);
+  const double jitter = measuresDisagreement ? MeasureJitter(small, angles, shares) : 0;
   attempt.moves = attempt.search.levels.back().HasMovingDetail(angles, shares);
   const auto fit = isFullTurn ? attempt.OverFullTurn(orbit, shares) : attempt.AtSeam(Seam(angles, blankViews), shares);
   if (!fit && jitter > 0)
@@ -239,7 +239,7 @@ Alignment AxisSearch::Run(const ViewLevel & finest, const Trajectory & guess) co
                     "the sample in view, and are the angles right?");
   Alignment alignment = ToAlignment(*fit, attempt.start);
   alignment.jitter = jitter;
-  if (isFullTurn && attempt.moves && jitter == 0)
+  if (measuresDisagreement && isFullTurn && attempt.moves && jitter == 0)
     alignment.drift = MeasureDrift(small, angles, shares, attempt.setting,
                                    { alignment.center.value, alignment.tilt.value, alignment.roll.value });
   alignment.center.uncertainty = std::hypot(*alignment.center.uncertainty, (jitter + alignment.drift) / 2);

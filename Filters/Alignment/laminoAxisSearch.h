@@ -24,6 +24,8 @@ struct AxisSearch
   bool expectsOffsetAxis;
   std::set<std::size_t> blankViews;
   std::function<void(double)> progress;
+  /** The alignment's jitter and drift. */
+  bool measuresDisagreement = true;
 };
 
 } // namespace lamino

@@ -33,11 +33,16 @@ Consistency::Consistency(const ViewLevel & level,
   , m_Nearness(level.scale[0] / setting.sourceDistance)
   , m_Setting(setting)
 {
+  SetWeights(angles, weights);
+}
+
+void Consistency::SetWeights(const std::vector<double> & angles, const std::vector<double> & weights)
+{
   std::vector<cl_float4> turns;
   for (std::size_t view = 0; view < angles.size(); ++view)
     turns.push_back({ { static_cast<float>(std::cos(angles[view])), static_cast<float>(std::sin(angles[view])),
                         static_cast<float>(weights[view]), 0 } });
-  m_Turns = UploadTable(level.pixels.GetDevice(), turns);
+  m_Turns = UploadTable(m_Level.pixels.GetDevice(), turns);
 }
 
 Consistency::Field Consistency::GetField(const AxisPose & pose) const

@@ -48,6 +48,8 @@ public:
               const std::vector<double> & weights,
               const Setting & setting);
 
+  void SetWeights(const std::vector<double> & angles, const std::vector<double> & weights);
+
   const ViewLevel & GetLevel() const { return m_Level; }
 
   /** How far from the axis all views see a point at best. Under 2 there is no room for any. */

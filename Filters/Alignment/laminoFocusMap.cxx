@@ -59,8 +59,7 @@ Buffer FilterViews(const ViewLevel & level, const std::vector<ViewMatrix> & matr
   for (const ViewMatrix & matrix : matrices)
   {
     // The orbit's direction is the one along which the rays do not rise.
-    const auto origin = ProjectVoxel(matrix, {});
-    const ViewMatrix centered = Rebase(matrix, {}, { origin[0], origin[1] });
+    const ViewMatrix centered = CenterOnOrigin(matrix);
     const auto along =
       vnl_vector_fixed<float, 2>(static_cast<float>(centered[1][2]), static_cast<float>(-centered[0][2])).normalize();
     weights.push_back({ { along[0] * along[0], along[0] * along[1] / 2, along[1] * along[1], 0 } });

@@ -7,6 +7,7 @@
 #include "laminoProjectionMatcher.h"
 #include "laminoSampleExtent.h"
 #include "laminoSeenSpace.h"
+#include "laminoShifts.h"
 #include "laminoStatistics.h"
 #include "laminoViewShares.h"
 
@@ -51,9 +52,7 @@ std::set<std::size_t> ClearStrays(std::vector<Shift> & shifts)
   std::set<std::size_t> strays;
   for (std::size_t axis = 0; axis < 2 && !shifts.empty(); ++axis)
   {
-    std::vector<double> sizes(shifts.size());
-    std::transform(shifts.begin(), shifts.end(), sizes.begin(),
-                   [&](const Shift & shift) { return std::abs(shift[axis]); });
+    const auto sizes = ToList(GetAlong(axis, shifts).apply(std::abs));
     const double limit = std::max(3 * FindQuantile(sizes, 0.9), 3.0);
     for (std::size_t view = 0; view < shifts.size(); ++view)
       if (sizes[view] > limit)
@@ -87,16 +86,18 @@ public:
       ChooseFactor(device->GetWholeInfo(), start.stack.GetSize(), findsMore || !start.orbit || m_Axis.NeedsRows(start));
     m_Finest = ViewLevel::Load(device, views, factor, Report(0, findsMore ? 0.2 : 0.6));
     m_Axis.blankViews = estimator.findBlankViews ? estimator.findBlankViews() : std::set<std::size_t>();
+    m_Axis.measuresDisagreement = !estimator.findsMotion;
     if (findsMore)
       m_Axis.progress = Report(0.2, 0.2);
     if (!findsMore && guess.GetShifts().empty())
       return;
 
     // Stripes no longer stand still once the views are moved, and would hold them in place.
-    m_Shares.assign(start.matrices.size(), 1 / static_cast<double>(start.matrices.size() - m_Axis.blankViews.size()));
+    std::vector<double> shares(start.matrices.size(),
+                               1 / static_cast<double>(start.matrices.size() - m_Axis.blankViews.size()));
     for (const std::size_t view : m_Axis.blankViews)
-      m_Shares[view] = 0;
-    m_Finest.SubtractStripes(m_Finest, m_Shares);
+      shares[view] = 0;
+    m_Finest.SubtractStripes(m_Finest, shares);
   }
 
   Alignment Run()
@@ -121,16 +122,6 @@ private:
 
   Trajectory MakeTrajectory() const { return m_Geometry->MakeTrajectory(m_Views); }
 
-  /** The geometry's shifts and `more`. */
-  std::vector<Shift> SumShifts(const std::vector<Shift> & more) const
-  {
-    std::vector<Shift> shifts = m_Geometry->GetShifts();
-    shifts.resize(std::max(shifts.size(), more.size()));
-    for (std::size_t view = 0; view < more.size(); ++view)
-      shifts[view] = { shifts[view][0] + more[view][0], shifts[view][1] + more[view][1] };
-    return shifts;
-  }
-
   /** From the finest that there is room for, to `coarsest` columns. */
   std::vector<ViewLevel> MakeLevels(std::size_t coarsest) const
   {
@@ -152,12 +143,13 @@ private:
 
   void FindAxis(bool findsTiltAndRoll, const std::vector<Shift> & more)
   {
-    auto shifts = SumShifts(more);
+    auto shifts = SumShifts(m_Geometry->GetShifts(), more);
     AxisSearch search = m_Axis;
     search.findsTiltAndRoll = findsTiltAndRoll;
     search.blankViews.merge(ClearStrays(shifts));
-    const auto level =
-      !shifts.empty() ? m_Finest.UnshiftAndCrop(shifts) : (m_Shares.empty() ? m_Finest : m_Finest.Copy());
+    const auto level = !shifts.empty()
+                         ? m_Finest.UnshiftAndCrop(shifts)
+                         : (m_Estimator.findsMotion || m_Estimator.findsPlane ? m_Finest.Copy() : m_Finest);
     if (!level)
       throw Undecided("The views are shifted so far that they share too little to show where the axis is.");
     m_Found = search.Run(*level, MakeTrajectory());
@@ -183,36 +175,33 @@ private:
     }
 
     const Trajectory start = MakeTrajectory();
-    const bool measuresTwice =
-      Field(start).isTilted && (!start.orbit || IsFullTurn(start.orbit->angles, m_Axis.blankViews, WidestBridge));
-    MotionSearch search(MakeLevels(32), m_Axis.blankViews, !measuresTwice);
-    const auto refine = [&](std::size_t widest, double from, double to) {
-      m_Found.center.value += search.Refine(MakeTrajectory(), widest, Report(from, to));
-      m_Geometry->SetCenter(m_Found.center.value);
-    };
+    // The steps' number is not known, so each takes a share of what is left.
+    MotionSearch search(MakeLevels(32), start, m_Axis.blankViews,
+                        [tell = Report(0.2, 0.9), left = std::make_shared<double>(1)] { tell(1 - (*left *= 0.97)); });
+    const auto moveCenter = [&](double by) { m_Geometry->SetCenter(m_Found.center.value += by); };
     // The shifts hardly depend on small errors of the angles, so taking turns soon settles both.
     for (int round = 0; round < 3 && (m_Estimator.findsTiltAndRoll || !hasStart); ++round)
     {
-      refine(std::min(m_Finest.size[0] / 2, std::size_t{ 192 }), 0.2 + 0.1 * round, 0.3 + 0.1 * round);
+      moveCenter(search.Refine(MakeTrajectory(), std::min(m_Finest.size[0] / 2, std::size_t{ 192 })));
       const Alignment before = m_Found;
       FindAxis(m_Estimator.findsTiltAndRoll, search.GetShifts());
       if (std::hypot(m_Found.tilt.value - before.tilt.value, m_Found.roll.value - before.roll.value) < Radians(0.3))
         break;
     }
-    refine(~0U, 0.5, 0.9);
-    search.Judge(MakeTrajectory(), m_Found, [tell = Report(0.9, 0.9)] { tell(0); });
+    moveCenter(search.Refine(MakeTrajectory(), ~0U));
+    search.Judge(MakeTrajectory(), m_Found);
 
     auto shifts = search.GetShifts();
     const double given = start.center[0];
     // A given centre stays, and the shifts make up for its error.
     if (const double error = m_Found.center.value - given;
-        !findsCenter && std::abs(error) > 2.5 * *m_Found.shiftUncertainty[0])
+        !findsCenter && std::abs(error) > 2.5 * *m_Found.center.uncertainty)
       for (Shift & shift : shifts)
         shift[0] += error;
-    m_Found.center =
-      findsCenter ? Estimate{ m_Found.center.value, m_Found.shiftUncertainty[0] } : Estimate{ given, {} };
-    m_Found.jitter = m_Found.drift = 0;
-    m_Found.shifts = SumShifts(shifts);
+    if (!findsCenter)
+      m_Found.center = { given, {} };
+
+    m_Found.shifts = SumShifts(m_Geometry->GetShifts(), shifts);
     m_Geometry->SetCenter(m_Found.center.value);
     m_Geometry->SetShifts(m_Found.shifts);
   }
@@ -231,8 +220,7 @@ private:
   Geometry::Pointer m_Geometry;
   AxisSearch m_Axis;
   ViewLevel m_Finest{};
-  /** Even, and 0 for blank views. Empty if the finest level is only used once. */
-  std::vector<double> m_Shares;
+
   Alignment m_Found;
 };
 

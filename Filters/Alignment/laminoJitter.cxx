@@ -98,24 +98,25 @@ double MeasureDrift(const ViewLevel & level,
                     const AxisPose & pose)
 {
   constexpr std::size_t count = 2048;
-  const Consistency consistency(level, angles, shares, setting);
+  Consistency consistency(level, angles, shares, setting);
   if (consistency.GetReach(pose) < 12)
     return 0;
   const auto points = consistency.DrawPoints(pose, count, true);
-  const auto sumMisfits = [&](const Consistency & measure, double aside) {
-    const auto squares = measure.Measure({ { pose[0] + aside * level.scale[0], pose[1], pose[2] } }, points, count);
+  const auto sumMisfits = [&](double aside) {
+    const auto squares = consistency.Measure({ { pose[0] + aside * level.scale[0], pose[1], pose[2] } }, points, count);
     return std::accumulate(squares.begin(), squares.end(), 0.0,
                            [](double sum, const auto & square) { return sum + square.slope; });
   };
+  const double misfit = sumMisfits(0);
+  const double perPixel = (sumMisfits(1) + sumMisfits(-1)) / 2 - misfit;
 
   // With alternating signs, the noise stays as it is, and all that neighbouring views share cancels.
   std::vector<double> alternating = shares;
   const auto order = SortViews(angles, shares);
   for (std::size_t index = 0; index < order.size(); index += 2)
     alternating[order[index].second] *= -1;
-  const double noise = sumMisfits(Consistency(level, angles, alternating, setting), 0);
-  const double misfit = sumMisfits(consistency, 0);
-  const double perPixel = (sumMisfits(consistency, 1) + sumMisfits(consistency, -1)) / 2 - misfit;
+  consistency.SetWeights(angles, alternating);
+  const double noise = sumMisfits(0);
   const double drift = perPixel > 0 && misfit > 3 * noise ? std::sqrt((misfit - noise) / perPixel) * level.scale[0] : 0;
   return drift > std::max(0.6, 0.2 * level.scale[0]) ? drift : 0;
 }

@@ -12,12 +12,6 @@ namespace
 
 constexpr std::size_t Squares = 16;
 
-/** The rotation about x and then y that turns z into `normal`. */
-Rotation TurnTowards(const itk::Vector<double, 3> & normal)
-{
-  return { std::asin(-normal[1] / normal.GetNorm()), std::atan2(normal[0], normal[2]), 0 };
-}
-
 } // namespace
 
 std::optional<SamplePlane> FindSamplePlane(const std::vector<ViewLevel> & levels,

@@ -3,6 +3,7 @@
 #include "laminoDirectProjector.h"
 #include "laminoElementwise.h"
 #include "laminoSeenSpace.h"
+#include "laminoShifts.h"
 #include "laminoTransfer.h"
 #include "laminoVolumeGrid.h"
 
@@ -35,18 +36,18 @@ struct Products
 /** One view's linear least squares. */
 struct ViewFit
 {
-  ViewFit(const Products * ofBands, double damping)
-    : bands(ofBands)
+  ViewFit(const Products * first, const Products * last, double damping)
+    : bands(first, last)
   {
     Matrix slopes = Matrix().set_identity() * damping;
-    for (std::size_t band = 0; band < Bands; ++band)
-      slopes += bands[band].GetSlopes();
+    for (const Products & band : bands)
+      slopes += band.GetSlopes();
     inverse = vnl_inverse(slopes);
   }
 
   Vector SumPull(double step) const
   {
-    return std::accumulate(bands, bands + Bands, Vector(0.0),
+    return std::accumulate(bands.begin(), bands.end(), Vector(0.0),
                            [&](const Vector & sum, const Products & band) { return sum + band.GetPull(step); });
   }
 
@@ -55,15 +56,14 @@ struct ViewFit
   {
     const Vector shift = inverse * SumPull(step);
     Vector variance(0.0);
-    for (std::size_t band = 0; band < Bands; ++band)
-      variance +=
-        Vector(inverse * (bands[band].GetPull(step) - bands[band].GetSlopes() * shift)).apply([](double value) {
-          return value * value;
-        });
+    for (const Products & band : bands)
+      variance += Vector(inverse * (band.GetPull(step) - band.GetSlopes() * shift)).apply([](double value) {
+        return value * value;
+      });
     return variance;
   }
 
-  const Products * bands;
+  std::vector<Products> bands;
   Matrix inverse;
 };
 
@@ -86,10 +86,9 @@ ProjectionMatcher::ProjectionMatcher(const ViewLevel & level,
                                      double blur)
   : m_Blur(blur)
   , m_Level(level.BandPass(blur))
-  , m_Roles(setting.roles)
-  , m_Shifts(std::move(start))
-  , m_Pace(m_Shifts.size())
-  , m_Deviations(m_Shifts.size())
+  , m_Setting(setting)
+  , m_Pace(start.size())
+  , m_Deviations(start.size())
 {
   const Device::Pointer & device = level.pixels.GetDevice();
   const auto margin = static_cast<float>(5 * blur);
@@ -117,25 +116,41 @@ ProjectionMatcher::ProjectionMatcher(const ViewLevel & level,
   Scale(m_Lengths, 1 / std::max(FindLargest(m_Lengths), 1e-6));
   m_Volume = MakeZeros(device, cylinder.GetSize());
   m_Model = MakeZeros(device, level.pixels.GetSize());
+  const auto axis = static_cast<std::size_t>(
+    std::clamp(std::lround(trajectory.center[0] * Bands / static_cast<double>(level.size[0])), 3L, 5L));
+  m_Bands = { setting.side > 0 ? axis : 0, setting.side < 0 ? axis : Bands };
+  SetShifts(std::move(start));
 }
 
-Buffer ProjectionMatcher::UploadViews() const
+void ProjectionMatcher::SetShifts(std::vector<Shift> shifts)
 {
+  m_Shifts = std::move(shifts);
+  if (m_Setting.restrain)
+    m_Setting.restrain(m_Shifts);
+  m_Data = {};
   std::vector<cl_float4> views;
   for (std::size_t view = 0; view < m_Shifts.size(); ++view)
-    views.push_back(
-      { { static_cast<float>(m_Shifts[view][0] / m_Level.scale[0]),
-          static_cast<float>(m_Shifts[view][1] / m_Level.scale[1]), m_Roles[view] == Role::Modelled ? 1.0F : 0.0F,
-          m_Roles[view] != Role::LeftOut ? 1.0F : 0.0F } });
-  return UploadTable(m_Model.GetDevice(), views);
+    views.push_back({ { static_cast<float>(m_Shifts[view][0] / m_Level.scale[0]),
+                        static_cast<float>(m_Shifts[view][1] / m_Level.scale[1]),
+                        m_Setting.roles[view] == Role::Modelled ? 1.0F : 0.0F,
+                        m_Setting.roles[view] != Role::LeftOut ? 1.0F : 0.0F } });
+  m_Views = UploadTable(m_Model.GetDevice(), views);
 }
 
-void ProjectionMatcher::UpdateDirection(const Buffer & data, const Buffer & views)
+const Buffer & ProjectionMatcher::GetData()
 {
+  if (!m_Data)
+    m_Data = m_Level.Unshift(m_Shifts).pixels;
+  return m_Data;
+}
+
+void ProjectionMatcher::UpdateDirection()
+{
+  const Buffer & data = GetData();
   const auto & size = m_Level.size;
   Buffer residual(data.GetDevice(), data.GetSize());
   Open(data, "weigh_residual")
-    .RunShaped({ size[0], size[1], size[2] }, { 64, 4, 1 }, data, m_Model, m_Lengths, ToInts(size), views, m_Margin,
+    .RunShaped({ size[0], size[1], size[2] }, { 64, 4, 1 }, data, m_Model, m_Lengths, ToInts(size), m_Views, m_Margin,
                residual);
   residual = m_Level.With(residual).BandPass(m_Blur).pixels;
   const Buffer gradient = MakeZeros(data.GetDevice(), m_Volume.GetSize());
@@ -154,10 +169,8 @@ void ProjectionMatcher::UpdateDirection(const Buffer & data, const Buffer & view
 
 double ProjectionMatcher::Iterate(bool moves)
 {
-  const Buffer data = m_Level.Unshift(m_Shifts).pixels;
-  const Buffer views = UploadViews();
-  UpdateDirection(data, views);
-  return Step(data, views, m_Direction, m_Level.With(m_Projector->Apply(m_Direction)).BandPass(m_Blur).pixels, moves);
+  UpdateDirection();
+  return Step(m_Direction, m_Level.With(m_Projector->Apply(m_Direction)).BandPass(m_Blur).pixels, moves);
 }
 
 double ProjectionMatcher::Sharpen()
@@ -168,26 +181,28 @@ double ProjectionMatcher::Sharpen()
   m_Model = m_Level.With(m_Projector->Apply(m_Volume)).BandPass(m_Blur).pixels;
   m_Gradient = {};
   const auto before = m_Shifts;
-  const double change = Step(m_Level.Unshift(m_Shifts).pixels, UploadViews(), m_Volume, m_Model, true);
+  const double change = Step(m_Volume, m_Model, true);
+  auto shifts = m_Shifts;
   // Momentum speeds up the slow drifts that this is for.
   for (std::size_t view = 0; view < before.size(); ++view)
     for (std::size_t axis = 0; axis < 2; ++axis)
     {
-      m_Shifts[view][axis] += m_Pace[view][axis] / 2;
-      m_Pace[view][axis] = m_Shifts[view][axis] - before[view][axis];
+      shifts[view][axis] += m_Pace[view][axis] / 2;
+      m_Pace[view][axis] = shifts[view][axis] - before[view][axis];
     }
+  SetShifts(std::move(shifts));
   return change;
 }
 
-double ProjectionMatcher::Step(
-  const Buffer & data, const Buffer & views, const Buffer & direction, const Buffer & change, bool moves)
+double ProjectionMatcher::Step(const Buffer & direction, const Buffer & change, bool moves)
 {
   const auto & size = m_Level.size;
+  const Buffer & data = GetData();
 
   const Buffer columns(data.GetDevice(), size[0] * size[2] * sizeof(Products));
   const Buffer bands(data.GetDevice(), Bands * size[2] * sizeof(Products));
   Open(data, "sum_products")
-    .RunShaped({ size[0], size[2] }, { 32, 1, 1 }, data, m_Model, change, m_Lengths, ToInts(size), views, m_Margin,
+    .RunShaped({ size[0], size[2] }, { 32, 1, 1 }, data, m_Model, change, m_Lengths, ToInts(size), m_Views, m_Margin,
                columns);
   Open(data, "sum_bands")
     .RunShaped({ Bands * sizeof(Products) / sizeof(float), size[2] }, { 32, 1, 1 }, columns, ToInt(size[0]),
@@ -198,7 +213,7 @@ double ProjectionMatcher::Step(
   double cost = 0;
   double slopes = 0;
   for (std::size_t index = 0; index < products.size(); ++index)
-    if (m_Roles[index / Bands] == Role::Modelled)
+    if (m_Setting.roles[index / Bands] == Role::Modelled)
     {
       gain += products[index].rq;
       cost += products[index].qq;
@@ -208,8 +223,9 @@ double ProjectionMatcher::Step(
   for (std::size_t view = 0; view < size[2] && moves && slopes > 0; ++view)
   {
     // A view without detail in some direction stays where it is along that.
-    const ViewFit & fit = fits.emplace_back(&products[view * Bands], 0.005 * slopes / static_cast<double>(size[2]));
-    const Vector ofChange = m_Roles[view] == Role::Modelled ? fit.SumPull(0) - fit.SumPull(1) : Vector(0.0);
+    const ViewFit & fit = fits.emplace_back(&products[view * Bands] + m_Bands[0], &products[view * Bands] + m_Bands[1],
+                                            0.005 * slopes / static_cast<double>(size[2]));
+    const Vector ofChange = m_Setting.roles[view] == Role::Modelled ? fit.SumPull(0) - fit.SumPull(1) : Vector(0.0);
     gain -= dot_product(ofChange, fit.inverse * fit.SumPull(0));
     cost -= dot_product(ofChange, fit.inverse * ofChange);
   }
@@ -217,16 +233,22 @@ double ProjectionMatcher::Step(
   ForEachElement("axpby", m_Model, 1.0F, m_Model, static_cast<float>(step), change);
   ForEachElement("axpby", m_Volume, 1.0F, m_Volume, static_cast<float>(step), direction);
 
-  double squares = 0;
+  if (fits.empty())
+    return 0;
+  const auto before = m_Shifts;
+  auto shifts = m_Shifts;
   for (std::size_t view = 0; view < fits.size(); ++view)
     for (std::size_t axis = 0; axis < 2; ++axis)
     {
-      const double move = std::clamp(-(fits[view].inverse * fits[view].SumPull(step))[axis], -m_Blur, m_Blur);
-      m_Shifts[view][axis] += move * m_Level.scale[axis];
+      shifts[view][axis] -=
+        std::clamp((fits[view].inverse * fits[view].SumPull(step))[axis], -m_Blur, m_Blur) * m_Level.scale[axis];
       m_Deviations[view][axis] = std::sqrt(fits[view].GetVariance(step)[axis]) * m_Level.scale[axis];
-      squares += move * move;
     }
-  return std::sqrt(squares / static_cast<double>(2 * size[2]));
+  SetShifts(std::move(shifts));
+  const auto getChange = [&](std::size_t axis) {
+    return (GetAlong(axis, m_Shifts) - GetAlong(axis, before)).rms() / m_Level.scale[axis];
+  };
+  return std::hypot(getChange(0), getChange(1)) / std::sqrt(2);
 }
 
 } // namespace lamino

@@ -30,6 +30,10 @@ public:
     std::vector<Role> roles;
     /** The lowest and highest z of the model. */
     std::array<double, 2> heights;
+    /** The part of each view that decides its shift: the left (-1) or right (1) one, or all of it. */
+    int side = 0;
+    /** Optional. It corrects the shifts after each step. */
+    std::function<void(std::vector<Shift> &)> restrain = {};
   };
 
   /** Fewer rows cannot show a shift down the columns. */
@@ -54,15 +58,18 @@ public:
   const std::vector<Shift> & GetDeviations() const { return m_Deviations; }
 
 private:
-  Buffer UploadViews() const;
-  void UpdateDirection(const Buffer & data, const Buffer & views);
+  void SetShifts(std::vector<Shift> shifts);
+  const Buffer & GetData();
+  void UpdateDirection();
   /** Along `direction`, whose band-passed projections are `change`. */
-  double Step(const Buffer & data, const Buffer & views, const Buffer & direction, const Buffer & change, bool moves);
+  double Step(const Buffer & direction, const Buffer & change, bool moves);
 
   double m_Blur;
   /** H b. */
   ViewLevel m_Level;
-  std::vector<Role> m_Roles;
+  Setting m_Setting;
+  /** The bands of columns that decide the shifts. */
+  std::array<std::size_t, 2> m_Bands{};
   cl_float2 m_Margin{};
   LinearOperator::Pointer m_Projector;
   /** It stands in for the adjoint, at several times its speed. */
@@ -74,6 +81,9 @@ private:
   Buffer m_Gradient;
   Buffer m_Direction;
   std::vector<Shift> m_Shifts;
+  /** S H b once it has been asked for, and the table of the views that Motion.cl takes. */
+  Buffer m_Data;
+  Buffer m_Views;
   /** The last step of Sharpen(). */
   std::vector<Shift> m_Pace;
   std::vector<Shift> m_Deviations;

@@ -15,7 +15,7 @@ SeenSpace::SeenSpace(const Trajectory & trajectory)
   for (const ViewMatrix & matrix : trajectory.matrices)
   {
     const auto origin = ProjectVoxel(matrix, {});
-    const ViewMatrix centered = Rebase(matrix, {}, { origin[0], origin[1] });
+    const ViewMatrix centered = CenterOnOrigin(matrix);
     for (unsigned int axis = 0; axis < 2; ++axis)
       pixel[axis] =
         std::min(pixel[axis], origin[2] / std::hypot(centered[axis][0], centered[axis][1], centered[axis][2]));

@@ -54,7 +54,7 @@ Matrix MapPlane(const ViewMatrix & matrix, double z)
 std::size_t FindOpposite(const std::vector<ViewMatrix> & matrices, std::size_t view)
 {
   const auto getDirection = [](const ViewMatrix & matrix) {
-    const auto columns = Rebase(matrix, {}, { ProjectVoxel(matrix, {})[0], 0 })[0];
+    const auto columns = CenterOnOrigin(matrix)[0];
     return vnl_vector_fixed<double, 3>(columns.data()).normalize();
   };
   const auto own = getDirection(matrices[view]);

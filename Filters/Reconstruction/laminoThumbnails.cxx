@@ -81,7 +81,7 @@ Thumbnails Thumbnails::Halve() const
 double Thumbnails::GetPixelLength() const
 {
   const ViewMatrix & matrix = matrices.front();
-  const auto columns = Rebase(matrix, {}, { ProjectVoxel(matrix, {})[0], 0 })[0];
+  const auto columns = CenterOnOrigin(matrix)[0];
   return matrix[2][3] / std::hypot(columns[0], columns[1], columns[2]);
 }
 

@@ -13,10 +13,11 @@ namespace
 void Level(const SamplePlane & plane, ReconstructionOptions & options, std::vector<std::string> & names)
 {
   // The turn about z comes last, so the other two must allow for it.
-  const auto turned =
-    ToDirection({ 0, 0, -options.rotation[2] }) * ToDirection({ plane.rotateX.value, plane.rotateY.value, 0 });
-  options.rotation[0] = Radians(ToRoundDegrees(std::asin(-turned(1, 2))));
-  options.rotation[1] = Radians(ToRoundDegrees(std::atan2(turned(0, 2), turned(2, 2))));
+  const Rotation turned = TurnTowards(ToDirection({ 0, 0, -options.rotation[2] }) *
+                                      ToDirection({ plane.rotateX.value, plane.rotateY.value, 0 }) *
+                                      itk::Vector<double, 3>(std::array{ 0.0, 0.0, 1.0 }.data()));
+  for (std::size_t axis = 0; axis < 2; ++axis)
+    options.rotation[axis] = Radians(ToRoundDegrees(turned[axis]));
   names.emplace_back("level");
   if (options.offset)
     return;

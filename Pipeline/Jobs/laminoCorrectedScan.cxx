@@ -7,6 +7,7 @@
 #include "laminoFlatFieldCorrectionImageFilter.h"
 #include "laminoScanContents.h"
 #include "laminoScanSample.h"
+#include "laminoShifts.h"
 #include "laminoStageMotion.h"
 #include "laminoVectorFile.h"
 
@@ -222,22 +223,9 @@ void CorrectedScan::SetShifts(std::vector<Shift> shifts)
   m_AreShiftsTotal = !m_Shifts.empty();
 }
 
-std::vector<Shift> CorrectedScan::AddTranslations(std::vector<Shift> shifts,
-                                                  double factor,
-                                                  double tilt,
-                                                  double roll) const
-{
-  const auto translations = m_Stage->MakeShifts(tilt, roll);
-  shifts.resize(std::max(shifts.size(), translations.size()));
-  for (std::size_t view = 0; view < translations.size(); ++view)
-    for (std::size_t axis = 0; axis < 2; ++axis)
-      shifts[view][axis] += factor * translations[view][axis];
-  return shifts;
-}
-
 std::vector<Shift> CorrectedScan::SubtractTranslations(std::vector<Shift> total, double tilt, double roll) const
 {
-  return AddTranslations(std::move(total), -1, tilt, roll);
+  return SumShifts(std::move(total), m_Stage->MakeShifts(tilt, roll), -1);
 }
 
 Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double center, double centerRow) const
@@ -251,8 +239,8 @@ Geometry::Pointer CorrectedScan::MakeGeometry(double tilt, double roll, double c
   geometry->SetConeBeam(m_Scan.GetCone());
   geometry->SetDetectorPitch(GetScanOptions().beam.detectorPitch);
   geometry->SetDetectorYaw(GetScanOptions().beam.detectorYaw);
-  auto shifts =
-    TakeEvery(m_AreShiftsTotal ? m_Shifts : AddTranslations(m_Shifts, 1, tilt, roll), GetScanOptions().viewStep);
+  auto shifts = TakeEvery(m_AreShiftsTotal ? m_Shifts : SumShifts(m_Shifts, m_Stage->MakeShifts(tilt, roll)),
+                          GetScanOptions().viewStep);
   for (Shift & shift : shifts)
     shift = { shift[0] / GetBinning(0), shift[1] / GetBinning(1) };
   geometry->SetShifts(shifts);

@@ -131,7 +131,6 @@ private:
   template <typename TPixel>
   void AddFlatField();
   ViewVectors ReadChosenVectors() const;
-  std::vector<Shift> AddTranslations(std::vector<Shift> shifts, double factor, double tilt, double roll) const;
 
   template <typename TFilter>
   void Append(const itk::SmartPointer<TFilter> & filter);

@@ -55,11 +55,37 @@ def draw_pads(random: Random, side: int) -> Array:
     return blur(1.0 * (spots > 0.4 * spots.max()), 0.7)
 
 
+def draw_fibres(random: Random, side: int) -> Array:
+    """A felt of long, bent threads."""
+    image = np.zeros((side, side))
+    for start in random.random((side * side // 2500, 2)) * side:
+        heading = random.uniform(0, 7) + np.cumsum(random.normal(0, 0.02, 300))
+        x, y = (start + np.cumsum(np.c_[np.cos(heading), np.sin(heading)] / 2, 0)).astype(int).T % side
+        image[y, x] = 2.5
+    return blur(image, random.uniform(0.8, 1.6))
+
+
+def draw_plates(random: Random, side: int) -> Array:
+    """Large islands with nothing in them, as the copper planes of a board."""
+    return blur(1.0 * (blur(random.normal(size=(side, side)), random.uniform(6, 12)) > 0), 0.7)
+
+
+def draw_coils(random: Random, side: int) -> Array:
+    image = np.zeros((side, side))
+    radii = np.hypot(*(np.indices((64, 64)) - 31.5))
+    for x, y in random.integers(0, side - 64, (side * side // 3000, 2)):
+        image[y : y + 64, x : x + 64] += (radii < random.uniform(8, 32)) * (radii % random.uniform(5, 9) < 2.5)
+    return blur(image.clip(0, 1), 0.7)
+
+
 KINDS: dict[str, Callable[[Random, int], Array]] = {
     "traces": draw_traces,
     "tissue": draw_tissue,
     "grains": draw_grains,
     "pads": draw_pads,
+    "fibres": draw_fibres,
+    "plates": draw_plates,
+    "coils": draw_coils,
 }
 
 
@@ -79,12 +105,12 @@ def look_up(image: Array, x: Array, y: Array) -> Array:
 class Trial:
     seed: int
     width: int
-    is_upright: bool = False
-    """Tomography of balls, over a half turn in one of three scans."""
+    kind: str
+    """One of KINDS, or tomography of small "balls" or large "bodies", over a half turn in one of three scans."""
 
     def __post_init__(self) -> None:
         random = self.random = np.random.default_rng(self.seed)
-        self.kind, self.is_wide = list(KINDS)[self.seed // 2 % len(KINDS)], self.seed % 2 == 1
+        self.is_upright, self.is_wide = self.kind not in KINDS, self.seed % 2 == 1
         self.height = int(self.width * random.uniform(0.65, 1))
         self.angles = np.linspace(0, 2 * np.pi, int(self.width * random.uniform(1.2, 2)), endpoint=False)
         self.tilt, self.roll = random.uniform(20, 62) * random.choice([-1, 1]), random.uniform(-1, 1)
@@ -92,14 +118,15 @@ class Trial:
         self.source = self.width * random.uniform(2.5, 8) if self.seed % 3 == 2 else 0
         self.lean = 5 * random.random() ** 0.5 * np.cos(random.uniform(0, 7) + np.array([0, np.pi / 2]))
         if self.is_upright:
-            self.kind, self.tilt, self.lean = "balls" if self.seed % 3 else "half", 0, np.zeros(2)
+            self.tilt, self.lean = 0, np.zeros(2)
             self.angles /= 1 if self.seed % 3 else 2
         self.photons = 10 ** random.uniform(3, 4.5)
         slow = np.stack([self.angles / np.pi, *(np.sin(k * self.angles + random.uniform(0, 7)) for k in (2, 3))], 1)
         drift = slow @ random.normal(size=(3, 2))
         self.shifts = drift / np.ptp(drift, axis=0) * random.uniform(0, 10)
         self.shifts += random.normal(0, random.uniform(0.2, 3), drift.shape)
-        self.shifts = self.leave_out_translation(self.shifts, and_center=True)
+        is_still = self.kind == "bodies" and self.seed % 5 == 0
+        self.shifts = self.leave_out_translation(self.shifts * (not is_still), and_center=True)
 
     def get_axes(self) -> Array:
         """For each view, the detector's rows and columns, and the direction to the source."""
@@ -146,12 +173,31 @@ class Trial:
             integrals[box] += 4 / self.width * np.sqrt(np.maximum(ball[3] ** 2 - squares, 0))
         return np.asarray(integrals)
 
+    def draw_bodies(self) -> list[tuple[Array, Array]]:
+        """The middles of a few ellipsoids, and the maps that turn them into unit balls."""
+        reach, bodies = self.width * (0.8 if self.is_wide else 0.33), []
+        for _ in range(self.random.integers(1, 7)):
+            radii = reach * self.random.uniform(0.25, 0.6, 3)
+            middle = (reach - radii.max()) * self.random.uniform(-0.7, 0.7, 3)
+            bodies.append((middle, np.linalg.qr(self.random.normal(size=(3, 3)))[0] / radii))
+        return bodies
+
+    def cross_bodies(self, bodies: list[tuple[Array, Array]], points: Array, rays: Array) -> Array:
+        integrals = 0 * points[..., 0]
+        for middle, to_ball in bodies:
+            starts, steps = (points - middle) @ to_ball, rays @ to_ball
+            along, squares = (starts * steps).sum(-1), (steps**2).sum(-1)
+            integrals += np.sqrt(np.maximum(along**2 - squares * ((starts**2).sum(-1) - 1), 0)) / squares
+        return np.asarray(integrals * 2 / self.width)
+
     def write(self, path: Path) -> None:
         (cos_x, cos_y), (sin_x, sin_y) = np.cos(np.radians(self.lean)), np.sin(np.radians(self.lean))
         about_y = np.array([[cos_y, 0, sin_y], [0, 1, 0], [-sin_y, 0, cos_y]])
         frame = about_y @ np.array([[1, 0, 0], [0, cos_x, -sin_x], [0, sin_x, cos_x]])
-        if self.is_upright:
+        if self.kind == "balls":
             cross = partial(self.cross_balls, self.draw_balls())
+        elif self.kind == "bodies":
+            cross = partial(self.cross_bodies, self.draw_bodies())
         else:
             cross = partial(self.cross_sheets, self.draw_sheets())
         v, u = np.indices((self.height, self.width))[..., None]
@@ -168,7 +214,7 @@ class Trial:
             file["exchange/data_white"] = np.full((1, self.height, self.width), self.photons, "u2")
 
     def measure(self, folder: Path) -> list[float]:
-        """The errors of the shifts, lean, centre, tilt and roll, the shifts' stated uncertainty, and the seconds."""
+        """The errors of the shifts, lean, centre, tilt and roll, the first two's uncertainties, and the seconds."""
         scan, table = folder / f"{self.kind}-{self.seed}-{self.width}.h5", folder / f"{self.seed}.txt"
         if not scan.exists():
             self.write(scan)
@@ -180,12 +226,16 @@ class Trial:
         run = subprocess.run(words.split(), stdout=subprocess.PIPE)
         seconds = time.perf_counter() - start
         if run.returncode != 0:
-            return [np.inf] * 6 + [seconds]
+            return [np.inf] * 7 + [seconds]
         found = json.loads(run.stdout)
         miss = self.leave_out_translation(np.loadtxt(table) + [found["center"] - self.center, 0] - self.shifts)
         lean = np.hypot(*(self.lean - [found.get("rotate_x", 0), found.get("rotate_y", 0)]))
         axis = [abs(found[name] - getattr(self, name)) for name in ("center", "tilt", "roll")]
-        return [np.sqrt(np.mean(miss**2)), lean, *axis, found["shifts_uncertainty"][0], seconds]
+        stated = [
+            max(value or np.inf for value in found["shifts_uncertainty"]),
+            np.hypot(*(found.get(f"rotate_{name}_uncertainty", 0) for name in "xy")),
+        ]
+        return [np.sqrt(np.mean(miss**2)), lean, *axis, *stated, seconds]
 
 
 def main() -> None:
@@ -194,14 +244,15 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=36)
     parser.add_argument("--widths", type=int, nargs="+", default=[128, 192, 256, 384, 160])
     parser.add_argument("--folder", type=Path, help="keeps the scans there for the next run")
-    parser.add_argument("--tomography", action="store_true")
+    parser.add_argument("--kinds", nargs="+", choices=[*KINDS, "balls", "bodies"], default=list(KINDS))
     parser.add_argument("--jobs", type=int, default=1, help="scans at a time")
     arguments = parser.parse_args()
     limits = np.array([0.1, 0.1, 0.25, 0.2, 0.1])
     errors = []
-    print(f"{'':41}  shifts    lean  centre    tilt    roll  stated seconds")
+    print(f"{'':41}  shifts    lean  centre    tilt    roll  stated  stated seconds")
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
-    trials = [Trial(seed, arguments.widths[seed % len(arguments.widths)], arguments.tomography) for seed in seeds]
+    widths, kinds = arguments.widths, arguments.kinds
+    trials = [Trial(seed, widths[seed % len(widths)], kinds[seed // 2 % len(kinds)]) for seed in seeds]
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(arguments.jobs) as pool:
         measure = partial(Trial.measure, folder=arguments.folder or Path(folder))
         for trial, row in zip(trials, pool.map(measure, trials), strict=True):
@@ -212,7 +263,10 @@ def main() -> None:
     shares = (np.array(errors)[:, :5] <= limits).mean(0)
     for label, row in [("median", np.median(errors, 0)), ("limit", limits), ("share within it", shares)]:
         print(f"{label:41}" + "".join(f"{value:8.3f}" for value in row))
-    if shares.min() < 0.9:
+    if any(row[index] > max(0.1, 4 * row[5 + index]) for row in errors for index in (0, 1)):
+        raise SystemExit("Some results are far less certain than stated.")
+    # Large bodies do not decide a slow drift, and only have to say so.
+    if shares.min() < 0.9 and "bodies" not in kinds:
         raise SystemExit("Fewer than 90% are within a limit.")
 
 

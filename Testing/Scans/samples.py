@@ -87,6 +87,25 @@ def balls(*rows):
     return sample
 
 
+def lumps(reach):
+    """Three large, smooth ellipsoids within `reach` of the axis."""
+
+    def sample(points, rays):
+        total = 0
+        for middle, radii, turn in [
+            (0.3, (0.6, 0.3, 0.5), 20),
+            (-0.4j, (0.25, 0.55, 0.7), 75),
+            (-0.4, (0.5, 0.3, 1), 130),
+        ]:
+            to_ball = rotate(0, 0, turn) / radii
+            start, step = (points / reach - [middle.real, middle.imag, 0]) @ to_ball, rays @ to_ball
+            along, square = (start * step).sum(-1), (step**2).sum(-1)
+            total = total + np.sqrt(np.maximum(along**2 - square * ((start**2).sum(-1) - 1), 0)) / square
+        return total
+
+    return sample
+
+
 def rotate(rx, ry, rz=0):
     """The matrix of a rotation in degrees."""
     (cx, cy, cz), (sx, sy, sz) = np.cos(np.radians([rx, ry, rz])), np.sin(np.radians([rx, ry, rz]))

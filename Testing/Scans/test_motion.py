@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import error, read_volume, refuse, run, succeed
-from samples import Laminate, Setup, balls, grains, make_doubtful_volume, make_volume, read_derived
+from samples import Laminate, Setup, balls, grains, lumps, make_doubtful_volume, make_volume, read_derived
 
 BOARD = Laminate([-4, 4], 12)
 STILL = Setup(64, 48, np.arange(120) * 3.0, 30, 33.2)
@@ -132,6 +132,48 @@ def test_slow_drift_is_found_in_tomography(span):
     scan = setup.write(setup.project(balls(*grains(30, 22, 2, (-14, 14)))), noise=0.003)
     found = json.loads(succeed(f"align {scan} --motion --save-shifts found.txt --json"))
     assert measure_miss(setup, found) < 0.1
+
+
+def wobble_along_rows(setup):
+    shifts = wobble(setup).shifts
+    return replace(setup, shifts=shifts * [1, 0])
+
+
+@pytest.mark.parametrize("span", [180, 360])
+def test_the_mass_of_a_large_body_shows_its_slow_drift(span):
+    setup = wobble_along_rows(Setup(128, 1, np.arange(150) * span / 150, 0, 62.4))
+    found = json.loads(succeed(f"align {setup.scan(lumps(45), noise=0.003)} --motion --save-shifts found.txt --json"))
+    assert measure_miss(setup, found) < min(0.05, found["shifts_uncertainty"][0])
+    assert found["shifts_uncertainty"][0] < 0.2
+
+
+@pytest.mark.parametrize(("span", "reach"), [(180, 45), (360, 45), (180, 110), (360, 110)])
+def test_a_large_body_that_stands_still_gets_no_drift(span, reach):
+    setup = Setup(128, 1, np.arange(150) * span / 150, 0, 62.4)
+    assert run(f"align {setup.scan(lumps(reach), noise=0.003)} --motion --save-shifts found.txt").returncode == 0
+    assert not np.loadtxt("found.txt").any()
+
+
+def test_a_wide_body_loses_its_jitter_and_says_that_a_drift_stays():
+    setup = wobble_along_rows(Setup(128, 1, np.arange(150) * 2.4, 0, 62.4))
+    result = run(f"align {setup.scan(lumps(110), noise=0.003)} --motion --save-shifts found.txt --json")
+    assert "cannot show a slow drift along the rows" in result.stderr
+    found = json.loads(result.stdout)
+    assert measure_miss(setup, found) < found["shifts_uncertainty"][0]
+    assert np.diff((np.loadtxt("found.txt") - setup.shifts)[:, 0]).std() < 0.2 * np.diff(setup.shifts[:, 0]).std()
+
+
+def test_the_rows_of_a_tall_body_show_its_vertical_drift():
+    still = Setup(48, 40, np.arange(72) * 2.5, 0, 23.2)
+    phi = np.radians(still.angles)
+    setup = replace(still, shifts=np.c_[0 * phi, np.cos(2 * phi) + np.sin(4 * phi) / 2])
+    result = run(f"align {setup.scan(lumps(17), noise=0.003)} --motion --save-shifts found.txt --json")
+    assert measure_miss(setup, json.loads(result.stdout)) < 0.1
+
+
+def test_a_measured_scan_that_stood_still_gets_no_shifts(outside):
+    assert run(f"align {outside}/scans/tooth.h5 --tilt 0 --motion --save-shifts found.txt").returncode == 0
+    assert not np.loadtxt("found.txt").any()
 
 
 def test_found_shifts_sharpen_the_volume_and_are_replayed():
