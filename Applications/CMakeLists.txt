@@ -4,7 +4,7 @@ target_link_libraries(lamino PRIVATE lamino_objects CLI11::CLI11 HDF5::HDF5 nloh
   tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 # It only parses options, and CLI11 is slow to optimise.
 target_compile_options(lamino PRIVATE -Og)
-target_precompile_headers(lamino PRIVATE ${lamino_common_headers} <CLI/CLI.hpp> <fmt/format.h>)
+lamino_compile_by_folder(lamino)
 
 if(LAMINO_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -31,13 +31,13 @@ toml::table Read(const std::string & fileName)
 }
 
 /** The value as the command line would give it. */
-std::optional<std::string> ToText(const toml::node & value)
+std::optional<std::string> ToArgument(const toml::node & value)
 {
   if (const toml::array * array = value.as_array())
   {
     std::vector<std::string> items;
     for (const toml::node & item : *array)
-      items.push_back(ToText(item).value_or("?"));
+      items.push_back(ToArgument(item).value_or("?"));
     return fmt::format("{}", fmt::join(items, ","));
   }
   if (value.is_boolean())
@@ -51,7 +51,7 @@ std::optional<std::string> ToText(const toml::node & value)
 std::string ToKey(const toml::key & name)
 {
   std::string key(name.str());
-  std::replace(key.begin(), key.end(), '_', '-');
+  std::ranges::replace(key, '_', '-');
   return key;
 }
 
@@ -69,7 +69,7 @@ void Apply(CLI::App & command, const std::string & fileName)
                      table["derived"]["found"].value_or(std::string()),
                      table["derived"]["pixel-size"].is_number() };
   for (const auto & [name, value] : table)
-    settings.values[ToKey(name)] = ToText(value).value_or("");
+    settings.values[ToKey(name)] = ToArgument(value).value_or("");
   Settings::Values given;
   for (const CLI::Option * option : command.get_options([](const CLI::Option * each) { return !each->empty(); }))
     given[option->get_single_name()] = option->results().back();
@@ -83,9 +83,9 @@ void Apply(CLI::App & command, const std::string & fileName)
   for (const auto & [name, value] : table)
   {
     const std::string key = ToKey(name);
-    if (key == "derived" || adaptation.dropped.count(key) > 0)
+    if (key == "derived" || adaptation.dropped.contains(key))
       continue;
-    const auto text = ToText(value);
+    const auto text = ToArgument(value);
     CLI::Option * option = FindOption(command, key);
     // One file serves all the subcommands that a scan goes through.
     const auto knows = [&](CLI::App * other) { return FindOption(*other, key) != nullptr; };
@@ -104,7 +104,7 @@ void Apply(CLI::App & command, const std::string & fileName)
     // The items of a list may hold commas.
     if (value.is_array() && option->get_expected_max() > 1)
       for (const toml::node & item : *value.as_array())
-        option->add_result(ToText(item).value_or("?"));
+        option->add_result(ToArgument(item).value_or("?"));
     else
       option->add_result(*text);
   }

@@ -57,14 +57,14 @@ public:
 private:
   bool IsGiven(Keys keys) const
   {
-    return std::any_of(keys.begin(), keys.end(), [&](const char * key) { return m_Given.count(key) > 0; });
+    return std::ranges::any_of(keys, [&](const char * key) { return m_Given.contains(key); });
   }
 
   /** The file's setting, or empty. */
   std::string Get(const char * key) const
   {
     const auto found = m_File.values.find(key);
-    return found != m_File.values.end() && m_Result.dropped.count(key) == 0 ? found->second : "";
+    return found != m_File.values.end() && !m_Result.dropped.contains(key) ? found->second : "";
   }
 
   /** The command line's, or else the file's. */
@@ -81,7 +81,7 @@ private:
   bool WasFound(const std::string & name) const
   {
     const auto names = SplitList(m_File.found);
-    return std::count(names.begin(), names.end(), name) > 0;
+    return std::ranges::count(names, name) > 0;
   }
 
   /** The new record still says what was found, unless the command line gives that. */

@@ -10,7 +10,7 @@ namespace lamino::app
 namespace
 {
 
-struct Arguments
+struct DevicesArguments
 {
   std::string device;
   bool checks = false;
@@ -32,7 +32,7 @@ void List(const std::string & choice)
     fmt::print("{}\n", sentence);
 }
 
-void Print(const CheckResult & result)
+void PrintCheck(const CheckResult & result)
 {
   fmt::print("  {:<28}{:<8}{}\n", result.family, result.Passed() ? "ok" : "FAILED",
              result.failure.empty() ? fmt::format("error {:.1e}, allowed {:.0e}", result.error, result.tolerance)
@@ -46,7 +46,7 @@ void Check(const std::string & choice)
   for (const auto & device : Device::OpenAll(choice))
   {
     fmt::print("\nChecking {}\n", device->GetInfo().GetLabel());
-    allPassed = CheckDevice(device, Print) && allPassed;
+    allPassed = CheckDevice(device, PrintCheck) && allPassed;
   }
   if (!allPassed)
     Fail("The self-test failed. Do not trust that device with what is marked FAILED.");
@@ -56,7 +56,7 @@ void Check(const std::string & choice)
 
 void AddDevicesCommand(CLI::App & app)
 {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DevicesArguments>();
   CLI::App & command = *app.add_subcommand("devices", "List the OpenCL devices. A star marks the default.");
   AddOptions(command, { { "check", "", "Also test each family of kernels on it", "", Bind(arguments->checks) },
                         { "device", "D", "Another index or part of a name, several with commas, or 'all'", "",

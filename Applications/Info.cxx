@@ -1,66 +1,20 @@
 #include "Commands.h"
 #include "Config.h"
-#include "laminoScanContents.h"
-#include "laminoScanSurvey.h"
+#include "laminoReports.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace lamino::app
 {
 namespace
 {
 
-using Json = nlohmann::ordered_json;
-
-struct Arguments
+struct InfoArguments
 {
   ScanOptions scan;
   bool json = false;
   bool record = false;
 };
-
-Json DescribeAngles(const std::vector<double> & radians)
-{
-  if (radians.empty())
-    return nullptr;
-  const auto [lowest, highest] = std::minmax_element(radians.begin(), radians.end());
-  return { { "count", radians.size() },
-           { "first", ToRoundDegrees(radians.front()) },
-           { "last", ToRoundDegrees(radians.back()) },
-           { "min", ToRoundDegrees(*lowest) },
-           { "max", ToRoundDegrees(*highest) },
-           { "step", ToRoundDegrees((*highest - *lowest) / std::max(static_cast<double>(radians.size()) - 1, 1.0)) } };
-}
-
-Json Describe(const Scan & scan)
-{
-  ScanSurvey survey(scan);
-  std::transform(survey.notes.begin(), survey.notes.end(), survey.notes.begin(), SpellOptions);
-  const ScanContents & contents = scan.GetContents();
-  const auto size = scan.GetRegion().GetSize();
-  const auto levels = [](const ScanSurvey::Levels & found) {
-    return std::isnan(found.mean) ? Json()
-                                  : Json{ { "min", found.lowest }, { "mean", found.mean }, { "max", found.highest } };
-  };
-  return {
-    { "format", contents.format },
-    { "views", size[2] },
-    { "flats", scan.GetFlatTimes().size() },
-    { "flat_sets", contents.flats.size() },
-    { "darks", contents.darks.indices.size() },
-    { "ignored", contents.ignoredFrames },
-    { "width", size[0] },
-    { "height", size[1] },
-    { "type", scan.GetPixelType().GetName() },
-    { "angles", DescribeAngles(survey.angles) },
-    { "pixel_size", scan.GetPixelSize() ? Json(*scan.GetPixelSize()) : Json() },
-    { "pixel_height", scan.GetPixelSize() ? Json(scan.GetSpacing()[1]) : Json() },
-    { "levels",
-      { { "views", levels(survey.views) }, { "flats", levels(survey.flats) }, { "darks", levels(survey.darks) } } },
-    { "notes", survey.notes }
-  };
-}
 
 void Print(const Json & found)
 {
@@ -85,21 +39,21 @@ void Print(const Json & found)
     fmt::print("Note:     {}\n", note.get<std::string>());
 }
 
-void Run(const Arguments & arguments)
+void Run(const InfoArguments & arguments)
 {
   if (arguments.record)
     fmt::print("{}", ReadRecord(arguments.scan.path));
   else if (arguments.json)
-    fmt::print("{}\n", Describe(Scan(arguments.scan)).dump(2, ' ', false, Json::error_handler_t::replace));
+    fmt::print("{}\n", ToText(Describe(Scan(arguments.scan), SpellOptions)));
   else
-    Print(Describe(Scan(arguments.scan)));
+    Print(Describe(Scan(arguments.scan), SpellOptions));
 }
 
 } // namespace
 
 void AddInfoCommand(CLI::App & app)
 {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InfoArguments>();
   CLI::App & command = *app.add_subcommand("info", "Say what a scan holds, and what is suspicious.");
   AddConfigOption(command);
   AddOptions(command, ListOptions(arguments->scan));

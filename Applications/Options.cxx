@@ -76,12 +76,11 @@ void AddOptions(CLI::App & command, const OptionTable & table)
     using List = std::vector<std::string>;
     CLI::Option * added = nullptr;
     if (option.value.empty())
-      added = command.add_flag_callback(
-        name, [parse] { parse("true"); }, option.help);
-    else if (itksys::SystemTools::StringEndsWith(option.value, "...") && option.value.find(',') == std::string::npos)
+      added = command.add_flag_callback(name, [parse] { parse("true"); }, option.help);
+    else if (option.value.ends_with("...") && !option.value.contains(','))
       added = command
                 .add_option_function<List>(
-                  name, [parse](const List & items) { std::for_each(items.begin(), items.end(), parse); }, option.help)
+                  name, [parse](const List & items) { std::ranges::for_each(items, parse); }, option.help)
                 ->type_name(option.value.substr(0, option.value.find('.')));
     else
       added = command.add_option_function<std::string>(name == "--output" ? "-o,--output" : name, parse, option.help)

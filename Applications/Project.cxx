@@ -10,14 +10,14 @@ namespace lamino::app
 namespace
 {
 
-struct Arguments
+struct ProjectArguments
 {
   ProjectionOptions options;
   std::string device;
   bool quiet = false;
 };
 
-void Run(const Arguments & arguments)
+void Run(const ProjectArguments & arguments)
 {
   ProgressBar progress(arguments.quiet);
   const auto size = ProjectFile(arguments.options, Device::Open(arguments.device), std::ref(progress));
@@ -31,7 +31,7 @@ void Run(const Arguments & arguments)
 
 void AddProjectCommand(CLI::App & app)
 {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ProjectArguments>();
   auto & options = arguments->options;
   CLI::App & command = *app.add_subcommand("project", "Write the line integrals through a volume as a scan.");
   AddConfigOption(command);

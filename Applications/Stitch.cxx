@@ -3,40 +3,21 @@
 #include "ProgressBar.h"
 #include "Summary.h"
 #include "laminoMosaicOptions.h"
+#include "laminoReports.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace lamino::app
 {
 namespace
 {
 
-struct Arguments
+struct StitchArguments
 {
   MosaicOptions options;
   bool json = false;
   bool quiet = false;
 };
-
-void PrintJson(const MosaicReport & report)
-{
-  nlohmann::ordered_json json;
-  for (const auto & tile : report.tiles)
-  {
-    json["positions"].push_back(tile.position);
-    auto & uncertainties = json["uncertainties"].emplace_back();
-    for (const auto & uncertainty : tile.uncertainty)
-      uncertainties.push_back(uncertainty ? nlohmann::ordered_json(*uncertainty) : nullptr);
-    json["value_offsets"].push_back(tile.valueOffset);
-  }
-  json["reference"] = report.reference;
-  json["size"] = report.size;
-  json["warnings"] = nlohmann::ordered_json::array();
-  for (const std::string & warning : report.warnings)
-    json["warnings"].push_back(SpellOptions(warning));
-  fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
-}
 
 void PrintTable(const MosaicOptions & options, const MosaicReport & report)
 {
@@ -53,14 +34,14 @@ void PrintTable(const MosaicOptions & options, const MosaicReport & report)
   }
 }
 
-void Run(const Arguments & arguments)
+void Run(const StitchArguments & arguments)
 {
   ProgressBar progress(arguments.quiet);
   const MosaicReport report = StitchFiles(arguments.options, std::ref(progress));
   progress.Erase();
   PrintWarnings(report.warnings);
   if (arguments.json)
-    PrintJson(report);
+    fmt::print("{}\n", ToText(Describe(report, SpellOptions)));
   else if (!arguments.quiet)
   {
     PrintTable(arguments.options, report);
@@ -73,7 +54,7 @@ void Run(const Arguments & arguments)
 
 void AddStitchCommand(CLI::App & app)
 {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<StitchArguments>();
   CLI::App & command = *app.add_subcommand("stitch", "Join the volumes of a tiled scan.");
   AddConfigOption(command);
   AddOptions(command, ListOptions(arguments->options));

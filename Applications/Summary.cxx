@@ -4,6 +4,7 @@
 #include "Options.h"
 #include "laminoArithmetic.h"
 #include "laminoParallel.h"
+#include "laminoShifts.h"
 
 #include <fmt/format.h>
 
@@ -19,9 +20,9 @@ void PrintScores(const ReconstructionPlan & plan, const std::vector<double> & sc
   fmt::print("{:>12}  sharpness\n", name);
   for (std::size_t index = 0; index < scores.size(); ++index)
     fmt::print("{:>12}  {:.6g}\n", labels[index], scores[index]);
-  const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+  const std::size_t best = std::ranges::max_element(scores) - scores.begin();
   const char * remark = best == 0 || best + 1 == scores.size() ? ", at the end of the range" : "";
-  if (scores[best] < 1.03 * *std::min_element(scores.begin(), scores.end()))
+  if (scores[best] < 1.03 * std::ranges::min(scores))
     remark = ", but all are about as sharp";
   if (!(scores[best] > 0))
     fmt::print("Best:     none, since the slices are blank\n");
@@ -35,18 +36,6 @@ std::string Describe(const Estimate & estimate, double unit)
 {
   return fmt::format("{:.7g}", estimate.value / unit) +
          (estimate.uncertainty ? fmt::format(" +- {:.3g}", *estimate.uncertainty / unit) : "");
-}
-
-Shift GetRms(const std::vector<Shift> & shifts)
-{
-  Shift rms{};
-  for (std::size_t axis = 0; axis < 2; ++axis)
-  {
-    for (const Shift & shift : shifts)
-      rms[axis] += shift[axis] * shift[axis] / static_cast<double>(shifts.size());
-    rms[axis] = std::round(std::sqrt(rms[axis]) * 1000) / 1000;
-  }
-  return rms;
 }
 
 std::string DescribeMotion(const Alignment & found)

@@ -9,8 +9,6 @@ namespace lamino::app
 /** In `unit`s, with its uncertainty. */
 std::string Describe(const Estimate & estimate, double unit);
 
-/** Of du and dv, to 0.001. */
-Shift GetRms(const std::vector<Shift> & shifts);
 std::string DescribeMotion(const Alignment & found);
 
 void PrintScan(const CorrectedScan & views, const Reconstruction::Devices & devices);

@@ -8,13 +8,13 @@ namespace lamino::app
 namespace
 {
 
-struct Arguments
+struct TuneArguments
 {
   std::string device;
   bool resets = false;
 };
 
-void Print(const TuningResult & result)
+void PrintTuning(const TuningResult & result)
 {
   if (result.shape)
     fmt::print("  {:<22}{}, {:.2f} times as fast\n", result.kernel, fmt::join(*result.shape, " x "), result.speedUp);
@@ -27,19 +27,14 @@ void Print(const TuningResult & result)
 
 void AddTuneCommand(CLI::App & app)
 {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   CLI::App & command = *app.add_subcommand("tune", "Find and store the fastest work-group shapes for a device.");
   AddOptions(command, { MakeDeviceOption(arguments->device),
                         { "reset", "", "Go back to the built-in shapes", "", Bind(arguments->resets) } });
   command.callback([arguments] {
     const auto device = Device::Open(arguments->device);
-    const DeviceInfo & info = device->GetInfo();
-    // This shows at once whether the result could be kept.
-    StoreTunedShapes(info.GetLabel(), info.tunedShapes);
-    fmt::print("{}\n", info.GetLabel());
-    const TunedShapes shapes = arguments->resets ? TunedShapes() : TuneDevice(device, Print);
-    StoreTunedShapes(info.GetLabel(), shapes);
-    fmt::print("Stored {} tuned shapes\n", shapes.size());
+    fmt::print("{}\n", device->GetInfo().GetLabel());
+    fmt::print("Stored {} tuned shapes\n", TuneAndStore(device, arguments->resets, PrintTuning).size());
   });
 }
 

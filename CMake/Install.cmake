@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/LaminoCL)
 
 # The installed tree can be moved.
-file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE to_libraries)
 set_property(TARGET lamino APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
 set_target_properties(lamino LaminoCL PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <numbers>
 #include <vector>
 
 #pragma GCC visibility push(default)
 namespace lamino
 {
 
-constexpr double Pi = 3.14159265358979323846;
+constexpr double Pi = std::numbers::pi;
 
 constexpr double Radians(double degrees)
 {

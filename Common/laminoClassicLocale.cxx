@@ -117,7 +117,7 @@ std::optional<PerThreadStreams> streams;
 
 ClassicLocale::ClassicLocale()
 {
-  const std::lock_guard lock(streamsMutex);
+  const std::scoped_lock lock(streamsMutex);
   if (!streams && std::locale() != std::locale::classic())
     streams.emplace();
   ++streamsUsers;
@@ -127,7 +127,7 @@ ClassicLocale::ClassicLocale()
 ClassicLocale::~ClassicLocale()
 {
   uselocale(m_Previous);
-  const std::lock_guard lock(streamsMutex);
+  const std::scoped_lock lock(streamsMutex);
   if (--streamsUsers == 0)
     streams.reset();
 }

@@ -7,9 +7,9 @@
 namespace lamino
 {
 
-void Fail(const std::string & message, const char * file, unsigned line)
+void Fail(const std::string & message, std::source_location where)
 {
-  throw itk::ExceptionObject(file, line, message.c_str(), "LaminoCL");
+  throw itk::ExceptionObject(where.file_name(), where.line(), message.c_str(), "LaminoCL");
 }
 
 std::string FormatBytes(double bytes)

@@ -44,7 +44,7 @@ void ParallelFor(std::size_t count, const std::function<void(std::size_t)> & wor
       catch (...)
       {
         next = count;
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         if (index < failedIndex)
         {
           failure = std::current_exception();

@@ -271,8 +271,7 @@ Trial TrialMaker::Solver(Algorithm algorithm, std::size_t iterations, double til
 Trial TrialMaker::FlatField() const
 {
   auto filter = FlatFieldCorrectionImageFilter<Image>::New();
-  Trial trial = Connect(
-    filter, *this, [](const Index & at) { return 100 + 1000 * std::exp(-Noise(at)); }, Noise);
+  Trial trial = Connect(filter, *this, [](const Index & at) { return 100 + 1000 * std::exp(-Noise(at)); }, Noise);
   filter->SetFlats(Provide(trial, device, { { size[0], size[1], 2 } }, [](const Index & /*at*/) { return 1100; }));
   filter->SetDarks(Provide(trial, device, { { size[0], size[1], 2 } }, [](const Index & /*at*/) { return 100; }));
   return trial;
@@ -287,8 +286,8 @@ Trial TrialMaker::Ramp() const
     const auto lag = static_cast<double>(getLag(at));
     return lag == 0 ? 0.25 : -std::abs(std::fmod(lag, 2)) / std::pow(Pi * lag, 2);
   };
-  Trial trial = Connect(
-    RampImageFilter::New(), *this, [=](const Index & at) { return getLag(at) == 0 ? 1 : 0; }, getTap);
+  Trial trial =
+    Connect(RampImageFilter::New(), *this, [=](const Index & at) { return getLag(at) == 0 ? 1 : 0; }, getTap);
   trial.checked = itk::Size<3>{ { near, size[1], size[2] } };
   return trial;
 }

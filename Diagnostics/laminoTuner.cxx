@@ -100,4 +100,16 @@ TunedShapes TuneDevice(const Device::Pointer & device,
   return tuned;
 }
 
+TunedShapes TuneAndStore(const Device::Pointer & device,
+                         bool resets,
+                         const std::function<void(const TuningResult &)> & report)
+{
+  const DeviceInfo & info = device->GetInfo();
+  // This shows at once whether the result could be kept.
+  StoreTunedShapes(info.GetLabel(), info.tunedShapes);
+  TunedShapes shapes = resets ? TunedShapes() : TuneDevice(device, report);
+  StoreTunedShapes(info.GetLabel(), shapes);
+  return shapes;
+}
+
 } // namespace lamino

@@ -25,5 +25,10 @@ TunedShapes TuneDevice(const Device::Pointer & device,
                        const std::function<void(const TuningResult &)> & report,
                        double leastSeconds = 0.02);
 
+/** Stores what TuneDevice() gives, or with `resets` the built-in shapes. */
+TunedShapes TuneAndStore(const Device::Pointer & device,
+                         bool resets,
+                         const std::function<void(const TuningResult &)> & report);
+
 } // namespace lamino
 #pragma GCC visibility pop

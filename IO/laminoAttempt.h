@@ -1,6 +1,7 @@
 #pragma once
 
 #include "laminoError.h"
+#include "laminoText.h"
 
 #include <itkMacro.h>
 
@@ -21,12 +22,12 @@ auto Attempt(const std::string & action, const std::string & fileName, const TSt
   catch (const itk::ExceptionObject & error)
   {
     std::string cause = error.GetDescription();
-    std::replace(cause.begin(), cause.end(), '\n', ' ');
-    Fail("Cannot " + action + " '" + fileName + "': " + cause);
+    std::ranges::replace(cause, '\n', ' ');
+    throw FileError("Cannot " + action + " '" + Abridge(fileName) + "': " + cause);
   }
   catch (const std::system_error & error)
   {
-    Fail("Cannot " + action + " '" + fileName + "': " + error.code().message() + ".");
+    throw FileError("Cannot " + action + " '" + fileName + "': " + error.code().message() + ".", error.code().value());
   }
 }
 

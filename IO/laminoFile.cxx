@@ -62,8 +62,7 @@ bool File::Reserve(std::uint64_t offset, std::size_t count) const
 void File::WriteReserved(std::uint64_t offset, const void * bytes, std::size_t count) const
 {
   // A disk can fail under a mapping, which would end the program. Reserved memory cannot.
-  struct statfs system
-  {};
+  struct statfs system{};
   Check(fstatfs(m_Descriptor, &system));
   if (system.f_type != TMPFS_MAGIC)
     return Write(offset, bytes, count);

@@ -42,10 +42,8 @@ double CountStoredBytes(const fs::path & folder)
 /** Such a folder cannot be swapped for another, or not without stranding the user's shell. */
 bool IsPinned(const fs::path & folder)
 {
-  struct stat own
-  {};
-  struct stat parent
-  {};
+  struct stat own{};
+  struct stat parent{};
   std::error_code ignored;
   return fs::equivalent(folder, ".", ignored) ||
          (stat(folder.c_str(), &own) == 0 && stat(folder.parent_path().c_str(), &parent) == 0 &&
@@ -89,7 +87,7 @@ PendingOutput::PendingOutput(const std::string & destination, bool overwrite, do
     m_Workspace = LocateWorkspace(destination);
     const fs::path parent = m_Destination.parent_path();
     if (!fs::is_directory(parent))
-      Fail(fmt::format("Cannot write '{}': the folder '{}' does not exist.", m_Name, parent.string()));
+      throw FileError(fmt::format("Cannot write '{}': the folder '{}' does not exist.", m_Name, parent.string()));
     VerifyReplaceable();
     if (const auto room = static_cast<double>(fs::space(parent).available) + CountStoredBytes(m_Workspace);
         bytes > room)
@@ -103,7 +101,7 @@ PendingOutput::PendingOutput(const std::string & destination, bool overwrite, do
   }
   catch (const std::system_error & error)
   {
-    Fail(fmt::format("Cannot write '{}': {}.", m_Name, error.code().message()));
+    throw FileError(fmt::format("Cannot write '{}': {}.", m_Name, error.code().message()));
   }
 }
 
@@ -126,11 +124,11 @@ void PendingOutput::Claim()
   // Its name can be foreseen, so in a shared folder it may be another user's, or a link.
   if (struct stat status{};
       m_IsKept && (lstat(m_Workspace.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()))
-    Fail(
+    throw FileError(
       fmt::format("Cannot write '{}': '{}' is in the way, and is no folder of yours.", m_Name, m_Workspace.string()));
   m_Lock = std::make_unique<File>(m_Workspace / LockName, O_RDWR | O_CREAT);
   if (!m_Lock->TryLock())
-    Fail(fmt::format("Cannot write '{}': another run is writing it.", m_Name));
+    throw FileError(fmt::format("Cannot write '{}': another run is writing it.", m_Name));
 }
 
 void PendingOutput::Clear()
@@ -146,8 +144,8 @@ void PendingOutput::VerifyReplaceable() const
   if (!fs::exists(m_Destination))
     return;
   if (m_IsFolder ? !fs::is_directory(m_Destination) : !fs::is_regular_file(m_Destination))
-    Fail(fmt::format("Cannot write '{}': something of that name exists and is not a {}.", m_Name,
-                     m_IsFolder ? "folder" : "file"));
+    throw FileError(fmt::format("Cannot write '{}': something of that name exists and is not a {}.", m_Name,
+                                m_IsFolder ? "folder" : "file"));
   if (m_IsFolder)
   {
     if (IsPinned(m_Destination))
@@ -162,7 +160,7 @@ void PendingOutput::VerifyReplaceable() const
       return;
   }
   if (!m_Overwrite)
-    Fail(fmt::format("'{}' exists already. Choose another name, or use `overwrite`.", m_Name));
+    throw FileError(fmt::format("'{}' exists already. Choose another name, or use `overwrite`.", m_Name), EEXIST);
 }
 
 void PendingOutput::Commit()
@@ -179,7 +177,7 @@ void PendingOutput::Commit()
   }
   catch (const std::system_error & error)
   {
-    Fail(fmt::format("Cannot write '{}': {}.", m_Name, error.code().message()));
+    throw FileError(fmt::format("Cannot write '{}': {}.", m_Name, error.code().message()));
   }
 }
 

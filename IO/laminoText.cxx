@@ -15,6 +15,8 @@ namespace lamino
 std::string ReadTextFile(const std::string & fileName)
 {
   constexpr std::size_t maxBytes = 64U << 20U;
+  if (fileName.starts_with(InlineText))
+    return fileName.substr(InlineText.size());
   std::ifstream file(fileName, std::ios::binary);
   if (!file || std::filesystem::is_directory(fileName))
     Fail(std::generic_category().message(file ? EISDIR : errno) + ".");
@@ -27,7 +29,7 @@ std::string ReadTextFile(const std::string & fileName)
       Fail("it is past the limit of " + FormatBytes(maxBytes) + ".");
     text += *letter;
   }
-  return text.substr(text.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0);
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 std::string Trim(std::string text)

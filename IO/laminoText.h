@@ -6,6 +6,15 @@
 namespace lamino
 {
 
+/** A name that starts so is followed by the file's text, which a record then keeps. */
+constexpr std::string_view InlineText = "data:,";
+
+/** A file's name for messages. */
+inline std::string Abridge(const std::string & fileName)
+{
+  return fileName.starts_with(InlineText) ? "<array>" : fileName;
+}
+
 /** A text file of up to 64 MiB without its UTF-8 byte-order mark. Failures throw with the bare cause. */
 std::string ReadTextFile(const std::string & fileName);
 

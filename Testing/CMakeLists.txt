@@ -6,6 +6,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS Support/*.cxx)
 add_library(lamino_test_support STATIC ${support_sources})
 target_include_directories(lamino_test_support PUBLIC Support)
 target_link_libraries(lamino_test_support PUBLIC lamino_objects GTest::gmock PRIVATE HDF5::HDF5)
+lamino_compile_by_folder(lamino_test_support)
 
 add_library(lamino_broken_driver MODULE BrokenDriver/BrokenDriver.cxx)
 add_library(lamino_fault_shim MODULE FaultShim/FaultShim.cxx)
@@ -17,7 +18,7 @@ target_link_libraries(lamino-tests PRIVATE lamino_objects lamino_test_support GT
 add_dependencies(lamino-tests lamino lamino_broken_driver)
 # Optimising the tests would double the build's time and save none.
 target_compile_options(lamino-tests PRIVATE -Og)
-target_precompile_headers(lamino-tests PRIVATE ${lamino_common_headers} <gmock/gmock.h>)
+lamino_compile_by_folder(lamino-tests)
 
 # PoCL compiles each kernel once for all work-group shapes, and again for each shape. Only users' own case needs that.
 set(compiles_once POCL_WORK_GROUP_SPECIALIZATION=0)
@@ -53,7 +54,7 @@ lamino_add_benchmark(Backprojection backprojection tiny)
 lamino_add_benchmark(ImageFilter filters tiny)
 lamino_add_benchmark(Projector projectors tiny)
 lamino_add_benchmark(Shape shapes 52 flat-field forward)
-# At -O3, GCC 12 sees a false overrun inside ITK's NeighborhoodOperator.
+# At -O3, GCC sees a false overrun inside ITK's NeighborhoodOperator.
 target_compile_options(lamino-benchmark-filters PRIVATE -Wno-array-bounds)
 # These time only the library.
 foreach(program alignment backprojection projectors shapes)
@@ -64,10 +65,22 @@ endforeach()
 set(LAMINO_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and tifffile")
 file(GLOB scan_tests CONFIGURE_DEPENDS Scans/test_*.py)
 foreach(script IN LISTS scan_tests)
-  get_filename_component(name ${script} NAME_WE)
+  cmake_path(GET script STEM name)
   add_test(NAME Scans.${name} COMMAND ${LAMINO_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
   list(APPEND python_tests Scans.${name})
 endforeach()
+if(LAMINO_PYTHON)
+  # They share the fixtures and the samples of the scans' tests.
+  file(GLOB package_tests CONFIGURE_DEPENDS Python/test_*.py)
+  foreach(script IN LISTS package_tests)
+    cmake_path(GET script STEM name)
+    add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider -p conftest ${script})
+    list(APPEND python_tests Python.${name})
+  endforeach()
+  add_test(NAME Benchmark.Python COMMAND ${Python_EXECUTABLE} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_python.py tiny --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
+  list(APPEND python_tests Benchmark.Python)
+endif()
 add_test(NAME Benchmark.Scans
   COMMAND ${LAMINO_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/time_scans.py 96 --runs 1 --folder ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME Benchmark.LargeScans COMMAND ${LAMINO_TEST_PYTHON}
@@ -78,6 +91,7 @@ add_test(NAME Benchmark.CalibrationAccuracy COMMAND ${LAMINO_TEST_PYTHON}
   ${CMAKE_CURRENT_SOURCE_DIR}/Benchmarks/measure_calibration.py --first-seed 7 --count 1 --widths 96)
 set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans Benchmark.Calibration
   Benchmark.CalibrationAccuracy PROPERTIES TIMEOUT 600
-  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY};\
+PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/site:${CMAKE_CURRENT_SOURCE_DIR}/Scans")
 # The longest go first, so that no core is idle at the end.
 set_tests_properties(${python_tests} EveryKernel.UnderOclgrind EveryKernel.InWorkGroupsOf16 PROPERTIES COST 50)

@@ -40,9 +40,8 @@ std::optional<Circle> FitAbout(const std::vector<Vector> & points, const Vector 
            0.02 * circle.radius;
   };
   // A straight path is close to any large circle, whose axis then lies far from the sample.
-  return std::all_of(points.begin(), points.end(), isNear) && foot.magnitude() < circle.radius / 2
-           ? std::optional(circle)
-           : std::nullopt;
+  return std::ranges::all_of(points, isNear) && foot.magnitude() < circle.radius / 2 ? std::optional(circle)
+                                                                                     : std::nullopt;
 }
 
 } // namespace

@@ -12,25 +12,25 @@ namespace lamino
 namespace
 {
 
-using Vector = itk::Vector<double, 3>;
+using ItkVector = itk::Vector<double, 3>;
 
 double GetMiddle(const itk::ImageRegion<3> & region, unsigned int axis)
 {
   return static_cast<double>(region.GetIndex(axis)) + (static_cast<double>(region.GetSize(axis)) - 1) / 2;
 }
 
-std::array<double, 4> MakeRow(const Vector & gradient, double offset)
+std::array<double, 4> MakeRow(const ItkVector & gradient, double offset)
 {
   return { gradient[0], gradient[1], gradient[2], offset };
 }
 
 ViewMatrix MapByVectors(const ViewVectors & vectors, std::size_t view)
 {
-  const auto get = [&](std::size_t index) { return Vector(&vectors.views[view][3 * index]); };
+  const auto get = [&](std::size_t index) { return ItkVector(&vectors.views[view][3 * index]); };
   // A point is start + depth * (ray + u * column + v * row) in a cone, and start + u * column + v * row + some ray
   // else.
-  const Vector start = get(vectors.isCone ? 0 : 1);
-  const Vector ray = vectors.isCone ? get(1) - get(0) : get(0);
+  const ItkVector start = get(vectors.isCone ? 0 : 1);
+  const ItkVector ray = vectors.isCone ? get(1) - get(0) : get(0);
   const std::array inverse{ itk::CrossProduct(get(3), ray), itk::CrossProduct(ray, get(2)),
                             itk::CrossProduct(get(2), get(3)) };
   const double volume = inverse[2] * ray;

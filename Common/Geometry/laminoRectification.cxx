@@ -72,7 +72,7 @@ std::optional<Rectification> Rectification::Find(const Trajectory & real)
   if (real.orbit && real.orbit->FacesBeam())
     return std::nullopt;
   std::vector<Vector> sources(real.matrices.size());
-  std::transform(real.matrices.begin(), real.matrices.end(), sources.begin(), FindSource);
+  std::ranges::transform(real.matrices, sources.begin(), FindSource);
   auto circle = Circle::Fit(sources);
   if (!circle)
     return std::nullopt;

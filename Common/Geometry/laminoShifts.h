@@ -10,8 +10,14 @@ namespace lamino
 inline vnl_vector<double> GetAlong(std::size_t axis, const std::vector<Shift> & shifts)
 {
   vnl_vector<double> values(shifts.size());
-  std::transform(shifts.begin(), shifts.end(), values.begin(), [&](const Shift & shift) { return shift[axis]; });
+  std::ranges::transform(shifts, values.begin(), [&](const Shift & shift) { return shift[axis]; });
   return values;
+}
+
+/** Of du and dv, to 0.001. */
+inline Shift GetRms(const std::vector<Shift> & shifts)
+{
+  return { std::round(GetAlong(0, shifts).rms() * 1000) / 1000, std::round(GetAlong(1, shifts).rms() * 1000) / 1000 };
 }
 
 inline void AddAlong(std::size_t axis, const vnl_vector<double> & values, std::vector<Shift> & shifts)

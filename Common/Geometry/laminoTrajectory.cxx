@@ -5,29 +5,29 @@
 namespace lamino
 {
 
-using Vector = itk::Vector<double, 3>;
+using ItkVector = itk::Vector<double, 3>;
 
 ViewMatrix Orbit::MapPoints(double angle, const std::array<double, 2> & pixelSize) const
 {
-  const Vector z(std::array{ 0.0, 0.0, 1.0 }.data());
-  const Vector a(std::array{ std::cos(angle), -std::sin(angle), 0.0 }.data());
-  const Vector t(std::array{ std::sin(angle), std::cos(angle), 0.0 }.data());
-  const Vector b = z * std::cos(tilt) - t * std::sin(tilt);
-  const Vector w = t * std::cos(tilt) + z * std::sin(tilt);
+  const ItkVector z(std::array{ 0.0, 0.0, 1.0 }.data());
+  const ItkVector a(std::array{ std::cos(angle), -std::sin(angle), 0.0 }.data());
+  const ItkVector t(std::array{ std::sin(angle), std::cos(angle), 0.0 }.data());
+  const ItkVector b = z * std::cos(tilt) - t * std::sin(tilt);
+  const ItkVector w = t * std::cos(tilt) + z * std::sin(tilt);
   // The detector's axes and normal, in terms of a, b and w.
-  const Vector across(std::array{ std::cos(detectorYaw), 0.0, std::sin(detectorYaw) }.data());
-  const Vector ahead(std::array{ -std::sin(detectorYaw), 0.0, std::cos(detectorYaw) }.data());
-  const Vector upright(std::array{ 0.0, 1.0, 0.0 }.data());
-  const Vector down = upright * std::cos(detectorPitch) + ahead * std::sin(detectorPitch);
-  const Vector normal = ahead * std::cos(detectorPitch) - upright * std::sin(detectorPitch);
-  const auto toPhysical = [&](const Vector & vector) { return a * vector[0] + b * vector[1] + w * vector[2]; };
-  const auto getGradient = [&](const Vector & axis) {
+  const ItkVector across(std::array{ std::cos(detectorYaw), 0.0, std::sin(detectorYaw) }.data());
+  const ItkVector ahead(std::array{ -std::sin(detectorYaw), 0.0, std::cos(detectorYaw) }.data());
+  const ItkVector upright(std::array{ 0.0, 1.0, 0.0 }.data());
+  const ItkVector down = upright * std::cos(detectorPitch) + ahead * std::sin(detectorPitch);
+  const ItkVector normal = ahead * std::cos(detectorPitch) - upright * std::sin(detectorPitch);
+  const auto toPhysical = [&](const ItkVector & vector) { return a * vector[0] + b * vector[1] + w * vector[2]; };
+  const auto getGradient = [&](const ItkVector & axis) {
     return toPhysical(axis - normal * (axis[2] / normal[2])) * GetMagnification();
   };
 
-  const Vector u = getGradient(across * std::cos(roll) - down * std::sin(roll)) / pixelSize[0] + z * centerSlope;
-  const Vector v = getGradient(across * std::sin(roll) + down * std::cos(roll)) / pixelSize[1];
-  const Vector depth = toPhysical(normal) * (cone ? -1 / (cone->sourceToAxis * normal[2]) : 0);
+  const ItkVector u = getGradient(across * std::cos(roll) - down * std::sin(roll)) / pixelSize[0] + z * centerSlope;
+  const ItkVector v = getGradient(across * std::sin(roll) + down * std::cos(roll)) / pixelSize[1];
+  const ItkVector depth = toPhysical(normal) * (cone ? -1 / (cone->sourceToAxis * normal[2]) : 0);
   return { { { u[0], u[1], u[2], 0 }, { v[0], v[1], v[2], 0 }, { depth[0], depth[1], depth[2], 1 } } };
 }
 
@@ -39,8 +39,8 @@ std::array<double, 2> Trajectory::GetCenter(std::size_t view) const
 
 std::vector<ViewMatrix> Trajectory::MapVoxels(const itk::ImageBase<3> & volume) const
 {
-  const Vector origin = volume.GetOrigin().GetVectorFromOrigin();
-  std::array<Vector, 3> steps;
+  const ItkVector origin = volume.GetOrigin().GetVectorFromOrigin();
+  std::array<ItkVector, 3> steps;
   for (unsigned int axis = 0; axis < 3; ++axis)
     for (unsigned int component = 0; component < 3; ++component)
       steps[axis][component] = volume.GetDirection()(component, axis) * volume.GetSpacing()[axis];
@@ -48,7 +48,7 @@ std::vector<ViewMatrix> Trajectory::MapVoxels(const itk::ImageBase<3> & volume) 
   for (ViewMatrix & matrix : mapped)
     for (auto & row : matrix)
     {
-      const Vector gradient(row.data());
+      const ItkVector gradient(row.data());
       row = { gradient * steps[0], gradient * steps[1], gradient * steps[2], row[3] + gradient * origin };
     }
   return mapped;

@@ -100,7 +100,7 @@ bool IsFlat(const std::vector<ViewMatrix> & matrices,
       return std::abs(ProjectVoxel(matrix, corner)[1] - static_cast<double>(detector.GetIndex(1))) < 1e-6;
     });
   };
-  return region.GetSize(2) == 1 && detector.GetSize(1) == 1 && std::all_of(matrices.begin(), matrices.end(), isInRow);
+  return region.GetSize(2) == 1 && detector.GetSize(1) == 1 && std::ranges::all_of(matrices, isInRow);
 }
 
 void VerifyProjectable(const std::vector<ViewMatrix> & matrices, itk::ImageRegion<3> region)
@@ -131,8 +131,8 @@ bool IsSeen(const itk::ImageRegion<3> & detector,
     return highest > static_cast<double>(detector.GetIndex(axis) - 1) &&
            lowest < static_cast<double>(detector.GetUpperIndex()[axis] + 1);
   };
-  return std::any_of(matrices.begin(), matrices.end(),
-                     [&](const ViewMatrix & matrix) { return overlaps(matrix, 0) && overlaps(matrix, 1); });
+  return std::ranges::any_of(matrices,
+                             [&](const ViewMatrix & matrix) { return overlaps(matrix, 0) && overlaps(matrix, 1); });
 }
 
 itk::ImageRegion<3> CropToNeededRows(itk::ImageRegion<3> detector,

@@ -26,9 +26,9 @@ std::vector<Stop> FindStops(const std::vector<double> & angles, const std::set<s
 {
   std::vector<std::pair<double, std::size_t>> sorted;
   for (std::size_t view = 0; view < angles.size(); ++view)
-    if (skipped.count(view) == 0)
+    if (!skipped.contains(view))
       sorted.emplace_back(angles[view] - period * std::floor((angles[view] + SameAngle) / period), view);
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
 
   std::vector<Stop> stops;
   for (const auto & [angle, view] : sorted)
@@ -48,12 +48,12 @@ std::vector<Stop> FindStops(const std::vector<double> & angles, const std::set<s
 double FindUsualStep(const std::vector<Stop> & stops)
 {
   std::vector<double> gaps(stops.size());
-  std::transform(stops.begin(), stops.end(), gaps.begin(), [](const Stop & stop) { return stop.gap; });
-  std::sort(gaps.begin(), gaps.end());
+  std::ranges::transform(stops, gaps.begin(), [](const Stop & stop) { return stop.gap; });
+  std::ranges::sort(gaps);
   gaps.resize(gaps.size() - std::min(gaps.size() / 3, std::max<std::size_t>(2, gaps.size() / 20)));
   std::vector<double> covered(gaps.size());
   std::partial_sum(gaps.begin(), gaps.end(), covered.begin());
-  return gaps[std::lower_bound(covered.begin(), covered.end(), covered.back() / 2) - covered.begin()];
+  return gaps[std::ranges::lower_bound(covered, covered.back() / 2) - covered.begin()];
 }
 
 } // namespace
@@ -133,11 +133,10 @@ Arc::Arc(const std::vector<double> & angles, const std::set<std::size_t> & skipp
   std::vector<Stop> stops = FindStops(angles, skipped, 2 * Pi);
   if (stops.size() < 2)
     return;
-  std::rotate(stops.begin(),
-              std::max_element(stops.begin(), stops.end(),
-                               [](const Stop & left, const Stop & right) { return left.gap < right.gap; }) +
-                1,
-              stops.end());
+  std::rotate(
+    stops.begin(),
+    std::ranges::max_element(stops, [](const Stop & left, const Stop & right) { return left.gap < right.gap; }) + 1,
+    stops.end());
   stops.back().gap = stops[stops.size() - 2].gap;
   double before = stops[0].gap;
   for (const Stop & stop : stops)

@@ -80,7 +80,7 @@ void Buffer::FillWithZeros() const
 
 cl::Event Buffer::GetLastUse() const
 {
-  const std::lock_guard lock(m_State->mutex);
+  const std::scoped_lock lock(m_State->mutex);
   return m_State->block.lastUse;
 }
 

@@ -34,12 +34,12 @@ cl::Buffer Allocate(const Device & device, std::size_t bytes)
 BufferPool::Block BufferPool::Take(std::size_t bytes)
 {
   const DeviceInfo & info = m_Device.GetInfo();
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
 
   // The block that has been idle longest is the least likely to be still in use. A table that waited for its block
   // would hold up all uploads behind it.
   const bool isTable = bytes <= std::min<std::size_t>(32U << 10U, info.globalMemory / 4096);
-  const auto idle = std::find_if(m_Idle.begin(), m_Idle.end(), [&](const Block & block) {
+  const auto idle = std::ranges::find_if(m_Idle, [&](const Block & block) {
     return block.bytes == bytes && !(m_Room && isTable && IsPending(block.lastUse));
   });
   Block block;
@@ -67,7 +67,7 @@ BufferPool::Block BufferPool::Take(std::size_t bytes)
 
 void BufferPool::Return(Block block)
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   m_TakenBytes -= block.bytes;
   m_IdleBytes += block.bytes;
   m_Idle.push_back(std::move(block));
@@ -76,7 +76,7 @@ void BufferPool::Return(Block block)
 
 std::size_t BufferPool::GetPeak()
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   return m_Peak;
 }
 

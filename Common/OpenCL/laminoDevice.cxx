@@ -58,9 +58,9 @@ std::vector<Device::Pointer> Device::OpenAll(const std::string & choice, std::si
   const std::string text = choice.empty() ? GetDeviceChoice() : choice;
   auto candidates = ChooseDevices(text);
   const bool takesAll = text == AllDevices;
-  if (!takesAll && text.find(',') == std::string::npos)
+  if (!takesAll && !text.contains(','))
   {
-    const auto worse = std::find_if(candidates.begin(), candidates.end(), [&](const DeviceInfo & info) {
+    const auto worse = std::ranges::find_if(candidates, [&](const DeviceInfo & info) {
       return info.isGpu != candidates[0].isGpu || info.sharesHostMemory != candidates[0].sharesHostMemory;
     });
     std::rotate(candidates.begin(), candidates.begin() + static_cast<long>(own) % (worse - candidates.begin()), worse);
@@ -80,7 +80,7 @@ std::vector<Device::Pointer> Device::OpenAll(const std::string & choice, std::si
 
 Device::Pointer Device::GetDefault()
 {
-  const std::lock_guard lock(defaultMutex);
+  const std::scoped_lock lock(defaultMutex);
   if (!GetDefaultDevice())
     GetDefaultDevice() = Open();
   return GetDefaultDevice();
@@ -88,7 +88,7 @@ Device::Pointer Device::GetDefault()
 
 void Device::SetDefault(Pointer device)
 {
-  const std::lock_guard lock(defaultMutex);
+  const std::scoped_lock lock(defaultMutex);
   GetDefaultDevice() = std::move(device);
 }
 

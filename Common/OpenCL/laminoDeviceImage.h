@@ -76,14 +76,14 @@ public:
   /** The buffered region's pixels, or an empty handle when they are on the host. */
   Buffer GetDeviceBuffer() const
   {
-    const std::lock_guard lock(m_Mutex);
+    const std::scoped_lock lock(m_Mutex);
     return m_DeviceBuffer;
   }
 
   /** Makes `pixels` the content of the buffered region. */
   void SetDeviceBuffer(Buffer pixels)
   {
-    const std::lock_guard lock(m_Mutex);
+    const std::scoped_lock lock(m_Mutex);
     m_DeviceBuffer = std::move(pixels);
     m_IsOnDevice = static_cast<bool>(m_DeviceBuffer);
   }
@@ -109,7 +109,7 @@ public:
   {
     if (!m_IsOnDevice)
       return;
-    const std::lock_guard lock(m_Mutex);
+    const std::scoped_lock lock(m_Mutex);
     if (!m_DeviceBuffer)
       return;
     if (m_IdleContainer)

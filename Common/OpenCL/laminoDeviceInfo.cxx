@@ -123,7 +123,7 @@ std::vector<std::size_t> FindDevices(const std::vector<DeviceInfo> & devices,
   for (std::size_t index = 0; index < devices.size(); ++index)
   {
     const std::string label = devices[index].GetLabel();
-    if (isIndex ? std::stoul(item) == index : itksys::SystemTools::LowerCase(label).find(part) != std::string::npos)
+    if (isIndex ? std::stoul(item) == index : itksys::SystemTools::LowerCase(label).contains(part))
       found.push_back(index);
     listing += fmt::format("{}{}: {}", index == 0 ? "" : "; ", index, label);
   }
@@ -138,7 +138,7 @@ DeviceSurvey SurveyDevices()
 {
   // Drivers initialise themselves in these calls, and not all do so safely on several threads.
   static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
 
   DeviceSurvey survey;
   for (const auto & platform : StartDrivers())
@@ -180,7 +180,7 @@ std::vector<DeviceInfo> MatchDevices(const std::vector<DeviceInfo> & devices,
   matches.reserve(chosen.size());
   for (const std::size_t index : chosen)
     matches.push_back(devices[index]);
-  std::stable_sort(matches.begin(), matches.end(), [](const auto & a, const auto & b) { return Rank(a) > Rank(b); });
+  std::ranges::stable_sort(matches, [](const auto & a, const auto & b) { return Rank(a) > Rank(b); });
   return matches;
 }
 

@@ -104,9 +104,8 @@ FFTPlans::~FFTPlans() = default;
 void FFTPlans::Transform(const Buffer & data, const FFTShape & shape, FFTDirection direction)
 {
   constexpr std::size_t maxPlans = 16;
-  const std::lock_guard lock(m_Mutex);
-  const auto found =
-    std::find_if(m_Plans.begin(), m_Plans.end(), [&](const Plan & plan) { return plan.Serves(shape); });
+  const std::scoped_lock lock(m_Mutex);
+  const auto found = std::ranges::find_if(m_Plans, [&](const Plan & plan) { return plan.Serves(shape); });
   if (found == m_Plans.end())
     m_Plans.emplace_front(m_Device, shape);
   else

@@ -34,7 +34,7 @@ public:
   /** `shape`, reduced to what the device and this kernel allow. */
   WorkShape Fit(const WorkShape & shape) const;
 
-private:
+  /** It refers to its value. */
   struct Argument
   {
     explicit Argument(const Buffer & memory)
@@ -61,8 +61,10 @@ private:
     std::size_t bytes = 0;
   };
 
+  /** RunShaped(), for arguments that are only known at run time. */
   void Launch(const cl::NDRange & items, const WorkShape & shape, const std::vector<Argument> & arguments);
 
+private:
   Device::Pointer m_Device;
   std::string m_Name;
   cl::Kernel m_Kernel;

@@ -18,7 +18,7 @@ cl::Program ProgramCache::Get(const ProgramSource & source)
   mapLock.unlock();
 
   // A slow build holds up only those who want the same program.
-  const std::lock_guard entryLock(entry.mutex);
+  const std::scoped_lock entryLock(entry.mutex);
   if (entry.program() == nullptr)
     entry.program = Build(source);
   return entry.program;

@@ -27,8 +27,8 @@ std::string ReadFile(const std::string & path, const char * origin)
 {
   std::ostringstream text;
   if (!(text << std::ifstream(path).rdbuf()))
-    Fail(fmt::format("Cannot read the kernel file '{}'{}.", path, origin));
-  if (text.str().find('\0') != std::string::npos)
+    throw FileError(fmt::format("Cannot read the kernel file '{}'{}.", path, origin));
+  if (text.str().contains('\0'))
     Fail(fmt::format("The kernel file '{}' is not UTF-8 text.", path));
   return text.str();
 }
@@ -55,8 +55,7 @@ std::string ReadLibraryFile(const std::string & name)
 /** A directive that makes compiler messages name the file. */
 std::string LineMarker(std::size_t line, std::string name)
 {
-  std::replace_if(
-    name.begin(), name.end(), [](char c) { return c == '"' || c == '\\' || c < ' '; }, '_');
+  std::replace_if(name.begin(), name.end(), [](char c) { return c == '"' || c == '\\' || c < ' '; }, '_');
   return fmt::format("#line {} \"{}\"\n", line, name);
 }
 
@@ -66,7 +65,7 @@ std::string ResolveIncludes(const std::string & name, const std::string & text, 
   static const std::regex directive(R"re(\s*#\s*include\s*"([^"]+)")re");
   std::string result = LineMarker(1, name);
   static const std::string byteOrderMark = "\xEF\xBB\xBF";
-  std::istringstream lines(text.substr(text.rfind(byteOrderMark, 0) == 0 ? byteOrderMark.size() : 0));
+  std::istringstream lines(text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0));
   std::size_t number = 1;
   for (std::string line; std::getline(lines, line); ++number)
   {

@@ -39,19 +39,19 @@ void StagingPool::Free(const Slot & slot)
 std::shared_ptr<void> StagingPool::Pin(std::size_t bytes)
 {
   const Slot slot = Allocate(bytes);
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   m_Arrays.insert(slot.host);
   return { slot.host, [this, slot, device = m_Device.shared_from_this()](const void * array) {
             Free(slot);
-            const std::lock_guard ownLock(m_Mutex);
+            const std::scoped_lock ownLock(m_Mutex);
             m_Arrays.erase(array);
           } };
 }
 
 bool StagingPool::IsPinned(const void * array)
 {
-  const std::lock_guard lock(m_Mutex);
-  return m_Arrays.count(array) > 0;
+  const std::scoped_lock lock(m_Mutex);
+  return m_Arrays.contains(array);
 }
 
 StagingPool::Slot StagingPool::Take()
@@ -70,7 +70,7 @@ StagingPool::Slot StagingPool::Take()
 
 void StagingPool::Return(const Slot & slot)
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   m_Idle.push_back(slot);
   m_Returned.notify_one();
 }

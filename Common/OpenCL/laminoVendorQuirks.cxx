@@ -90,7 +90,7 @@ std::vector<unsigned char> ExportBinary(const cl::Program & program)
 bool TakesCommandsFromThreads(const DeviceInfo & device)
 {
   // PoCL's single-threaded driver, under its old and new names, runs each command within the call that queues it.
-  return device.name.rfind("basic-", 0) != 0 && device.name.rfind("cpu-minimal-", 0) != 0;
+  return !device.name.starts_with("basic-") && !device.name.starts_with("cpu-minimal-");
 }
 
 std::string GetBuildOptions(const DeviceInfo & device, std::size_t maxRegisters)

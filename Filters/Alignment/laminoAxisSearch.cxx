@@ -47,7 +47,7 @@ bool IsAir(const ViewLevel & mean, double place)
 {
   const auto columns = DownloadTable<float>(BinViews(mean.pixels, mean.size, { 1, mean.size[1] }));
   const auto count = static_cast<std::ptrdiff_t>(DivideRoundingUp(columns.size(), 5));
-  const double air = std::min(*std::min_element(columns.begin(), columns.end()), 0.02F) * static_cast<double>(count);
+  const double air = std::min(std::ranges::min(columns), 0.02F) * static_cast<double>(count);
   const double left = std::accumulate(columns.begin(), columns.begin() + count, -air);
   const double right = std::accumulate(columns.end() - count, columns.end(), -air);
   return place < 0.5 ? left < 0.3 * right : right < 0.3 * left;
@@ -90,11 +90,8 @@ struct Attempt
           fmt::format("The views fit a tilt of {:.1f} degrees. Change the sign of the tilt, or reverse the angles.",
                       Degrees(other->pose[1])));
     // In any beam, the mean is its own mirror image.
-    return ByMirror(
-      [&](const ViewLevel & level) {
-        return Compare(means.at(level.size[0]).Combine({ { 1 }, { 1 } }));
-      },
-      OfStillImage);
+    return ByMirror([&](const ViewLevel & level) { return Compare(means.at(level.size[0]).Combine({ { 1 }, { 1 } })); },
+                    OfStillImage);
   }
 
   /** An offset axis, where opposite views overlap by less than half of the detector. */
@@ -150,7 +147,7 @@ struct Attempt
       ViewLevel pair = level.Combine(seam.GetWeights(2 * motion / static_cast<double>(level.size[0]), fewest));
       // Each of the two is a sum of five views.
       std::vector<double> five = shares;
-      std::transform(five.begin(), five.end(), five.begin(), [](double share) { return 5 * share; });
+      std::ranges::transform(five, five.begin(), [](double share) { return 5 * share; });
       pair.SubtractStripes(level, five);
       return pair;
     };

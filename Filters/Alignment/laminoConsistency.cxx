@@ -146,7 +146,7 @@ std::vector<Consistency::Squares> Consistency::Measure(const std::vector<AxisPos
       std::copy_n(std::array{ matrix[row][0], matrix[row][1], matrix[row][2] / std::cos(tilt), centers[row] }.begin(),
                   4, trial[row].begin());
     const std::array source{ std::cos(tilt), std::tan(tilt), 1 / std::cos(tilt), m_Nearness };
-    std::copy(source.begin(), source.end(), trial[3].begin());
+    std::ranges::copy(source, trial[3].begin());
   }
   const Device::Pointer & device = m_Level.pixels.GetDevice();
   const Buffer squares(device, poses.size() * count * sizeof(Squares));

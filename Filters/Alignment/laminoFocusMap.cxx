@@ -140,7 +140,7 @@ std::optional<FocusMap::Slopes> FocusMap::Search(double steepest) const
   ParallelFor(scores.size(),
               [&](std::size_t index) { scores[index] = SumSquares(getSlopes(index)).squared_magnitude(); });
 
-  const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+  const std::size_t best = std::ranges::max_element(scores) - scores.begin();
   const double usual = FindMedian(scores);
   return scores[best] > 2 * usual ? std::optional(getSlopes(best)) : std::nullopt;
 }
@@ -190,7 +190,7 @@ std::array<double, 2> FocusMap::FindLayers(const Slopes & slopes) const
     for (std::size_t slice = 0; slice < m_Slices; ++slice)
       focus[slice * Steps + step] = sums[slice];
   }
-  const double limit = 0.15 * *std::max_element(focus.begin(), focus.end());
+  const double limit = 0.15 * std::ranges::max(focus);
   const auto findPeak = [&](auto outer, auto inner) {
     const auto start = std::find_if(outer, inner, [&](double value) { return value >= limit; });
     return static_cast<double>(std::is_sorted_until(start, inner) - 1 - outer) / Steps;

@@ -12,11 +12,11 @@ namespace lamino
 namespace
 {
 
-using Vector = vnl_vector_fixed<double, 2>;
+using Vector2 = vnl_vector_fixed<double, 2>;
 
 /** The shift of a view against a blend of its neighbours, once from the even and once from the odd rows or columns,
  * whose noise is independent. */
-std::array<Vector, 2> Compare(const ViewLevel & level, const std::array<std::size_t, 3> & views, double lateShare)
+std::array<Vector2, 2> Compare(const ViewLevel & level, const std::array<std::size_t, 3> & views, double lateShare)
 {
   const auto [width, height, count] = level.size;
   std::array<vnl_vector<float>, 3> frames;
@@ -32,20 +32,20 @@ std::array<Vector, 2> Compare(const ViewLevel & level, const std::array<std::siz
   // A flickering beam changes the whole view.
   const float flicker = miss.mean();
 
-  std::array<Vector, 2> pulls{ Vector(0.0), Vector(0.0) };
-  Vector squares(1e-30);
+  std::array<Vector2, 2> pulls{ Vector2(0.0), Vector2(0.0) };
+  Vector2 squares(1e-30);
   const std::size_t down = height > 2 ? width : 0;
   for (std::size_t row = down > 0 ? 1 : 0; row + (down > 0 ? 1 : 0) < height; ++row)
     for (std::size_t at = row * width + 1; at + 1 < (row + 1) * width; ++at)
     {
-      const Vector slope(middle[at + 1] - middle[at - 1], middle[at + down] - middle[at - down]);
+      const Vector2 slope(middle[at + 1] - middle[at - 1], middle[at + down] - middle[at - down]);
       pulls[(down > 0 ? row : at) / 4 % 2] += slope * double{ miss[at] - flicker };
       squares += element_product(slope, slope);
     }
   // A direction without detail shows nothing.
   squares += 0.02 * squares.sum();
-  for (Vector & pull : pulls)
-    pull = element_product(element_quotient(pull, squares), Vector(8 * level.scale[0], 8 * level.scale[1]));
+  for (Vector2 & pull : pulls)
+    pull = element_product(element_quotient(pull, squares), Vector2(8 * level.scale[0], 8 * level.scale[1]));
   return pulls;
 }
 
@@ -57,7 +57,7 @@ std::vector<std::pair<double, std::size_t>> SortViews(const std::vector<double> 
   for (std::size_t view = 0; view < angles.size(); ++view)
     if (shares[view] > 0)
       order.emplace_back(angles[view], view);
-  std::sort(order.begin(), order.end());
+  std::ranges::sort(order);
   return order;
 }
 

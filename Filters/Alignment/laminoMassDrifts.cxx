@@ -36,7 +36,7 @@ struct Profiles
   {
     const auto means = DownloadTable<float>(
       BinViews(level.pixels, level.size, { axis == 0 ? 1 : level.size[0], axis == 0 ? level.size[1] : 1 }));
-    std::copy(means.begin(), means.end(), values.begin());
+    std::ranges::copy(means, values.begin());
   }
 
   Matrix values;
@@ -130,7 +130,7 @@ std::array<std::optional<Drift>, 2> MeasureMassDrifts(const ViewLevel & level,
   std::vector<Shift> lifts(shifts.size());
   for (std::size_t view = 0; view < shifts.size(); ++view)
   {
-    counts[view] = blankViews.count(view) == 0 ? 1 : 0;
+    counts[view] = !blankViews.contains(view) ? 1 : 0;
     lifts[view][1] = shifts[view][1] + ProjectVoxel(trajectory.matrices[view], {})[1] - trajectory.center[1];
   }
   const auto rows = level.UnshiftAndCrop(lifts);

@@ -216,11 +216,11 @@ void MotionSearch::Judge(const Trajectory & trajectory, Alignment & found)
     if (axis == 0)
       found.center.uncertainty = std::hypot(own, m_Slow.IsFullTurn() ? 0 : slow);
     if (isShown[axis] && slow > 0.3 * pixel)
-      found.doubts.push_back(fmt::format(m_Drifts[axis].shifts.is_zero()
-                                           ? "The views cannot show a slow drift {}, which stays as given. {}"
-                                           : "The views show a slow drift {} only roughly. {}",
-                                         axis == 0 ? "along the rows" : "down the columns",
-                                         "That needs many small features, or a sample that stays in view."));
+      found.doubts.push_back(fmt::format(
+        fmt::runtime(m_Drifts[axis].shifts.is_zero() ? "The views cannot show a slow drift {}, which stays as given. {}"
+                                                     : "The views show a slow drift {} only roughly. {}"),
+        axis == 0 ? "along the rows" : "down the columns",
+        "That needs many small features, or a sample that stays in view."));
 
     const auto shifts = GetAlong(axis, m_Shifts);
     const double limit = std::max(6 * usual, 0.1 * pixel);
@@ -273,7 +273,7 @@ double MotionSearch::MatchLevels(const Trajectory & trajectory, std::size_t wide
   for (std::size_t index = m_Matched - std::min<std::size_t>(m_Matched, 1); index < m_Levels.size();
        m_Matched = ++index)
   {
-    const ViewLevel & level = m_Levels.rbegin()[static_cast<long>(index)];
+    const ViewLevel & level = m_Levels[m_Levels.size() - 1 - index];
     if (index > 0 && level.size[0] > widest)
       break;
     if (m_HoldsDrifts)

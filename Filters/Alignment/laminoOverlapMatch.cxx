@@ -25,7 +25,7 @@ Columns SplitTurn(const ViewLevel & level,
     for (const double turn : { -2 * Pi, 0.0, 2 * Pi, 4 * Pi })
       if (shares[view] > 0)
         order.emplace_back(std::remainder(angles[view], 2 * Pi) + turn, view);
-  std::sort(order.begin(), order.end());
+  std::ranges::sort(order);
   const std::size_t halfTurn = DivideRoundingUp(order.size() / 4, 2);
   const std::size_t steps = std::min<std::size_t>(halfTurn, 180);
   const std::size_t perStep = DivideRoundingUp(halfTurn, steps);
@@ -134,7 +134,7 @@ std::optional<PoseFit> MatchOverlap(const ViewLevel & level,
     return std::nullopt;
   Columns columns = SplitTurn(level, angles, shares, sourceDistance);
   const auto left = MatchNearStart(columns);
-  std::reverse(columns.begin(), columns.end());
+  std::ranges::reverse(columns);
   const auto right = MatchNearStart(columns);
   const bool isLeft = left && (!right || left->contrast > right->contrast);
   const auto & match = isLeft ? left : right;

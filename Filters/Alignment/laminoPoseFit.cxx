@@ -138,7 +138,7 @@ std::optional<AxisPose> SearchCenter(const Consistency & consistency, const Axis
   // A small field fits by chance more often.
   for (std::size_t index = 0; index < poses.size(); ++index)
     scores[index] = (scores[index] - usual) * std::sqrt(consistency.GetReach(poses[index]));
-  return poses[std::min_element(scores.begin(), scores.end()) - scores.begin()];
+  return poses[std::ranges::min_element(scores) - scores.begin()];
 }
 
 PoseFit FitPose(const Consistency & consistency,

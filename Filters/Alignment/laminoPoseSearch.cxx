@@ -26,7 +26,7 @@ std::optional<PoseFit> PoseSearch::Run(const std::function<Consistency(const Vie
     // Stripes that drift can fit by chance, but not at one place in two levels.
     const auto agrees = [&](double center) { return std::abs(center - fit.pose[0]) < 0.3 * level->scale[0]; };
     if (!best && levels.size() > 1 && fit.significanceInOneRow < demand.beyondDoubt &&
-        std::none_of(doubtful.begin(), doubtful.end(), agrees))
+        std::ranges::none_of(doubtful, agrees))
       doubtful.push_back(fit.pose[0]);
     // A coarse level hides errors that its own scatter does not show.
     else if (!best || fit.uncertainty[0] < 1.5 * best->uncertainty[0] + 0.02 * level->scale[0])

@@ -16,8 +16,8 @@ namespace lamino
 namespace
 {
 
-using Vector = vnl_vector_fixed<double, 2>;
-using Matrix = vnl_matrix_fixed<double, 2, 2>;
+using Vector2 = vnl_vector_fixed<double, 2>;
+using Matrix2 = vnl_matrix_fixed<double, 2, 2>;
 
 /** The model's radius over the field's. It takes in most of what the rays cross in a wide sample. */
 constexpr double ModelWidth = 1.4;
@@ -26,9 +26,9 @@ constexpr std::size_t Bands = 8;
 /** The sums of Motion.cl. */
 struct Products
 {
-  Matrix GetSlopes() const { return Matrix(std::array<double, 4>{ uu, uv, uv, vv }.data()); }
+  Matrix2 GetSlopes() const { return Matrix2(std::array<double, 4>{ uu, uv, uv, vv }.data()); }
   /** The slopes times the residual after a `step` of the model. */
-  Vector GetPull(double step) const { return { ur - step * uq, vr - step * vq }; }
+  Vector2 GetPull(double step) const { return { ur - step * uq, vr - step * vq }; }
 
   float uu, uv, vv, ur, vr, uq, vq, rq, qq;
 };
@@ -39,32 +39,32 @@ struct ViewFit
   ViewFit(const Products * first, const Products * last, double damping)
     : bands(first, last)
   {
-    Matrix slopes = Matrix().set_identity() * damping;
+    Matrix2 slopes = Matrix2().set_identity() * damping;
     for (const Products & band : bands)
       slopes += band.GetSlopes();
     inverse = vnl_inverse(slopes);
   }
 
-  Vector SumPull(double step) const
+  Vector2 SumPull(double step) const
   {
-    return std::accumulate(bands.begin(), bands.end(), Vector(0.0),
-                           [&](const Vector & sum, const Products & band) { return sum + band.GetPull(step); });
+    return std::accumulate(bands.begin(), bands.end(), Vector2(0.0),
+                           [&](const Vector2 & sum, const Products & band) { return sum + band.GetPull(step); });
   }
 
   /** Of the shift, from what each band would still pull. */
-  Vector GetVariance(double step) const
+  Vector2 GetVariance(double step) const
   {
-    const Vector shift = inverse * SumPull(step);
-    Vector variance(0.0);
+    const Vector2 shift = inverse * SumPull(step);
+    Vector2 variance(0.0);
     for (const Products & band : bands)
-      variance += Vector(inverse * (band.GetPull(step) - band.GetSlopes() * shift)).apply([](double value) {
+      variance += Vector2(inverse * (band.GetPull(step) - band.GetSlopes() * shift)).apply([](double value) {
         return value * value;
       });
     return variance;
   }
 
   std::vector<Products> bands;
-  Matrix inverse;
+  Matrix2 inverse;
 };
 
 Kernel Open(const Buffer & buffer, const char * name)
@@ -225,7 +225,7 @@ double ProjectionMatcher::Step(const Buffer & direction, const Buffer & change, 
     // A view without detail in some direction stays where it is along that.
     const ViewFit & fit = fits.emplace_back(&products[view * Bands] + m_Bands[0], &products[view * Bands] + m_Bands[1],
                                             0.005 * slopes / static_cast<double>(size[2]));
-    const Vector ofChange = m_Setting.roles[view] == Role::Modelled ? fit.SumPull(0) - fit.SumPull(1) : Vector(0.0);
+    const Vector2 ofChange = m_Setting.roles[view] == Role::Modelled ? fit.SumPull(0) - fit.SumPull(1) : Vector2(0.0);
     gain -= dot_product(ofChange, fit.inverse * fit.SumPull(0));
     cost -= dot_product(ofChange, fit.inverse * ofChange);
   }

@@ -27,8 +27,8 @@ void Seam::AddView(double at, double reach, std::size_t fewest, std::vector<doub
   auto views = m_Views;
   for (auto & [angle, view] : views)
     angle -= at;
-  std::sort(views.begin(), views.end(),
-            [](const auto & left, const auto & right) { return std::abs(left.first) < std::abs(right.first); });
+  std::ranges::sort(views,
+                    [](const auto & left, const auto & right) { return std::abs(left.first) < std::abs(right.first); });
   // A straight line through the nearest views.
   std::size_t count = fewest;
   while (count < views.size() && std::abs(views[count].first) < reach)

@@ -26,7 +26,7 @@ SlowDrifts::SlowDrifts(const Trajectory & trajectory, const std::set<std::size_t
   {
     vnl_matrix<double> waves(azimuths.size(), 2 * highest + 2, 0);
     for (std::size_t view = 0; view < azimuths.size(); ++view)
-      for (std::size_t order = m_IsFullTurn && axis == 0 ? 1 : 0; order <= highest && blankViews.count(view) == 0;
+      for (std::size_t order = m_IsFullTurn && axis == 0 ? 1 : 0; order <= highest && !blankViews.contains(view);
            order += stride)
       {
         waves(view, 2 * order) = std::cos(static_cast<double>(order) * azimuths[view]);

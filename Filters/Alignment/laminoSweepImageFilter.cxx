@@ -82,11 +82,10 @@ void SweepImageFilter::GenerateData()
   const bool isCone = trajectories[0].IsCone();
   const bool variesRoll = m_Range.parameter == SweepParameter::Roll;
   const bool sharesFilter =
-    keepsGeometry || (!isCone && !variesRoll && std::all_of(weights.begin(), weights.end(), [&](const auto & own) {
-      return own.FilterAlike(weights[0]);
-    }));
-  const bool spansRows = variesRoll || std::any_of(weights.begin(), weights.end(),
-                                                   [](const auto & own) { return own.partners || own.rectification; });
+    keepsGeometry || (!isCone && !variesRoll &&
+                      std::ranges::all_of(weights, [&](const auto & own) { return own.FilterAlike(weights[0]); }));
+  const bool spansRows =
+    variesRoll || std::ranges::any_of(weights, [](const auto & own) { return own.partners || own.rectification; });
   // Centres differ by a shift along the rows, so all their slices are one slanted volume.
   const bool isOneVolume =
     m_Range.parameter == SweepParameter::Center && sharesFilter && GetRaysPerVoxelDimension() == 1;

@@ -174,7 +174,7 @@ bool ViewLevel::HasMovingDetail(const std::vector<double> & angles, const std::v
   for (std::size_t view = 0; view < angles.size(); ++view)
     if (shares[view] > 0)
       order.emplace_back(std::remainder(angles[view], 2 * Pi), view);
-  std::sort(order.begin(), order.end());
+  std::ranges::sort(order);
   const auto views = DownloadTable<float>(pixels);
   const std::size_t frameSize = size[0] * size[1];
   // Steps along the rows, which a flickering beam leaves alone.

@@ -196,7 +196,7 @@ NeighborhoodOperation MakeConvolution(const PixelType & input, const PixelType &
     const Taps & taps = kernel.taps[axis];
     if (taps.empty() || taps.size() > SeparableKernel::MaxTaps)
       Fail(fmt::format("An axis has {} taps, but needs 1 to {}.", taps.size(), SeparableKernel::MaxTaps));
-    if (!std::all_of(taps.begin(), taps.end(), [](double tap) { return std::isfinite(tap); }))
+    if (!std::ranges::all_of(taps, [](double tap) { return std::isfinite(tap); }))
       Fail("Every tap must be a finite number.");
     radius[axis] = taps.size() / 2;
   }

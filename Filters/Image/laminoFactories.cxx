@@ -33,7 +33,7 @@ void detail::RegisterOverride(const std::type_info & stock,
                               itk::CreateObjectFunctionBase * create)
 {
   static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   Factory::Pointer factory;
   for (auto * registered : itk::ObjectFactoryBase::GetRegisteredFactories())
     if (auto * ours = dynamic_cast<Factory *>(registered))

@@ -47,12 +47,12 @@ std::vector<double> MakeGaussianTaps(double variance, double maxError, std::size
   gaussian.SetMaximumKernelWidth(static_cast<unsigned int>(maxRadius));
   gaussian.CreateDirectional();
   std::vector<double> taps(gaussian.Begin(), gaussian.End());
-  const bool isFinite = std::all_of(taps.begin(), taps.end(), [](double tap) { return std::isfinite(tap); });
+  const bool isFinite = std::ranges::all_of(taps, [](double tap) { return std::isfinite(tap); });
   if (!isFinite)
     return SampleGaussian(variance, maxError, maxRadius);
   // From a variance of about 350 on, ITK's taps never add up to its target, and go on until they underflow.
   const double negligible = 1e-12 * taps[taps.size() / 2];
-  const auto tail = std::find_if(taps.begin(), taps.end(), [&](double tap) { return tap > negligible; }) - taps.begin();
+  const auto tail = std::ranges::find_if(taps, [&](double tap) { return tap > negligible; }) - taps.begin();
   return { taps.begin() + tail, taps.end() - tail };
 }
 

@@ -25,21 +25,27 @@ protected:
   template <typename... TArguments>
   NeighborhoodOperation RunKernel(const ProgramSource & source, const std::string & name, TArguments... arguments) const
   {
-    const auto input = this->GetInputType();
-    const auto output = this->GetOutputType();
-    const Extent radius = this->ToExtent(this->GetRadius(), 0);
-    auto program = SpecialiseForPixels(source, input, output);
-    program.Define("RADIUS_X", radius[0]).Define("RADIUS_Y", radius[1]).Define("RADIUS_Z", radius[2]);
-    const auto apply = [=](const Buffer & pixels, const Window & window) {
-      Buffer result(pixels.GetDevice(), window.CountOutputPixels() * output.bytes);
-      Kernel(pixels.GetDevice(), program, name)
-        .RunShaped({ window.output[0], window.output[1], window.output[2] },
-                   GetDefaultWorkGroupShape(TInputImage::ImageDimension), pixels, result, window.ToKernelArgument(),
-                   arguments...);
-      return result;
-    };
-    return { input, output, radius, false, 0, apply };
+    return MakeKernelOperation(source, name, this->GetInputType(), this->GetOutputType(),
+                               this->ToExtent(this->GetRadius(), 0), TInputImage::ImageDimension,
+                               { ToBytes(arguments)... });
   }
+
+private:
+  template <typename T>
+  static KernelArgument ToBytes(const T & value)
+  {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool>);
+    return ToBytes(std::vector<T>{ value });
+  }
+
+  template <typename T>
+  static KernelArgument ToBytes(const std::vector<T> & values)
+  {
+    const auto * first = reinterpret_cast<const char *>(values.data());
+    return std::vector<char>(first, first + values.size() * sizeof(T));
+  }
+
+  static KernelArgument ToBytes(const Buffer & buffer) { return buffer; }
 };
 
 } // namespace lamino

@@ -66,7 +66,7 @@ const Method & GetMethod(const Extent & radius, bool isVector)
 {
   static std::mutex mutex;
   static std::map<std::pair<Extent, bool>, Method> methods;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   const auto found = methods.find({ radius, isVector });
   return found != methods.end() ? found->second : methods[{ radius, isVector }] = ChooseMethod(radius, isVector);
 }

@@ -137,7 +137,7 @@ private:
       return m_Sorted[span] = { m_Values.size() - 1 };
     }
     const auto countReused = [&](const Span & part) {
-      return CountPixels(part) > 1 && m_Sorted.count(part) != 0 ? CountPixels(part) : 0;
+      return CountPixels(part) > 1 && m_Sorted.contains(part) ? CountPixels(part) : 0;
     };
     std::pair<Span, Span> best;
     std::pair<std::size_t, std::size_t> bestScore;

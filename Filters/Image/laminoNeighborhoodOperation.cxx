@@ -139,4 +139,27 @@ Buffer NeighborhoodJob::Run(const Reader & read, const Box & part) const
   return m_Operation.apply(joined, window);
 }
 
+NeighborhoodOperation MakeKernelOperation(const ProgramSource & source,
+                                          const std::string & name,
+                                          const PixelType & input,
+                                          const PixelType & output,
+                                          const Extent & radius,
+                                          unsigned int dimension,
+                                          const std::vector<KernelArgument> & arguments)
+{
+  auto program = SpecialiseForPixels(source, input, output);
+  program.Define("RADIUS_X", radius[0]).Define("RADIUS_Y", radius[1]).Define("RADIUS_Z", radius[2]);
+  const auto apply = [=](const Buffer & pixels, const Window & window) {
+    Buffer result(pixels.GetDevice(), window.CountOutputPixels() * output.bytes);
+    const auto place = window.ToKernelArgument();
+    std::vector all{ Kernel::Argument(pixels), Kernel::Argument(result), Kernel::Argument(place) };
+    for (const KernelArgument & argument : arguments)
+      std::visit([&](const auto & value) { all.emplace_back(value); }, argument);
+    Kernel(pixels.GetDevice(), program, name)
+      .Launch({ window.output[0], window.output[1], window.output[2] }, GetDefaultWorkGroupShape(dimension), all);
+    return result;
+  };
+  return { input, output, radius, false, 0, apply };
+}
+
 } // namespace lamino

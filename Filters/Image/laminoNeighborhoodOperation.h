@@ -4,6 +4,7 @@
 #include "laminoPixelType.h"
 
 #include <functional>
+#include <variant>
 
 #pragma GCC visibility push(default)
 namespace lamino
@@ -42,6 +43,18 @@ struct NeighborhoodOperation
 
 /** A kernel file with IN, OUT and INTEGER_OUTPUT defined. */
 ProgramSource SpecialiseForPixels(ProgramSource source, const PixelType & input, const PixelType & output);
+
+/** A buffer, or the bytes of a value. */
+using KernelArgument = std::variant<Buffer, std::vector<char>>;
+
+/** The operation of KernelImageFilter, for an image of `dimension` axes. */
+NeighborhoodOperation MakeKernelOperation(const ProgramSource & source,
+                                          const std::string & name,
+                                          const PixelType & input,
+                                          const PixelType & output,
+                                          const Extent & radius,
+                                          unsigned int dimension,
+                                          const std::vector<KernelArgument> & arguments);
 
 /** Pixels of an image, counted from its first. */
 struct Box

@@ -13,6 +13,8 @@ void IterativeReconstructionImageFilter::VerifyInputInformation() const
 {
   ReconstructionImageFilter::VerifyInputInformation();
   m_Options.Verify();
+  if (m_Prior && !GetRegistry<SolverKind>().at(m_Options.algorithm).keepsToBounds)
+    Fail("That `algorithm` cannot take a `prior`. Choose sirt, sart or tv.");
   if (m_Padding.value_or(0) > 1U << 20U)
     Fail("The padding is past the limit of 1,048,576 voxels.");
   if (const auto & stack = GetInput()->GetLargestPossibleRegion();
@@ -186,14 +188,29 @@ void IterativeReconstructionImageFilter::GenerateData()
     options.sinogramFactor = 1;
   }
 
+  m_CopyEstimate = [&] { return Reframe(problem.volume, problem.grid, grid); };
+  if (m_Prior)
+    problem.applyPrior = [&] {
+      const Buffer better = m_Prior(m_CopyEstimate());
+      if (!better || better.GetSize() != grid.GetNumberOfPixels() * sizeof(float))
+        Fail("The `prior` must give as many voxels as it gets.");
+      const auto & [all, own] = std::pair(problem.grid.GetSize(), grid.GetSize());
+      const auto start = grid.GetIndex() - problem.grid.GetIndex();
+      const ByteBox box{ { all[0] * sizeof(float), all[1], all[2] },
+                         { start[0] * sizeof(float), static_cast<std::size_t>(start[1]),
+                           static_cast<std::size_t>(start[2]) },
+                         { own[0] * sizeof(float), own[1], own[2] } };
+      CopyBox(better, box.Packed(), problem.volume, box);
+    };
   m_Iteration = 0;
   Method::Solve(problem, options, [&](std::size_t iteration, double residual) {
     m_Iteration = iteration;
     m_Residual = residual;
     InvokeEvent(itk::IterationEvent());
     ReportProgress(static_cast<double>(iteration) / static_cast<double>(m_Options.CountIterations()));
-    return true;
+    return m_CopyEstimate != nullptr;
   });
+  m_CopyEstimate = {};
   // Any part takes the whole problem, so all of it is kept for later requests.
   GetOutput()->SetRequestedRegionToLargestPossibleRegion();
   SetOutputPixels(Reframe(problem.volume, problem.grid, grid));

@@ -38,6 +38,15 @@ public:
    * the sample is wider than the volume. With 0, nothing outside the volume is modelled. */
   laminoSetMacro(Padding, std::optional<std::size_t>);
 
+  /** Gets a copy of the output's voxels so far, packed, and gives as many to go on from. That makes any denoiser a
+   * prior (Venkatakrishnan et al., GlobalSIP 2013). It comes last in each iteration, and CGLS takes none. */
+  using Prior = std::function<Buffer(const Buffer &)>;
+  laminoSetMacro(Prior, Prior);
+
+  /** During an itk::IterationEvent, a copy of those voxels, and a way to make that iteration the last. */
+  Buffer CopyEstimate() const { return m_CopyEstimate(); }
+  void StopIterating() { m_CopyEstimate = {}; }
+
   /** Of the latest iteration: its number from 1, and the norm of its residual over that of the data. */
   itkGetConstMacro(Iteration, std::size_t);
   itkGetConstMacro(Residual, double);
@@ -67,6 +76,8 @@ private:
 
   SolverOptions m_Options;
   std::optional<std::size_t> m_Padding;
+  Prior m_Prior;
+  std::function<Buffer()> m_CopyEstimate;
   std::size_t m_UsedPadding = 0;
   itk::Size<3> m_ModelledSize{};
   std::size_t m_Iteration = 0;

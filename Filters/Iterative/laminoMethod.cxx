@@ -53,10 +53,11 @@ void Method::VerifyRoom(const DeviceInfo & device,
   const double room = 0.9 * static_cast<double>(device.globalMemory);
   if (const double largest = std::max(CountFloatBytes(stack), projector.CountScratchBytes());
       needed > room || largest > static_cast<double>(device.maxAllocation))
-    Fail(fmt::format("Solving for {} voxels from {} pixels needs {} on the device, in pieces of {}. '{}' has {}, in "
-                     "pieces of {}. Bin the scan, or take a smaller volume.",
-                     fmt::join(grid, " x "), fmt::join(stack, " x "), FormatBytes(needed), FormatBytes(largest),
-                     device.name, FormatBytes(room), FormatBytes(static_cast<double>(device.maxAllocation))));
+    throw OutOfMemory(
+      fmt::format("Solving for {} voxels from {} pixels needs {} on the device, in pieces of {}. '{}' has {}, in "
+                  "pieces of {}. Bin the scan, or take a smaller volume.",
+                  fmt::join(grid, " x "), fmt::join(stack, " x "), FormatBytes(needed), FormatBytes(largest),
+                  device.name, FormatBytes(room), FormatBytes(static_cast<double>(device.maxAllocation))));
 }
 
 void Method::Solve(const Problem & problem, const SolverOptions & options, const Solver::Observer & observe)

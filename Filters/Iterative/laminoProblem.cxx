@@ -17,7 +17,7 @@ ViewBlock::ViewBlock(const Problem & problem, double factor, std::size_t first, 
   m_Weights = m_Projector->Apply(open);
   // A ray that only grazes a voxel would blow up its own noise.
   ForEachElement("weigh_rays", m_Weights, problem.sinogram, problem.sinogramMask, m_FirstRay,
-                 static_cast<float>(0.1 * *std::min_element(shape.voxelSize.begin(), shape.voxelSize.end())));
+                 static_cast<float>(0.1 * std::ranges::min(shape.voxelSize)));
 }
 
 Buffer ViewBlock::Project(const Buffer & volume) const

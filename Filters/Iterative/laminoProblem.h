@@ -18,6 +18,8 @@ struct Problem
   Buffer volume;
   Buffer sinogramMask;
   Buffer volumeMask;
+  /** Optional. It changes the volume at the end of each iteration. */
+  std::function<void()> applyPrior;
 };
 
 /** Some consecutive views of a problem, with the weights of their rays. */

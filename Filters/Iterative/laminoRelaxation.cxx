@@ -37,6 +37,8 @@ protected:
       ForEachElement("relax", m_Problem.volume, block.Backproject(residual), m_Coverage, m_Problem.volumeMask,
                      GetBounds());
     }
+    if (m_Problem.applyPrior)
+      m_Problem.applyPrior();
     return squares;
   }
 

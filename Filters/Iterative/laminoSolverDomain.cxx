@@ -148,7 +148,7 @@ SolverDomain::SolverDomain(const Trajectory & trajectory,
     // A turned grid's axes are not those of the sample's box.
     const bool growsAll = isTurned && (widens || isDeeper);
     whole = Enclose(volume, radius, heights, { widens || growsAll, widens || growsAll, isDeeper || growsAll }, 0.001);
-    if (radius < 0.05 * field.radius || std::all_of(ofVoxels.begin(), ofVoxels.end(), isClearOfSource))
+    if (radius < 0.05 * field.radius || std::ranges::all_of(ofVoxels, isClearOfSource))
       break;
   }
   // A coarse grid is less exact, so a small problem does without. But only its start spreads a sample evenly over what

@@ -46,6 +46,8 @@ protected:
     const double squares = TakeGradientStep();
     const Buffer previous = MakeCopy(m_Problem.volume);
     TakeProximalStep();
+    if (m_Problem.applyPrior)
+      m_Problem.applyPrior();
     const double nextT = (1 + std::sqrt(1 + 4 * m_T * m_T)) / 2;
     const auto momentum = static_cast<float>((std::exchange(m_T, nextT) - 1) / nextT);
     ForEachElement("axpby", m_Extrapolated, 1 + momentum, m_Problem.volume, -momentum, previous);

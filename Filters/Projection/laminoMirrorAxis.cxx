@@ -68,7 +68,7 @@ MirrorAxis::MirrorAxis(const std::vector<std::vector<double>> & rows)
       for (long sum = std::max(0L, -shift); sum < std::min(sums, sums - shift); ++sum)
         total[sum] += scores[index][sum + shift];
     }
-    if (const auto peak = std::max_element(total.begin(), total.end()); *peak > best)
+    if (const auto peak = std::ranges::max_element(total); *peak > best)
     {
       best = *peak;
       m_Sum = peak - total.begin();

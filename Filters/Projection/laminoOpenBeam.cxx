@@ -41,9 +41,8 @@ void ChooseUnlit(const std::vector<float> & levels, float bright, std::vector<fl
   for (const float level : levels)
     usual = level == 0 ? usual : std::fmin(usual, level);
   // Zeros are a photon counter's darks, unless they are few beside faint ones. Then they are lost frames.
-  const auto zeros = std::count(levels.begin(), levels.end(), 0);
-  const auto faint =
-    std::count_if(levels.begin(), levels.end(), [&](float level) { return level != 0 && level < 0.15F * bright; });
+  const auto zeros = std::ranges::count(levels, 0);
+  const auto faint = std::ranges::count_if(levels, [&](float level) { return level != 0 && level < 0.15F * bright; });
   const bool areZerosLost = zeros > 0 && zeros <= faint && usual > 0.01F * bright;
   if (zeros > 0 && !areZerosLost)
     usual = std::fmin(usual, 0.0F);
@@ -99,10 +98,9 @@ OpenBeam::OpenBeam(const Device::Pointer & device,
 {
   VerifyExposures(exposures.flats, flats.count, "flats");
   std::vector<float> flatScales(flats.count, 1);
-  std::transform(exposures.flats.begin(), exposures.flats.end(), flatScales.begin(),
-                 [](double exposure) { return 1 / exposure; });
+  std::ranges::transform(exposures.flats, flatScales.begin(), [](double exposure) { return 1 / exposure; });
   const auto & marks = exposures.isDarkOfFlats;
-  const auto marked = static_cast<std::size_t>(std::count(marks.begin(), marks.end(), true));
+  const auto marked = static_cast<std::size_t>(std::ranges::count(marks, true));
   if (marked > 0 && (marks.size() != darks.count || marked == darks.count))
     Fail(fmt::format("{} of {} darks are marked as the flats', but there are {}, and the views need one too.", marked,
                      marks.size(), darks.count));
@@ -186,7 +184,7 @@ void OpenBeam::MarkDefects(const ProgramSource & source, const std::array<std::s
 
 double OpenBeam::Locate(double time) const
 {
-  const auto next = std::upper_bound(m_Times.begin(), m_Times.end(), time);
+  const auto next = std::ranges::upper_bound(m_Times, time);
   if (next == m_Times.begin())
     return 0;
   const auto previous = static_cast<double>(next - m_Times.begin() - 1);

@@ -56,7 +56,7 @@ std::function<void(const Buffer &, const FFTShape &, std::size_t)> PartnerWeight
 {
   const auto requested = TakeRequestedViews<double>(angles, views);
   std::vector<float> turns(requested.size());
-  std::transform(requested.begin(), requested.end(), turns.begin(), ToTurns);
+  std::ranges::transform(requested, turns.begin(), ToTurns);
 
   return [=, sinTilt = std::sin(tilt), spacing = views.GetSpacing(), turnTable = UploadTable(device, turns),
           windowTable = UploadTable(device, window)](const Buffer & pairs, const FFTShape & shape, std::size_t view) {

@@ -108,7 +108,7 @@ Phantom MakeBallsPhantom(double width, std::size_t count, unsigned int seed)
       return std::hypot(center[0] - other.center[0], center[1] - other.center[1], center[2] - other.center[2]) <
              1.1 * (radius + other.halfSize[0]);
     };
-    if (std::none_of(balls.begin(), balls.end(), touches))
+    if (std::ranges::none_of(balls, touches))
       balls.push_back(Shape::Ball(center, radius, Draw(random, 2, 5) / width));
   }
   return balls;

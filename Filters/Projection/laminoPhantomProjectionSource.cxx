@@ -71,7 +71,7 @@ void PhantomProjectionSource::DynamicThreadedGenerateData(const ProjectionImage:
   const Geometry & geometry = *GetGeometry();
   ProjectionImage & output = *GetOutput();
   const itk::ImageRegionRange<ProjectionImage> pixels(output, region);
-  std::fill(pixels.begin(), pixels.end(), 0.0F);
+  std::ranges::fill(pixels, 0.0F);
   const Trajectory trajectory = geometry.MakeTrajectory(output);
   const auto frame = MakeVolumeGrid({ { 1, 1, 1 } }, { 1, 1, 1 }, {}, m_Rotation);
   const auto matrices = trajectory.MapVoxels(*frame);

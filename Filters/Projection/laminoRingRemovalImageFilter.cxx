@@ -17,16 +17,14 @@ constexpr std::size_t Sectors = StripeProfiles::Count;
 RingReport Summarise(const StripeModel & model)
 {
   std::vector<float> shifts(model.offsets.size());
-  std::transform(model.offsets.begin(), model.offsets.end(), shifts.begin(),
-                 [](float offset) { return std::abs(offset); });
+  std::ranges::transform(model.offsets, shifts.begin(), [](float offset) { return std::abs(offset); });
   for (const StripeModel::Bend & bend : model.bends)
     for (const float offset : bend.offsets)
       shifts[bend.pixel] = std::max(shifts[bend.pixel], std::abs(model.offsets[bend.pixel] + offset));
   for (const StripeModel::Gap & gap : model.gaps)
     shifts[gap.pixel] = 0;
-  const auto shifted = std::count_if(shifts.begin(), shifts.end(), [](float shift) { return shift > 0.005F; });
-  return { shifts.size(), static_cast<std::size_t>(shifted), *std::max_element(shifts.begin(), shifts.end()),
-           model.gaps.size() };
+  const auto shifted = std::ranges::count_if(shifts, [](float shift) { return shift > 0.005F; });
+  return { shifts.size(), static_cast<std::size_t>(shifted), std::ranges::max(shifts), model.gaps.size() };
 }
 
 } // namespace

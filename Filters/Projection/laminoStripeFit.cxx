@@ -144,7 +144,7 @@ Row FilterByMedian(const Row & row, std::size_t radius)
 {
   // Counting has no branch to mispredict, unlike a binary search.
   const auto countBelow = [](const Row & values, double limit) {
-    return std::count_if(values.begin(), values.end(), [&](double value) { return value < limit; });
+    return std::ranges::count_if(values, [&](double value) { return value < limit; });
   };
   Row smooth(row.size());
   Row sorted;

@@ -66,9 +66,9 @@ RowEvidence GatherColumns(const std::vector<RowEvidence> & rows)
   RowEvidence evidence(rows[0].guess.size());
   ParallelFor(evidence.guess.size(), [&](std::size_t column) {
     std::vector<float> values(rows.size());
-    std::transform(rows.begin(), rows.end(), values.begin(), [&](const auto & row) { return row.guess[column]; });
+    std::ranges::transform(rows, values.begin(), [&](const auto & row) { return row.guess[column]; });
     evidence.guess[column] = FindMedian(values);
-    std::transform(rows.begin(), rows.end(), values.begin(), [&](const auto & row) { return row.curvature[column]; });
+    std::ranges::transform(rows, values.begin(), [&](const auto & row) { return row.curvature[column]; });
     const float median = FindMedian(values);
     for (float & value : values)
       value = std::abs(value - median);
@@ -144,7 +144,7 @@ std::vector<StripeModel::Bend> FindBends(const StripeProfiles & profiles,
       return std::abs(curvature[column]) > 0.01 && IsLoneSpike(curvature, column) &&
              MeasureProminence(curvature, column) > 8 && !axis.IsMirrored(curvature, column);
     };
-    if (std::none_of(curvatures.begin(), curvatures.end(), isSpike))
+    if (std::ranges::none_of(curvatures, isSpike))
       continue;
     StripeModel::Bend bend{ row * profiles.width + column, {}, {} };
     for (std::size_t rank = 0; rank < curvatures.size(); ++rank)
@@ -177,7 +177,7 @@ StripeModel::StripeModel(const StripeProfiles & profiles)
     rows[row].Subtract(ofColumns);
     Row common = FitStripes(rows[row], axis.At(row));
     std::transform(common.begin(), common.end(), ofColumns.begin(), common.begin(), std::plus<>());
-    std::copy(common.begin(), common.end(), &offsets[row * profiles.width]);
+    std::ranges::copy(common, &offsets[row * profiles.width]);
     if (profiles.showBends)
       bendsOfRows[row] = FindBends(profiles, row, common, axis.At(row));
     gapsOfRows[row] = FindGaps(profiles, row, axis.At(row));

@@ -24,7 +24,7 @@ std::optional<float> FindRowStep(const VoxelSteps & steps, double maxLean = Negl
   const auto fits = [&](const auto & step) {
     return std::abs(step[0][2]) < maxLean && std::abs(step[1][2] - rowStep) < Negligible;
   };
-  if (rowStep > maxRowStep || !std::all_of(steps.begin(), steps.end(), fits))
+  if (rowStep > maxRowStep || !std::ranges::all_of(steps, fits))
     return std::nullopt;
   return static_cast<float>(rowStep);
 }

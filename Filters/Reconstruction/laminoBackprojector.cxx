@@ -186,7 +186,7 @@ Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<doubl
       for (auto & row : matrix)
         row = { row[0], row[1] * static_cast<double>(m_Plan->block[2]), row[1], row[3] };
       // With v at 0.5 throughout, the tile is row 0.
-      std::transform(matrix[2].begin(), matrix[2].end(), matrix[1].begin(), [](double depth) { return depth / 2; });
+      std::ranges::transform(matrix[2], matrix[1].begin(), [](double depth) { return depth / 2; });
     }
     if (areFloats && !IsCone(m_Matrices[0]))
       for (std::size_t entry = 0; entry < 4; ++entry)
@@ -211,7 +211,7 @@ Buffer Backprojector::UploadMatrices(const Region & viewRegion, std::array<doubl
                                 footprint.weight != 0 ? footprint.GetReach() : 0,
                                 footprint.weight };
       cl_float8 packed{};
-      std::copy(entries.begin(), entries.end(), packed.s);
+      std::ranges::copy(entries, packed.s);
       fixedPoint.resize(fixedPoint.size() + 4);
       std::memcpy(&fixedPoint.back() - 3, &packed, sizeof(packed));
     }

@@ -84,8 +84,7 @@ void FilteredBackprojector::LoadBatch(const std::vector<ViewFilter> & filters, R
   rows.Crop(filtered->GetLargestPossibleRegion());
   filtered->SetRequestedRegion(rows);
   UpdateLeavingOnDevice(filtered);
-  const auto waiting =
-    std::count_if(m_Work.begin(), m_Work.end(), [&](const Work & work) { return work.slab.filter == filter; });
+  const auto waiting = std::ranges::count_if(m_Work, [&](const Work & work) { return work.slab.filter == filter; });
   m_Batches.push_back({ filtered->GetBufferedRegion(),
                         GetPixelsOnDevice(m_Device, filtered, filtered->GetBufferedRegion()),
                         static_cast<std::size_t>(waiting) });

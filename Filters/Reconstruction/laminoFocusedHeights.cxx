@@ -58,10 +58,10 @@ std::size_t FindOpposite(const std::vector<ViewMatrix> & matrices, std::size_t v
     return vnl_vector_fixed<double, 3>(columns.data()).normalize();
   };
   const auto own = getDirection(matrices[view]);
-  return std::min_element(matrices.begin(), matrices.end(),
-                          [&](const ViewMatrix & one, const ViewMatrix & other) {
-                            return dot_product(own, getDirection(one)) < dot_product(own, getDirection(other));
-                          }) -
+  return std::ranges::min_element(matrices,
+                                  [&](const ViewMatrix & one, const ViewMatrix & other) {
+                                    return dot_product(own, getDirection(one)) < dot_product(own, getDirection(other));
+                                  }) -
          matrices.begin();
 }
 
@@ -71,13 +71,13 @@ std::vector<double> Correlate(const Thumbnails & views, std::size_t view, const 
   const std::size_t width = views.size[0];
   const float * own = views.GetRow(0, view);
   std::vector<std::size_t> strongest(width * views.size[1]);
-  std::iota(strongest.begin(), strongest.end(), 0);
+  std::ranges::iota(strongest, 0);
   const auto last =
     strongest.begin() + std::min<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(strongest.size()) / 8, 1000);
   std::nth_element(strongest.begin(), last, strongest.end(),
                    [&](std::size_t one, std::size_t other) { return std::abs(own[one]) > std::abs(own[other]); });
   strongest.erase(last, strongest.end());
-  std::sort(strongest.begin(), strongest.end());
+  std::ranges::sort(strongest);
 
   // Roots let a faint layer count beside a dense one.
   const auto compress = [](float value) { return std::copysign(std::sqrt(std::abs(value)), value); };
@@ -161,7 +161,7 @@ std::optional<std::array<double, 2>> FindFocusedHeights(Thumbnails views)
       focus[layer] = mean;
   }
 
-  const double limit = 0.15 * *std::max_element(focus.begin(), focus.end());
+  const double limit = 0.15 * std::ranges::max(focus);
   const auto findEnd = [&](auto outer, auto inner) {
     // A layer's peak has tails as long as its features are wide.
     const auto end = std::find_if(outer, inner, [&](double value) { return value > limit; });
@@ -170,8 +170,8 @@ std::optional<std::array<double, 2>> FindFocusedHeights(Thumbnails views)
   };
   if (!(limit > 0))
     return std::nullopt;
-  const auto [lowest, highest] = std::minmax(heights.begin()[findEnd(focus.begin(), focus.end())],
-                                             heights.rbegin()[findEnd(focus.rbegin(), focus.rend())]);
+  const auto [lowest, highest] = std::minmax(
+    { heights.begin()[findEnd(focus.begin(), focus.end())], heights.rbegin()[findEnd(focus.rbegin(), focus.rend())] });
   return std::array{ lowest, highest };
 }
 

@@ -39,10 +39,10 @@ struct Range
 };
 
 /** Where each bundle starts, and where the last ends. */
-std::vector<std::size_t> Cut(const std::vector<RayView> & views,
-                             const Point & middle,
-                             std::size_t maxViews,
-                             std::size_t planes)
+std::vector<std::size_t> CutIntoBundles(const std::vector<RayView> & views,
+                                        const Point & middle,
+                                        std::size_t maxViews,
+                                        std::size_t planes)
 {
   std::vector<std::size_t> starts{ 0 };
   std::array<Range, 2> slopes;
@@ -94,11 +94,11 @@ struct Survey
   /** Whether cells would be mostly full. That also keeps what lies between the points of a cone close to them. */
   bool IsEven() const
   {
-    return std::all_of(spacings.begin(), spacings.end(),
-                       [](const Range & spacing) {
-                         return spacing.low > 1 / 16.0 && spacing.high <= MaxSpacing &&
-                                spacing.high < 1.8 * spacing.low;
-                       }) &&
+    return std::ranges::all_of(spacings,
+                               [](const Range & spacing) {
+                                 return spacing.low > 1 / 16.0 && spacing.high <= MaxSpacing &&
+                                        spacing.high < 1.8 * spacing.low;
+                               }) &&
            slopes[0].GetMagnitude() < 2 && slopes[1].GetMagnitude() < 2;
   }
 };
@@ -193,7 +193,7 @@ std::size_t ChooseRunLength(const std::vector<RayView> & views,
   for (std::size_t limit = 8; limit <= (views.front().IsCone() ? 64 : 128); limit *= 2)
   {
     const std::size_t length = EvenPartSize(planes, limit);
-    const auto bundles = static_cast<double>(Cut(views, middle, maxViews, length).size() - 1);
+    const auto bundles = static_cast<double>(CutIntoBundles(views, middle, maxViews, length).size() - 1);
     best = std::min(best, { bundles * (1 + 6 / static_cast<double>(length)), length });
   }
   return best.second;
@@ -226,7 +226,7 @@ std::optional<RayBundles> BundleRays(const Device::Pointer & device,
 
   const Point middle = views.front().GetMiddle();
   const std::size_t length = ChooseRunLength(views, middle, block[1], size[2]);
-  const auto starts = Cut(views, middle, block[1], length);
+  const auto starts = CutIntoBundles(views, middle, block[1], length);
   // Project.cl is faster below a third of full bundles, and where it would do little in a run. Its rays overhang p
   // by 37.
   if (3 * views.size() < (starts.size() - 1) * block[1] ||

@@ -15,7 +15,7 @@ void RayProjector::AddAdjoint(const Buffer & stack, const Buffer & volume) const
     for (const Group & group : m_Groups)
       if ((group.axes[0] == 2) == isAlongZ)
         groups.push_back(&group);
-    if (m_AdjointTiles.count(isAlongZ) == 0)
+    if (!m_AdjointTiles.contains(isAlongZ))
       m_AdjointTiles[isAlongZ] = PlanAdjointTiles(groups);
     for (Backprojector & tiles : m_AdjointTiles[isAlongZ])
       tiles.Add(stack, GetStack(), volume, [](double /*fraction*/) {});

@@ -136,13 +136,13 @@ RayView::KernelArgument RayView::ToKernelArgument(std::size_t index) const
       argument[row][term] = static_cast<float>(minors[row][term] * scale);
   argument[4][3] = static_cast<float>(index);
   for (std::size_t row = 0; row < 3; ++row)
-    std::copy(m_Matrix[row].begin(), m_Matrix[row].end(), argument[5 + row].begin());
+    std::ranges::copy(m_Matrix[row], argument[5 + row].begin());
   return argument;
 }
 
 bool AreUpright(const std::vector<RayView> & views)
 {
-  return std::all_of(views.begin(), views.end(), std::mem_fn(&RayView::IsUpright));
+  return std::ranges::all_of(views, std::mem_fn(&RayView::IsUpright));
 }
 
 } // namespace lamino

@@ -38,15 +38,14 @@ Thumbnails Thumbnails::Load(const Device::Pointer & device,
     pixels.insert(pixels.end(), binned.begin(), binned.end());
   }
   views->SetRequestedRegionToLargestPossibleRegion();
-  std::replace_if(
-    pixels.begin(), pixels.end(), [](float pixel) { return !std::isfinite(pixel); }, 0.0F);
+  std::replace_if(pixels.begin(), pixels.end(), [](float pixel) { return !std::isfinite(pixel); }, 0.0F);
 
   const auto blank = findBlankViews ? findBlankViews() : std::set<std::size_t>();
   const auto corner = GetCorners(stack)[0];
   const auto frameSize = static_cast<std::ptrdiff_t>(thumbnails.size[0] * thumbnails.size[1]);
   auto frame = pixels.begin();
   for (std::size_t view = 0; view < all.size(); view += step, frame += frameSize)
-    if (blank.count(view) == 0)
+    if (!blank.contains(view))
     {
       thumbnails.pixels.insert(thumbnails.pixels.end(), frame, frame + frameSize);
       thumbnails.matrices.push_back(

@@ -158,7 +158,7 @@ void ViewWeights::WeighShortScan(const Trajectory & trajectory,
   // Parker's weights share out the rays that are measured twice. Less than a half turn has few such.
   isShortScan = arc.span >= Pi;
   shares = arc.widths;
-  std::transform(shares.begin(), shares.end(), shares.begin(), [](double width) { return width / Pi; });
+  std::ranges::transform(shares, shares.begin(), [](double width) { return width / Pi; });
 
   const double reach = std::max(Overlap(trajectory).near, 0.0) * trajectory.pixelSize[0];
   if (!isShortScan)

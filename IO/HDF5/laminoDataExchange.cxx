@@ -15,7 +15,7 @@ namespace
 template <typename TArray>
 TArray Reverse(TArray values)
 {
-  std::reverse(values.begin(), values.end());
+  std::ranges::reverse(values);
   return values;
 }
 
@@ -23,7 +23,7 @@ TArray Reverse(TArray values)
 
 void WriteAngles(const HDF5Object & file, const char * name, std::vector<double> angles)
 {
-  std::transform(angles.begin(), angles.end(), angles.begin(), Degrees);
+  std::ranges::transform(angles, angles.begin(), Degrees);
   const auto dataset = file.CreateDataset(name, typeid(double), { angles.size() });
   dataset.Write(typeid(double), { 0 }, { angles.size() }, angles.data());
   dataset.SetAttribute("units", "degrees");

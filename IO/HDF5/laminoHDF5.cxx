@@ -29,9 +29,9 @@ std::string GetCause()
     return "it links to the file '" + match.str(1) + "', which is missing or damaged";
   if (std::smatch match; std::regex_search(cause, match, std::regex("error message = '([^']*)'")))
     return match[1];
-  if (cause.find("conversion path") != std::string::npos)
+  if (cause.contains("conversion path"))
     return "it holds neither integers nor floats";
-  if (cause.find("truncated file") != std::string::npos)
+  if (cause.contains("truncated file"))
     return "it is cut off (" + cause + ")";
   return cause == "file signature not found" ? "it is not an HDF5 file" : cause;
 }
@@ -273,7 +273,7 @@ std::string HDF5Object::GetTextAttribute(const std::string & name) const
   const auto type = attribute.Own(H5Aget_type(attribute.GetId()), "read");
   const auto space = attribute.Own(H5Aget_space(attribute.GetId()), "read");
   if (H5Tget_class(type.GetId()) != H5T_STRING || H5Sget_simple_extent_npoints(space.GetId()) != 1)
-    Fail(fmt::format("Cannot read {}: it is not one text.", attribute.m_Description));
+    throw FileError(fmt::format("Cannot read {}: it is not one text.", attribute.m_Description));
   const auto read = [&](void * text) { attribute.Check(H5Aread(attribute.GetId(), type.GetId(), text), "read"); };
   return type.ReadTexts(1, read).front();
 }

@@ -74,7 +74,7 @@ bool IsVtkCutOff(const fs::path & path, std::size_t pixelBytes)
   const std::regex lastLine("(LOOKUP_TABLE|COLOR_SCALARS|VECTORS|TENSORS) ");
   std::ifstream file(path, std::ios::binary);
   std::size_t length = 0;
-  for (std::string line; std::getline(file, line) && line.rfind("ASCII", 0) != 0;)
+  for (std::string line; std::getline(file, line) && !line.starts_with("ASCII");)
   {
     length += line.size() + 1;
     if (std::regex_search(line.substr(0, 20), lastLine, std::regex_constants::match_continuous))

@@ -42,7 +42,7 @@ std::vector<fs::path> FindNumbered(const fs::path & before, const std::string & 
   for (const auto & entry : fs::directory_iterator(fs::absolute(before).parent_path(), ignored))
   {
     const std::string name = entry.path().filename();
-    if (std::smatch match; name.rfind(prefix, 0) == 0 &&
+    if (std::smatch match; name.starts_with(prefix) &&
                            std::regex_search(name.begin() + static_cast<std::ptrdiff_t>(prefix.size()), name.end(),
                                              match, number, std::regex_constants::match_continuous))
       files.push_back(entry.path().parent_path() / (prefix + match.str()).append(after));
@@ -61,7 +61,7 @@ std::vector<fs::path> ListDetachedFiles(const fs::path & path)
   const std::string name = header.fields["ElementDataFile"] + header.fields["data file"] + header.fields["datafile"];
   if (name.empty() || header.Get("ElementDataFile") == "local")
     return {};
-  if (name == "LIST" || name.rfind("LIST ", 0) == 0)
+  if (name == "LIST" || name.starts_with("LIST "))
     return ReadList(path);
   // Such as "slice%03d.raw 1 40 1".
   if (std::smatch match; std::regex_match(name, match, std::regex(R"((.*)%\d*[diu](.*?)(\s+-?\d+)*)")))

@@ -172,7 +172,7 @@ void ImageFile::VerifyOutputName(const std::string & fileName)
   static const std::set<std::string> extensions{ ".nrrd",    ".mha",      ".nii", ".nii.gz", ".tif", ".tiff",
                                                  ".ome.tif", ".ome.tiff", ".h5",  ".hdf5",   ".png", ".bmp",
                                                  ".jpg",     ".jpeg",     ".vtk", ".mrc" };
-  if (extensions.count(GetExtension(fileName)) == 0)
+  if (!extensions.contains(GetExtension(fileName)))
     Fail(fmt::format("The output '{}' names no format. End it in .nrrd, .mha, .nii, .nii.gz, .tif, .h5, .png, .bmp, "
                      ".jpg, .vtk or .mrc.",
                      fileName));

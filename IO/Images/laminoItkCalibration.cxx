@@ -28,7 +28,7 @@ constexpr const char * NrrdField = "space units";
 void ReadNrrdUnits(const TextHeader & header, Calibration & calibration)
 {
   std::vector<std::string> units;
-  const auto field = header.fields.find(header.fields.count(NrrdField) > 0 ? NrrdField : "units");
+  const auto field = header.fields.find(header.fields.contains(NrrdField) ? NrrdField : "units");
   std::istringstream words(field != header.fields.end() ? field->second : "");
   // An axis of channels has an empty one.
   for (std::string unit; words >> std::quoted(unit);)
@@ -130,7 +130,7 @@ void CompleteUnit(const fs::path & path, const std::string & unit)
     const std::string key = fmt::format("\n{}:=", NrrdField);
     std::string text(TextHeader(path).length, ' ');
     const File file(path, O_RDWR);
-    if (!file.Read(0, text.data(), text.size()) || text.find(key) == std::string::npos)
+    if (!file.Read(0, text.data(), text.size()) || !text.contains(key))
       Fail("its header was cut off. Is its disk full?");
     file.Write(text.find(key) + key.size() - 1, " ", 1);
   }

@@ -19,7 +19,7 @@ TextHeader::TextHeader(std::filesystem::path file)
     return;
   const std::regex field(R"(\s*([\w ]*\w)\s*[=:]\s*(.*\S)\s*)");
   std::ifstream lines(path, std::ios::binary);
-  for (std::string line; fields.count("ElementDataFile") == 0 && std::getline(lines, line);)
+  for (std::string line; !fields.contains("ElementDataFile") && std::getline(lines, line);)
   {
     length += line.size() + 1;
     if (isNrrd && line.size() <= 1)

@@ -68,7 +68,7 @@ StatedAngles Parse(const std::vector<Line> & lines, const std::string & column)
   const bool isOneRow = rows.size() == 1 && column.empty();
   Cells first = SplitCells(rows[0].text, separator);
   // An empty column of angles must not pass the job on to its neighbour.
-  if (separator != ' ' && !isOneRow && rows[0].text.find(separator) != std::string::npos)
+  if (separator != ' ' && !isOneRow && rows[0].text.contains(separator))
     first.resize(std::max(first.size(), SplitCells(heading, separator).size()));
   const Cells headings = isOneRow ? Cells{ heading } : table.GetHeadings(first.size());
   const std::size_t chosen = isOneRow ? 0 : ChooseColumn(headings, first, column);
@@ -99,7 +99,7 @@ StatedAngles ReadAngleFile(const std::string & fileName, const std::string & col
 {
   StatedAngles angles =
     Attempt("read the angles in", fileName, [&] { return Parse(SplitLines(ReadTextFile(fileName)), column); });
-  angles.name = "'" + fileName + "'";
+  angles.name = "'" + Abridge(fileName) + "'";
   return angles;
 }
 

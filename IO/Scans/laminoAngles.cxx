@@ -24,7 +24,7 @@ void VerifyRecorded(const StatedAngles & angles, std::size_t views)
   for (std::size_t view = 0; view < views; ++view)
     if (!std::isfinite(values[view]))
       Fail(fmt::format("In {}, the angle of view {} is {}.", angles.name, view, values[view]));
-  if (views > 1 && std::all_of(values.begin(), values.end(), [&](double angle) { return angle == values[0]; }))
+  if (views > 1 && std::ranges::all_of(values, [&](double angle) { return angle == values[0]; }))
     Fail(fmt::format("All angles of {} are {}, so they were not recorded.", angles.name, values[0]));
   // A few repeats of 0 at the end are return images.
   const auto zeros = static_cast<std::size_t>(
@@ -35,7 +35,7 @@ void VerifyRecorded(const StatedAngles & angles, std::size_t views)
 
 AngleUnit ChooseUnit(const StatedAngles & angles, const std::optional<AngleUnit> & given)
 {
-  const auto [lowest, highest] = std::minmax_element(angles.values.begin(), angles.values.end());
+  const auto [lowest, highest] = std::ranges::minmax_element(angles.values);
   const double span = *highest - *lowest;
   const AngleUnit unit = given.value_or(angles.unit.value_or(AngleUnit::Degree));
   // Nobody scans just a few degrees, or just 180 radians.

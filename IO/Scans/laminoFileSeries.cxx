@@ -74,12 +74,12 @@ void SortByCounter(std::vector<NumberedName> & names)
   for (std::size_t field = 0; field < names[0].numbers.size(); ++field)
   {
     auto sorted = names;
-    std::sort(sorted.begin(), sorted.end(),
-              [&](const auto & left, const auto & right) { return left.numbers[field] < right.numbers[field]; });
+    std::ranges::sort(
+      sorted, [&](const auto & left, const auto & right) { return left.numbers[field] < right.numbers[field]; });
     const auto skips = [&](const auto & left, const auto & right) {
       return right.numbers[field] != left.numbers[field] + 1;
     };
-    if (std::adjacent_find(sorted.begin(), sorted.end(), skips) == sorted.end())
+    if (std::ranges::adjacent_find(sorted, skips) == sorted.end())
       names = std::move(sorted);
   }
 }
@@ -95,11 +95,11 @@ void DescribeNumbering(const std::vector<NumberedName> & names, const std::strin
       steps.push_back(names[index].numbers[field] - names[index - 1].numbers[field]);
     const long double usual = steps.size() > 1 ? FindQuantile(steps, 0.49) : std::min(steps[0], 1.0L);
     const auto isBreak = [&](long double step) { return std::abs(step / usual - 1) > 0.6L; };
-    const auto breaks = static_cast<std::size_t>(std::count_if(steps.begin(), steps.end(), isBreak));
+    const auto breaks = static_cast<std::size_t>(std::ranges::count_if(steps, isBreak));
     if (usual <= 0 || breaks >= fewestBreaks)
       continue;
     fewestBreaks = breaks;
-    const auto before = names.begin() + (std::find_if(steps.begin(), steps.end(), isBreak) - steps.begin());
+    const auto before = names.begin() + (std::ranges::find_if(steps, isBreak) - steps.begin());
     series.gap = breaks == 0
                    ? ""
                    : fmt::format("'{}' has a gap in its numbering between {} and {}{}.", name, before[0].Show(),
@@ -119,10 +119,10 @@ FileSeries FileSeries::Find(const std::string & folderOrPattern)
     if (HasTiffName(path) && path.filename().string()[0] != '.' && !fs::is_directory(path))
       names.emplace_back(path);
   if (names.empty())
-    Fail(fmt::format(fs::is_directory(folderOrPattern) ? "The folder '{}' holds no .tif or .tiff files."
-                                                       : "No .tif or .tiff file matches '{}'.",
+    Fail(fmt::format(fmt::runtime(fs::is_directory(folderOrPattern) ? "The folder '{}' holds no .tif or .tiff files."
+                                                                    : "No .tif or .tiff file matches '{}'."),
                      folderOrPattern));
-  std::sort(names.begin(), names.end(), [](const NumberedName & left, const NumberedName & right) {
+  std::ranges::sort(names, [](const NumberedName & left, const NumberedName & right) {
     return std::tie(left.form, left.numbers, left.path) < std::tie(right.form, right.numbers, right.path);
   });
   for (std::size_t index = 1; index < names.size(); ++index)

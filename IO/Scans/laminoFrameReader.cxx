@@ -33,7 +33,7 @@ public:
         m_Offset + (request.frames[slot] * header.size[1] + request.window.GetIndex(1)) * rowBytes));
       ReadWholeRows(request, slot, [&](void * rows) {
         if (!file.read(static_cast<char *>(rows), static_cast<std::streamsize>(request.window.GetSize(1) * rowBytes)))
-          Fail(
+          throw FileError(
             fmt::format("Cannot read frame {} of {}: the file is cut off or gone.", request.frames[slot], header.name));
       });
     });
@@ -54,15 +54,16 @@ public:
   {
     const auto bytes = static_cast<double>(m_FrameBytes * GetHeader().size[2]);
     if (const double limit = static_cast<double>(GetHostMemory()) / 3; bytes > limit)
-      Fail(fmt::format("{} can only be read whole, and its {} are past the limit of {}, a third of this machine's "
-                       "memory.",
-                       GetHeader().name, FormatBytes(bytes), FormatBytes(limit)));
+      throw OutOfMemory(
+        fmt::format("{} can only be read whole, and its {} are past the limit of {}, a third of this machine's "
+                    "memory.",
+                    GetHeader().name, FormatBytes(bytes), FormatBytes(limit)));
   }
 
   void Read(const Request & request) const override
   {
     {
-      const std::lock_guard lock(m_Mutex);
+      const std::scoped_lock lock(m_Mutex);
       if (!m_Pixels)
       {
         // Left uninitialised, so that a header's false claim costs no time.
@@ -137,7 +138,7 @@ void FrameReader::ReadWholeRows(const Request & request,
 Frames Frames::All(const FrameReader::Pointer & reader)
 {
   Frames all{ reader, FrameReader::Indices(reader->GetHeader().size[2]) };
-  std::iota(all.indices.begin(), all.indices.end(), 0);
+  std::ranges::iota(all.indices, 0);
   return all;
 }
 
@@ -157,9 +158,8 @@ FrameReader::Pointer OpenRowsAsFrames(const Frames & frames)
   auto header = frames.reader->GetHeader();
   const itk::Size<2> frame{ { header.size[0], header.size[1] } };
   header.size = { { frame[0], 1, frame[1] * frames.indices.size() } };
-  return OpenFramesInMemory(header, [=](void * pixels) {
-    frames.reader->Read({ frames.indices, frame, header.type, pixels });
-  });
+  return OpenFramesInMemory(
+    header, [=](void * pixels) { frames.reader->Read({ frames.indices, frame, header.type, pixels }); });
 }
 
 void PrepareForFrames(void * memory, std::size_t bytes)

@@ -44,9 +44,7 @@ public:
       order.push_back(word == exchange::Data
                         ? Views
                         : (word == exchange::Flats ? Flats : (word == exchange::Darks ? Darks : PartCount)));
-    const auto count = [&](Part part) {
-      return static_cast<std::size_t>(std::count(order.begin(), order.end(), part));
-    };
+    const auto count = [&](Part part) { return static_cast<std::size_t>(std::ranges::count(order, part)); };
     if (count(Views) == CountFrames(Views) && count(Flats) == CountFrames(Flats))
       m_Order = order;
   }
@@ -211,7 +209,7 @@ private:
     return { values, common };
   }
 
-  void Store(Readings FrameLog::*quantity, const HDF5Object & dataset, const Units & units, const char * common)
+  void Store(Readings FrameLog::* quantity, const HDF5Object & dataset, const Units & units, const char * common)
   {
     const ValuesOfParts spread = Spread(dataset);
     for (const Part part : { Views, Flats, Darks })

@@ -61,7 +61,7 @@ public:
       const itk::ImageRegion<2> area({ { static_cast<long>(start[2]), static_cast<long>(start[1]) } },
                                      { { m_Shape[2], m_Shape[1] } });
       const auto & frames = request.frames;
-      for (auto frame = std::lower_bound(frames.begin(), frames.end(), start[0]);
+      for (auto frame = std::ranges::lower_bound(frames, start[0]);
            frame != frames.end() && *frame < start[0] + m_Shape[0]; ++frame)
         request.Deliver(frame - frames.begin(), area, GetHeader().type,
                         &chunk[(*frame - start[0]) * (chunk.size() / m_Shape[0])]);
@@ -74,7 +74,7 @@ private:
   {
     // Not every build of HDF5 has a lock of its own.
     static std::mutex mutex;
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     const HDF5Silence silence;
     bytes.resize(GetChunkBytes(m_Dataset, start));
     Require(!bytes.empty(), start);
@@ -117,7 +117,7 @@ private:
   void Require(bool isSound, const HDF5Object::Index & start) const
   {
     if (!isSound)
-      Fail(fmt::format("Cannot read {}: the data of frame {} are damaged.", GetHeader().name, start[0]));
+      throw FileError(fmt::format("Cannot read {}: the data of frame {} are damaged.", GetHeader().name, start[0]));
   }
 
   HDF5Object m_Dataset;
@@ -136,7 +136,7 @@ FrameReader::Pointer OpenGzipChunks(const FrameReader::Header & header, const HD
   dataset.Check(H5Pget_chunk_opts(dataset.Own(H5Dget_create_plist(dataset.GetId()), "read").GetId(), &options), "read");
   const std::vector<int> filters = GetFilters(dataset);
   const std::vector<std::vector<int>> known{ {}, { H5Z_FILTER_DEFLATE }, { H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE } };
-  if (options != 0 || std::find(known.begin(), known.end(), filters) == known.end())
+  if (options != 0 || !std::ranges::contains(known, filters))
     return nullptr;
   return std::make_shared<GzipChunks>(header, dataset, filters);
 }
@@ -284,7 +284,7 @@ FrameReader::Pointer OpenHDF5Frames(const HDF5Object & dataset, std::size_t dept
   for (const VirtualPart & part : parts)
     noteChunks(part.source);
   if (!parts.empty() &&
-      std::all_of(parts.begin(), parts.end(), [&](const auto & part) { return JoinedFrames::CanJoin(header, part); }))
+      std::ranges::all_of(parts, [&](const auto & part) { return JoinedFrames::CanJoin(header, part); }))
     return std::make_shared<JoinedFrames>(header, parts, depth);
   return std::make_shared<StoredFrames>(header, dataset);
 }

@@ -95,7 +95,7 @@ void AddRotation(const HDF5ScanParts & parts, const std::string & name, Flips & 
     return;
   const auto vector = dataset.GetNumbersAttribute<3>(
     "vector", { stem == "rx" ? 1.0 : 0, stem == "ry" ? 1.0 : 0, stem == "rz" ? 1.0 : 0 });
-  if (!isWhole || std::count(vector.begin(), vector.end(), 0) != 2)
+  if (!isWhole || std::ranges::count(vector, 0) != 2)
     Fail(fmt::format("{} turns the detector by {:g} degrees, which is no flip.", dataset.GetDescription(),
                      180 * halfTurns));
   const auto isEsrf = StatesEsrfAxes(parts);

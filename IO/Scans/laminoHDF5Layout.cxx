@@ -60,7 +60,7 @@ std::string FindFrames(const HDF5Object & file)
         break;
       }
   // Links give one scan several names.
-  if (!found.empty() && std::all_of(found.begin(), found.end(), [&](const auto & name) {
+  if (!found.empty() && std::ranges::all_of(found, [&](const auto & name) {
         return file.OpenDataset(name).IsSameAs(file.OpenDataset(found[0]));
       }))
     found.resize(1);

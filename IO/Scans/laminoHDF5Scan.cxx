@@ -40,9 +40,9 @@ std::vector<int> ReadKeys(const HDF5Object & file, const Path & keyPath, std::si
     for (std::size_t frame = 0; frame < frames; ++frame)
     {
       const double key = values[frame];
-      if (!(key >= Alignment && key <= Ignored) || key != std::round(key))
+      if (!(key >= double{ Alignment } && key <= double{ Ignored }) || key != std::round(key))
         Fail(fmt::format("{} gives frame {} the key {}, but keys are -1 to 3.", dataset.GetDescription(), frame, key));
-      if (keys[frame] == Projection || key == Ignored)
+      if (keys[frame] == Projection || key == double{ Ignored })
         keys[frame] = static_cast<int>(key);
     }
   }

@@ -109,7 +109,7 @@ public:
       const std::string type = dataset.GetTextAttribute("transformation_type");
       const bool isEnd = name.string().size() > 4 && name.string().substr(name.string().size() - 4) == "_end";
       if ((type == "translation" || (type.empty() && FindLengthScale(dataset))) && !isEnd &&
-          std::none_of(chain.begin(), chain.end(), isIt))
+          std::ranges::none_of(chain, isIt))
         Add(ReadTranslation(dataset), doubt);
     }
   }
@@ -118,8 +118,7 @@ public:
   void ReadFields()
   {
     const std::vector<Motor> chained = m_Stage.motors;
-    const bool chainMoves =
-      std::any_of(chained.begin(), chained.end(), [](const Motor & motor) { return motor.travel > 0; });
+    const bool chainMoves = std::ranges::any_of(chained, [](const Motor & motor) { return motor.travel > 0; });
     for (unsigned int axis = 0; axis < 3; ++axis)
     {
       const std::string name = std::string("sample/") + "xyz"[axis] + "_translation";
@@ -127,8 +126,7 @@ public:
       if (!dataset)
         continue;
       Motor motor = ReadTranslation(*dataset);
-      if (std::any_of(chained.begin(), chained.end(),
-                      [&](const Motor & other) { return other.values == motor.values; }))
+      if (std::ranges::any_of(chained, [&](const Motor & other) { return other.values == motor.values; }))
         continue;
       Vector unit(0.0);
       unit[axis] = 1;
@@ -147,7 +145,7 @@ private:
   void Add(Motor motor, const std::string & doubt)
   {
     motor.doubt = motor.doubt.empty() ? doubt : motor.doubt;
-    if (!std::all_of(motor.values.begin(), motor.values.end(), [](double value) { return std::isnan(value); }))
+    if (!std::ranges::all_of(motor.values, [](double value) { return std::isnan(value); }))
       m_Stage.motors.push_back(std::move(motor));
   }
 
@@ -249,7 +247,7 @@ private:
     Link link{ name, isRotation, isRotation ? ReadMotor(dataset, toRadians) : ReadTranslation(dataset) };
     const auto & values = link.motor.values;
     if (isRotation && (!link.motor.doubt.empty() || values.empty() ||
-                       !std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); })))
+                       !std::ranges::all_of(values, [](double value) { return std::isfinite(value); })))
       Fail(name.string() + " gives no angle for each view");
     const auto read = [&](const char * attribute) {
       return ToNexusAxes(Vector(dataset.GetNumbersAttribute<3>(attribute, {}).data()));

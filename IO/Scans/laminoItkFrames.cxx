@@ -24,7 +24,7 @@ public:
   void Read(const Request & request) const override
   {
     // ITK's reader holds the region as its state.
-    const std::lock_guard lock(m_Mutex);
+    const std::scoped_lock lock(m_Mutex);
     const auto & window = request.window;
     for (std::size_t slot = 0; slot < request.frames.size(); ++slot)
       ReadWholeRows(request, slot, [&](void * rows) {
@@ -46,7 +46,7 @@ std::optional<std::array<double, 2>> FindPixelSize(const ImageFile & image)
   const auto scale = FindUnitRatio(unit, "mm");
   // ITK labels the default spacing of any NIfTI image as millimetres.
   const bool isDefault = spacing[0] == 1 && spacing[1] == 1 && (unit.empty() || image.GetFormatName() == "Nifti");
-  if (!scale || isDefault || doubtful.count(image.GetFormatName()) > 0)
+  if (!scale || isDefault || doubtful.contains(image.GetFormatName()))
     return std::nullopt;
   return std::array{ spacing[0] * *scale, spacing[1] * *scale };
 }

@@ -337,10 +337,16 @@ bool Scan::UsesFile(const std::filesystem::path & path) const
   if (!std::filesystem::exists(path, ignored))
     return false;
   const auto files = ListFiles();
-  return std::any_of(files.begin(), files.end(), [&](const auto & file) {
+  return std::ranges::any_of(files, [&](const auto & file) {
     return std::filesystem::equivalent(file, path, ignored) ||
            std::filesystem::equivalent(file.parent_path(), path, ignored);
   });
+}
+
+void Scan::VerifyNotReplacedBy(const std::string & output) const
+{
+  if (UsesFile(output))
+    Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
 }
 
 } // namespace lamino

@@ -90,6 +90,9 @@ public:
   /** Whether writing `path` would replace a file of this scan. */
   bool UsesFile(const std::filesystem::path & path) const;
 
+  /** Throws if it would. */
+  void VerifyNotReplacedBy(const std::string & output) const;
+
 private:
   void VerifyFrames() const;
   void ChoosePixelSize();

@@ -5,6 +5,7 @@
 #include "laminoFileNames.h"
 #include "laminoFrameEdits.h"
 #include "laminoHDF5Frames.h"
+#include "laminoLoan.h"
 
 #include <fmt/core.h>
 #include <itksys/SystemTools.hxx>
@@ -21,7 +22,7 @@ namespace
 bool IsHDF5(const std::string & path)
 {
   static const std::set<std::string> extensions{ ".h5", ".hdf5", ".hdf", ".nx", ".nxs" };
-  return !fs::is_directory(path) && (extensions.count(GetExtension(path)) > 0 || HDF5Object::IsFile(path));
+  return !fs::is_directory(path) && (extensions.contains(GetExtension(path)) || HDF5Object::IsFile(path));
 }
 
 bool HasVisibleFiles(const fs::path & folder)
@@ -36,7 +37,7 @@ std::string FindSubfolder(const std::string & folder, const std::set<std::string
   std::string found;
   if (fs::is_directory(folder))
     for (const auto & entry : fs::directory_iterator(folder))
-      if (names.count(itksys::SystemTools::LowerCase(entry.path().filename())) > 0 && entry.is_directory() &&
+      if (names.contains(itksys::SystemTools::LowerCase(entry.path().filename())) && entry.is_directory() &&
           HasVisibleFiles(entry))
       {
         if (!found.empty())
@@ -125,9 +126,18 @@ void UndoFlips(ScanContents & contents, Flips flips)
 ScanContents OpenFrames(const ScanOptions & options)
 {
   const std::string & path = options.path;
+  if (const auto loan = Loan::Find(path); loan && loan->frames)
+  {
+    ScanContents contents;
+    contents.format = "array";
+    contents.views = Frames::All(loan->frames);
+    if (const auto & [spacing, origin, direction, unit] = loan->calibration; unit == "mm")
+      contents.pixelSize = { spacing[0], spacing[1] };
+    return contents;
+  }
   const bool isPattern = !fs::exists(path) && path.find_first_of("*?[{") != std::string::npos;
   if (!isPattern && !fs::exists(path))
-    Fail(fmt::format("Cannot read '{}': No such file or folder.", path));
+    throw FileError(fmt::format("Cannot read '{}': No such file or folder.", path), ENOENT);
   if (!isPattern && IsHDF5(path))
     return OpenHDF5Scan(options);
   if (!(options.dataPath + options.anglesPath + options.keyPath).empty())

@@ -19,7 +19,7 @@ bool IsReading(double value)
 /** NaN without any. */
 double FindUsual(std::vector<double> values)
 {
-  values.erase(std::remove_if(values.begin(), values.end(), std::not_fn(IsReading)), values.end());
+  std::erase_if(values, std::not_fn(IsReading));
   return values.empty() ? NAN : FindMedian(values);
 }
 
@@ -34,8 +34,7 @@ std::vector<double> ListValues(const Frames & frames, Quantity quantity, const s
   std::vector<double> values(frames.indices.size(), NAN);
   if (const auto * readings = frames.log ? &(*frames.log.*quantity) : nullptr;
       readings != nullptr && readings->unit == unit && !readings->values.empty())
-    std::transform(frames.indices.begin(), frames.indices.end(), values.begin(),
-                   [&](std::size_t frame) { return readings->values[frame]; });
+    std::ranges::transform(frames.indices, values.begin(), [&](std::size_t frame) { return readings->values[frame]; });
   return values;
 }
 
@@ -130,12 +129,11 @@ void MatchDarks(ScanContents & contents, Exposures & exposures)
   const auto list = [&](const Frames & frames) { return ListValues(frames, &FrameLog::exposureTimes, unit); };
   const std::vector<double> darks = list(contents.darks);
   const double ofViews = FindUsual(list(contents.views));
-  if (std::isnan(ofViews) || darks.empty() || !std::all_of(darks.begin(), darks.end(), IsReading) ||
-      contents.flats.empty())
+  if (std::isnan(ofViews) || darks.empty() || !std::ranges::all_of(darks, IsReading) || contents.flats.empty())
     return;
   const auto findNearest = [&](double time) {
-    return *std::min_element(darks.begin(), darks.end(),
-                             [&](double one, double other) { return std::abs(one - time) < std::abs(other - time); });
+    return *std::ranges::min_element(
+      darks, [&](double one, double other) { return std::abs(one - time) < std::abs(other - time); });
   };
   const double ofFlats = FindUsual(list(contents.flats[0].frames));
   const double forViews = findNearest(ofViews);

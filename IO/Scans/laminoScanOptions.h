@@ -82,7 +82,7 @@ struct ScanOptions
   /** From the first index up to, but without, the second. */
   using Range = std::array<std::size_t, 2>;
 
-  bool Heeds(Statement statement) const { return ignored.count(statement) == 0; }
+  bool Heeds(Statement statement) const { return !ignored.contains(statement); }
 
   /** An HDF5 file, a TIFF file, folder or pattern, or an image in one of ITK's formats. */
   std::string path;

@@ -197,7 +197,7 @@ std::string ScanSample::DescribeOtherKind() const
   const bool isFloat = m_Scan.GetPixelType().isFloat;
   if (m_Kind == ViewKind::Counts)
   {
-    const bool areSmall = std::all_of(m_Views.begin(), m_Views.end(), [&](const Rows & view) {
+    const bool areSmall = std::ranges::all_of(m_Views, [&](const Rows & view) {
       return FindShare([&](std::size_t pixel) { return view[pixel] > 20; }) < 0.01;
     });
     if (isFloat && areSmall && high < 0.01)

@@ -81,9 +81,8 @@ void VerifyCommas(const Table & table)
   const auto fits = [](const std::regex & form) {
     return [&form](const Line & row) { return std::regex_match(row.text.substr(0, 100), form); };
   };
-  const auto odd = std::find_if(table.rows.begin(), table.rows.end(), fits(oddPair));
-  if (odd != table.rows.end() && table.GetHeadings(2).empty() &&
-      std::all_of(table.rows.begin(), table.rows.end(), fits(oneNumber)))
+  const auto odd = std::ranges::find_if(table.rows, fits(oddPair));
+  if (odd != table.rows.end() && table.GetHeadings(2).empty() && std::ranges::all_of(table.rows, fits(oneNumber)))
     Fail(fmt::format(
       "line {} is '{}', which may be one number with a decimal comma. If it is two, add the headings du,dv.",
       odd->number, Trim(odd->text).substr(0, 100)));

@@ -64,8 +64,7 @@ StageMotion::StageMotion(const Scan & scan, const std::vector<double> & angles)
   if (!options.beam.vectors.empty() || !(m_Pixel > 0 && std::isfinite(m_Pixel)))
     return;
   m_ToVolume = MatchTurns(stage.turns, options.angles.reverse);
-  if (std::any_of(stage.motors.begin(), stage.motors.end(),
-                  [&](const Motor & motor) { return FindDoubt(motor).empty(); }))
+  if (std::ranges::any_of(stage.motors, [&](const Motor & motor) { return FindDoubt(motor).empty(); }))
     m_Position.emplace(Displacement{});
   for (const Motor & motor : stage.motors)
   {
@@ -118,7 +117,7 @@ std::string StageMotion::FindDoubt(const Motor & motor) const
   if (motor.mount == Mount::OnTop && !m_ToVolume)
     return "it sits on a rotation that the angles do not follow";
   const auto isFinite = [](double value) { return std::isfinite(value); };
-  if (MeasureTravel(motor) > Noise && !std::all_of(motor.values.begin(), motor.values.end(), isFinite))
+  if (MeasureTravel(motor) > Noise && !std::ranges::all_of(motor.values, isFinite))
     return "some views have no value";
   return {};
 }

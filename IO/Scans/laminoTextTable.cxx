@@ -21,7 +21,7 @@ bool AreCommasSeparators(const std::vector<Line> & rows, const std::string & hea
   {
     const Cells cells = SplitCells(row.text, ',');
     if (cells.size() > 2 || (cells.size() == 2 && (row.text.find_first_of(".\"") != std::string::npos ||
-                                                   row.text.find(", ") != std::string::npos || !ParseValue(row.text))))
+                                                   row.text.contains(", ") || !ParseValue(row.text))))
       return true;
     if (cells.size() == 2)
       pairs.push_back(cells);
@@ -84,7 +84,7 @@ Cells SplitCells(const std::string & line, char separator)
       cells.back() += letter;
     else if (separator != ' ' || !cells.back().empty())
       cells.emplace_back();
-  std::transform(cells.begin(), cells.end(), cells.begin(), Trim);
+  std::ranges::transform(cells, cells.begin(), Trim);
   while (cells.size() > 1 && cells.back().empty())
     cells.pop_back();
   return cells;
@@ -92,7 +92,7 @@ Cells SplitCells(const std::string & line, char separator)
 
 std::optional<Value> ParseValue(std::string cell)
 {
-  std::replace(cell.begin(), cell.end(), ',', '.');
+  std::ranges::replace(cell, ',', '.');
   itksys::SystemTools::ReplaceString(cell, "\u2212", "-");
   const auto [number, rest] = ParseLeadingNumber(cell);
   const auto unit = ParseAngleUnit(rest);
@@ -111,9 +111,9 @@ bool HoldsANumber(const Line & line)
   const Cells words = SplitCells(cells[0], ' ');
   const auto isNumber = [](const std::string & cell) { return ParseValue(cell).has_value(); };
   // Any other text before a number is a title.
-  const bool isFileAndNumber = words.size() > 1 && words[0].find('.') != std::string::npos && isNumber(words[1]);
-  return !IsComment(line) && (std::any_of(cells.begin(), cells.end(), isNumber) ||
-                              (words.size() > 1 && isNumber(words[0])) || isFileAndNumber);
+  const bool isFileAndNumber = words.size() > 1 && words[0].contains('.') && isNumber(words[1]);
+  return !IsComment(line) &&
+         (std::ranges::any_of(cells, isNumber) || (words.size() > 1 && isNumber(words[0])) || isFileAndNumber);
 }
 
 } // namespace
@@ -126,8 +126,7 @@ bool IsComment(const Line & line)
 char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading, bool hasColumns)
 {
   const auto appears = [&](char letter) {
-    return std::any_of(rows.begin(), rows.end(),
-                       [&](const Line & row) { return row.text.find(letter) != std::string::npos; });
+    return std::ranges::any_of(rows, [&](const Line & row) { return row.text.contains(letter); });
   };
   for (const char separator : { ';', '\t', '|' })
     if (appears(separator))
@@ -141,7 +140,7 @@ char ChooseSeparator(const std::vector<Line> & rows, const std::string & heading
 
 Table::Table(const std::vector<Line> & lines, bool hasColumns)
 {
-  const auto firstRow = std::find_if(lines.begin(), lines.end(), HoldsANumber);
+  const auto firstRow = std::ranges::find_if(lines, HoldsANumber);
   if (firstRow == lines.end())
     Fail("it holds no numbers.");
   std::remove_copy_if(firstRow, lines.end(), std::back_inserter(rows), IsComment);

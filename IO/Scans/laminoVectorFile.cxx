@@ -43,7 +43,7 @@ ViewVectors ReadVectorFile(const std::string & fileName, std::optional<bool> isC
   const auto isRay = [](const ViewVectors::View & view) {
     return std::abs(std::hypot(view[0], view[1], view[2]) - 1) < 1e-3;
   };
-  return { views, isCone.value_or(!std::all_of(views.begin(), views.end(), isRay)) };
+  return { views, isCone.value_or(!std::ranges::all_of(views, isRay)) };
 }
 
 } // namespace lamino

@@ -23,8 +23,7 @@ constexpr std::array<std::pair<const char *, const char *>, 4> Escapes{
 
 ImageJKeys::ImageJKeys(const std::string & description)
 {
-  std::istringstream lines(description.rfind("ImageJ=", 0) == 0 || description.rfind("SCIFIO=", 0) == 0 ? description
-                                                                                                        : "");
+  std::istringstream lines(description.starts_with("ImageJ=") || description.starts_with("SCIFIO=") ? description : "");
   for (std::string line; std::getline(lines, line);)
     if (const std::size_t sign = line.find('='); sign != std::string::npos)
       m_Values.emplace(line.substr(0, sign), Trim(line.substr(sign + 1, line.find('\r', sign) - sign - 1)));
@@ -67,7 +66,7 @@ std::string ImageJKeys::GetUnit(const std::string & key, const std::string & oth
   std::string unit = Get(key, otherwise);
   for (const auto & [escape, letter] : Escapes)
     itksys::SystemTools::ReplaceString(unit, escape, letter);
-  return aliases.count(unit) > 0 ? aliases.at(unit) : unit;
+  return aliases.contains(unit) ? aliases.at(unit) : unit;
 }
 
 void ImageJKeys::Place(Calibration & calibration) const

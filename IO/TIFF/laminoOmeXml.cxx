@@ -90,8 +90,7 @@ Elements Parse(const std::string & xml)
 
 const Element * Find(const Elements & elements, const std::string & name)
 {
-  const auto found =
-    std::find_if(elements.begin(), elements.end(), [&](const Element & each) { return each.name == name; });
+  const auto found = std::ranges::find_if(elements, [&](const Element & each) { return each.name == name; });
   return found != elements.end() ? &*found : nullptr;
 }
 
@@ -103,10 +102,9 @@ void AddPlanes(const Element & pixels,
                std::vector<PlanePlace> & planes)
 {
   std::string order = pixels.Get("DimensionOrder", "XYCZT");
-  if (const std::string all = "XYCZT"; !std::is_permutation(order.begin(), order.end(), all.begin(), all.end()))
+  if (const std::string all = "XYCZT"; !std::ranges::is_permutation(order, all))
     Fail(fmt::format("its OME-XML has the dimension order '{}'.", order));
-  order.erase(std::remove_if(order.begin(), order.end(), [](char axis) { return axis == 'X' || axis == 'Y'; }),
-              order.end());
+  std::erase_if(order, [](char axis) { return axis == 'X' || axis == 'Y'; });
   std::map<char, std::size_t> size;
   std::map<char, std::size_t> at;
   for (const char axis : order)
@@ -151,7 +149,7 @@ bool OmeXml::IsIn(const std::string & description)
 {
   const std::size_t start = description.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
   return start != std::string::npos && description[start] == '<' &&
-         (description.find("<OME") != std::string::npos || description.find(":OME ") != std::string::npos);
+         (description.contains("<OME") || description.contains(":OME "));
 }
 
 OmeXml::OmeXml(const std::string & description, const fs::path & path, std::size_t pages)
@@ -175,8 +173,8 @@ OmeXml::OmeXml(const std::string & description, const fs::path & path, std::size
     if (element.name == "UUID")
       files.insert(element.Get("FileName", element.text));
   const auto isThisFile = [&](const Element & reference) {
-    return files.size() == 1 || (uuid.empty() ? reference.Get("FileName") == path.filename()
-                                              : reference.text.find(uuid) != std::string::npos);
+    return files.size() == 1 ||
+           (uuid.empty() ? reference.Get("FileName") == path.filename() : reference.text.contains(uuid));
   };
 
   const Element * pixels = nullptr;

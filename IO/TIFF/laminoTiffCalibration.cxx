@@ -18,8 +18,8 @@ bool IsForPrinting(double pixelsPerUnit, const std::string & unit)
   constexpr std::array usualDpi{ 2.54, 72.0, 96.0, 144.0, 150.0, 300.0, 600.0, 1200.0 };
   if (unit == "inch")
     return pixelsPerUnit <= finestPrinter;
-  return unit == "cm" && std::any_of(usualDpi.begin(), usualDpi.end(),
-                                     [&](double dpi) { return std::abs(pixelsPerUnit * 2.54 / dpi - 1) < 1e-3; });
+  return unit == "cm" &&
+         std::ranges::any_of(usualDpi, [&](double dpi) { return std::abs(pixelsPerUnit * 2.54 / dpi - 1) < 1e-3; });
 }
 
 /** Takes a `length` in any `unit` for the spacing along `axis`, if it is one. */

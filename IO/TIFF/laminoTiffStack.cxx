@@ -83,11 +83,10 @@ void Append(const Pages & pages, std::vector<PlanePlace> planes, TiffStack & sta
     span.Add(plane);
   span.VerifyOneStack();
   const auto tie = [](const PlanePlace & plane) { return std::tie(plane.time, plane.slice, plane.channel); };
-  std::sort(planes.begin(), planes.end(),
-            [&](const auto & left, const auto & right) { return tie(left) < tie(right); });
+  std::ranges::sort(planes, [&](const auto & left, const auto & right) { return tie(left) < tie(right); });
   const auto isSame = [&](const auto & left, const auto & right) { return tie(left) == tie(right); };
   if (planes.size() != span.slices.size() * span.channels.size() * span.times.size() ||
-      std::adjacent_find(planes.begin(), planes.end(), isSame) != planes.end() ||
+      std::ranges::adjacent_find(planes, isSame) != planes.end() ||
       (!stack.pages.empty() && stack.channelPages != span.channels.size()))
     Fail("its slices do not all have the same channels.");
   stack.channelPages = span.channels.size();
@@ -151,7 +150,7 @@ void ArrangeImageJ(const std::vector<TiffDirectory> & directories, const ImageJK
   if (sizes['C'] == pages[0].layout.channels && pages.size() == sizes['Z'] * sizes['T'])
     sizes['C'] = 1;
   std::string order = keys.Get("order", "czt");
-  if (const std::string usual = "czt"; !std::is_permutation(order.begin(), order.end(), usual.begin(), usual.end()))
+  if (const std::string usual = "czt"; !std::ranges::is_permutation(order, usual))
     order = usual;
   Shape shape;
   for (const char letter : order)
@@ -174,9 +173,9 @@ std::optional<Shape> ParseTifffileShape(const TiffDirectory & directory)
 {
   std::string text = directory.description;
   // Early versions wrote shape=(3, 4, 5).
-  if (text.rfind("shape=(", 0) == 0)
+  if (text.starts_with("shape=("))
     text = "{\"shape\": [" + text.substr(7, text.size() - 8) + "]}";
-  if (text.rfind('{', 0) != 0)
+  if (!text.starts_with('{'))
     return std::nullopt;
   auto json = nlohmann::json::parse(text, nullptr, false);
   if (!json.is_object() || !json["shape"].is_array())

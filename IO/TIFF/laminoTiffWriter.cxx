@@ -95,8 +95,8 @@ std::string DescribeForOme(const TiffHeader & header, const Calibration & calibr
   const Calibration physical = calibration.ConvertTo(calibration.unit == "cm" ? "mm" : "um");
   std::string sizes;
   for (std::size_t axis = 0; axis < 3 && physical.unit != Calibration::NoUnit; ++axis)
-    sizes += fmt::format(physical.unit == "mm" ? R"( PhysicalSize{0}="{1:.15g}" PhysicalSize{0}Unit="mm")"
-                                               : R"( PhysicalSize{0}="{1:.15g}")",
+    sizes += fmt::format(fmt::runtime(physical.unit == "mm" ? R"( PhysicalSize{0}="{1:.15g}" PhysicalSize{0}Unit="mm")"
+                                                            : R"( PhysicalSize{0}="{1:.15g}")"),
                          "XYZ"[axis], physical.spacing[axis]);
   std::string channels;
   for (std::size_t channel = 0; channel < header.channelPages; ++channel)
@@ -151,7 +151,7 @@ std::uint64_t WriteTiffHeader(const std::filesystem::path & path, const TiffHead
   constexpr std::size_t bytesPerDirectory = 1024;
   const Calibration calibration = AdaptToTiff(header.calibration);
   const std::string description =
-    (GetExtension(path).rfind(".ome.", 0) == 0 ? DescribeForOme : DescribeForImageJ)(header, calibration);
+    (GetExtension(path).starts_with(".ome.") ? DescribeForOme : DescribeForImageJ)(header, calibration);
   const std::size_t pages = header.slices * header.channelPages;
   const std::size_t bytes = header.layout.GetBytes();
   const std::size_t total = pages * (bytes + bytesPerDirectory) + description.size() + header.software.size();

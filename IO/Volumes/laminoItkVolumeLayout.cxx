@@ -81,7 +81,7 @@ static SliceOffsets LayOutNifti(const fs::path & path, const VolumeHeader & head
                                                                         nifti_image_free);
   Require(image != nullptr);
   const auto size = header.grid->GetLargestPossibleRegion().GetSize();
-  std::copy(size.begin(), size.end(), image->dim + 1);
+  std::ranges::copy(size, image->dim + 1);
   image->nx = image->dim[1];
   image->ny = image->dim[2];
   image->nz = image->dim[3];

@@ -26,8 +26,7 @@ constexpr std::array<unsigned int, Letters.size()> Glyphs{ 075557, 026227, 07174
 /** A few voxels must not flatten the grey scale. */
 std::pair<float, float> ChooseWindow(std::vector<float> values)
 {
-  values.erase(std::remove_if(values.begin(), values.end(), [](float value) { return !std::isfinite(value); }),
-               values.end());
+  std::erase_if(values, [](float value) { return !std::isfinite(value); });
   if (values.empty())
     return { 0, 1 };
   const float low = FindQuantile(values, 0.001);

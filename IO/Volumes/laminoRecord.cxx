@@ -6,6 +6,8 @@
 #include "laminoFileNames.h"
 #include "laminoFileSeries.h"
 #include "laminoImageFile.h"
+#include "laminoLoan.h"
+#include "laminoText.h"
 #include "laminoTiffFile.h"
 
 #include <itkMetaDataObject.h>
@@ -99,7 +101,7 @@ void Record::Add(const char * key, const std::vector<std::array<double, 2>> & pa
 
 void Record::AddPath(const char * key, const std::string & path)
 {
-  if (path.empty() || path[0] == '~' || path[0] == '/')
+  if (path.empty() || path[0] == '~' || path[0] == '/' || path.starts_with(InlineText) || Loan::Find(path))
     return Add(key, path);
   const std::string folder = std::filesystem::current_path();
   // In a pattern, the folder must match only itself.
@@ -129,8 +131,10 @@ void AddRecordFields(const std::string & record, itk::MetaDataDictionary & field
 
 std::string ReadRecord(const std::string & fileName)
 {
+  if (const auto loan = Loan::Find(fileName); loan && !loan->record.empty())
+    return loan->record;
   std::string record = ReadAnyText(fileName);
-  if (record.rfind(RecordStart, 0) != 0)
+  if (!record.starts_with(RecordStart))
     Fail(fmt::format("'{}' holds no record of how LaminoCL made it.", fileName));
   return record;
 }

@@ -63,7 +63,7 @@ double ToRoundDegrees(double radians);
 template <typename TMap>
 std::string FindName(const TMap & names, typename TMap::mapped_type value)
 {
-  return std::find_if(names.begin(), names.end(), [&](const auto & entry) { return entry.second == value; })->first;
+  return std::ranges::find_if(names, [&](const auto & entry) { return entry.second == value; })->first;
 }
 
 /** The HDF5 attribute, and the start of the fields' names in NRRD and MetaImage headers. */

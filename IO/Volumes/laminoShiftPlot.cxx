@@ -66,7 +66,7 @@ std::unique_ptr<Preview> MakeShiftPlot(const std::string & fileName, bool overwr
 
 void PlotShifts(Preview & plot, const std::vector<double> & degrees, const std::vector<std::array<double, 2>> & shifts)
 {
-  const auto [firstAngle, lastAngle] = std::minmax_element(degrees.begin(), degrees.end());
+  const auto [firstAngle, lastAngle] = std::ranges::minmax_element(degrees);
   const Scale across(*firstAngle, *lastAngle, 1, { 1, 1.5, 3, 4.5, 9, 10 }, Width);
   for (std::size_t axis = 0; axis < 2; ++axis)
   {

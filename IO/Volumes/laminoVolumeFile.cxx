@@ -3,6 +3,7 @@
 #include "laminoAttempt.h"
 #include "laminoDataExchange.h"
 #include "laminoImageFile.h"
+#include "laminoLoan.h"
 #include "laminoRecord.h"
 #include "laminoScanContents.h"
 #include "laminoTiffStack.h"
@@ -18,7 +19,7 @@ namespace
 bool IsReconstructed(const std::string & path)
 try
 {
-  return ReadRecord(path).find("\noffset = ") != std::string::npos;
+  return ReadRecord(path).contains("\noffset = ");
 }
 catch (const itk::ExceptionObject &)
 {
@@ -29,6 +30,8 @@ catch (const itk::ExceptionObject &)
 
 Calibration ReadCalibration(const std::string & path, const ScanContents & contents)
 {
+  if (const auto loan = Loan::Find(path))
+    return loan->calibration;
   if (contents.format == "TIFF")
     return Attempt("read", path, [&] { return TiffStack(contents.views.reader->GetHeader().files[0]).calibration; });
   if (!HDF5Object::IsFile(path))

@@ -2,6 +2,7 @@
 
 #include "laminoAttempt.h"
 #include "laminoFileNames.h"
+#include "laminoLoan.h"
 #include "laminoParallel.h"
 #include "laminoPreview.h"
 #include "laminoUnfinishedVolume.h"
@@ -25,7 +26,7 @@ void VerifyFolderName(const std::string & fileName)
     ".png",  ".jpg",  ".jpeg", ".jp2",         ".bmp", ".edf", ".npy",    ".raw", ".ome.tif", ".ome.tiff"
   };
   const std::string extension = GetExtension(std::filesystem::path(fileName).lexically_normal().parent_path());
-  if (otherFormats.count(extension) > 0)
+  if (otherFormats.contains(extension))
     Fail(
       fmt::format("The output '{}' would be a folder of TIFF slices, which is not what {} stands for. Name the folder "
                   "otherwise, or write a file that ends in .h5, .tif, .nrrd, .mha or .nii.",
@@ -41,7 +42,7 @@ void VerifyFormat(const std::string & fileName, const itk::Size<3> & size)
   if (GetExtension(fileName) == "/")
     return VerifyFolderName(fileName);
   if (const VolumeFormat & format = GetRegistry<VolumeFormat>().at(GetExtension(fileName));
-      *std::max_element(size.begin(), size.end()) > format.maxSide)
+      std::ranges::max(size) > format.maxSide)
     Fail(fmt::format("{} holds at most {} voxels per axis. Choose another format for '{}'.", format.name,
                      format.maxSide, fileName));
 }
@@ -67,21 +68,25 @@ std::string DescribeChange(const std::string & before, const std::string & now)
 bool VolumeWriter::IsVolumeName(const std::string & fileName)
 {
   const std::string extension = GetExtension(fileName);
-  return extension == "/" || GetRegistry<VolumeFormat>().count(extension) > 0;
+  return extension == "/" || GetRegistry<VolumeFormat>().contains(extension);
 }
 
 VolumeWriter::VolumeWriter(const Options & options, const itk::ImageBase<3> & grid)
   : m_Name(options.fileName)
   , m_Size(grid.GetLargestPossibleRegion().GetSize())
 {
-  VerifyFormat(m_Name, m_Size);
-  const double voxels =
-    static_cast<double>(m_Size[0]) * static_cast<double>(m_Size[1]) * static_cast<double>(m_Size[2]);
-  if (!options.isGuest)
-    m_Output.emplace(m_Name, options.overwrite, voxels * sizeof(float), PendingOutput::Leftovers::Keep);
-  m_Volume = std::make_unique<UnfinishedVolume>(
-    PendingOutput::LocateWorkspace(m_Name), GetExtension(m_Name),
-    VolumeHeader{ StartAtZero(grid, grid.GetLargestPossibleRegion()), options.unit, options.record });
+  const VolumeHeader header{ StartAtZero(grid, grid.GetLargestPossibleRegion()), options.unit, options.record };
+  if (const auto loan = Loan::Find(m_Name); loan && loan->receive)
+    m_Receive = [loan, header] { return loan->receive(header); };
+  else
+  {
+    VerifyFormat(m_Name, m_Size);
+    const double voxels =
+      static_cast<double>(m_Size[0]) * static_cast<double>(m_Size[1]) * static_cast<double>(m_Size[2]);
+    if (!options.isGuest)
+      m_Output.emplace(m_Name, options.overwrite, voxels * sizeof(float), PendingOutput::Leftovers::Keep);
+    m_Volume = std::make_unique<UnfinishedVolume>(PendingOutput::LocateWorkspace(m_Name), GetExtension(m_Name), header);
+  }
   m_HasSlice = std::vector<std::atomic<bool>>(m_Size[2]);
   if (!options.previewName.empty() && !options.isGuest)
   {
@@ -99,13 +104,18 @@ VolumeWriter::~VolumeWriter() = default;
 
 void VolumeWriter::Begin(const std::string & origin, bool resumes)
 {
+  if (m_Receive)
+  {
+    m_Voxels = m_Receive();
+    return;
+  }
   m_KeepsSlices = m_Output && !origin.empty();
   const auto found =
     Attempt("write", m_Name, [&] { return resumes || !m_Output ? m_Volume->ReadOrigin() : std::nullopt; });
   if (!m_Output && found && found != origin)
     Fail(fmt::format("The ranks differ in their scans or options: {}.", DescribeChange(*found, origin)));
   if (!m_Output && !found)
-    Fail(fmt::format(
+    throw FileError(fmt::format(
       "Cannot write '{}': the first rank's unfinished volume is not there. All ranks must see its folder.", m_Name));
   if (found && found != origin)
     Fail(fmt::format("Cannot resume '{}', because the scan or the parameters have changed: {}. Leave out `resume` to "
@@ -141,7 +151,10 @@ void VolumeWriter::Resume()
 
 void VolumeWriter::WriteSlice(std::size_t z, const float * voxels)
 {
-  Attempt("write", m_Name, [&] { m_Volume->WriteSlice(z, voxels); });
+  if (!m_Receive)
+    Attempt("write", m_Name, [&] { m_Volume->WriteSlice(z, voxels); });
+  else if (voxels != LocateSlice(z))
+    std::copy_n(voxels, m_Size[0] * m_Size[1], LocateSlice(z));
   if (m_KeepsSlices)
     std::call_once(m_FirstSlice, [&] { m_Output->SetKept(true); });
   if (m_Preview)
@@ -161,7 +174,7 @@ void VolumeWriter::AdoptSlices()
     if (!m_HasSlice[z].exchange(true) && m_Preview)
     {
       if (!Attempt("read", m_Name, [&] { return m_Volume->ReadSlice(z, voxels.data(), std::nullopt); }))
-        Fail(fmt::format("Cannot read slice {} of '{}', which another rank has written.", z, m_Name));
+        throw FileError(fmt::format("Cannot read slice {} of '{}', which another rank has written.", z, m_Name));
       m_Preview->AddSlice(z, voxels.data());
     }
 }
@@ -192,10 +205,18 @@ void VolumeWriter::Write(VolumeImage * volume, std::size_t slicesPerSlab)
 
 void VolumeWriter::Commit()
 {
-  if (!m_Output || std::count(m_HasSlice.begin(), m_HasSlice.end(), false) > 0)
+  if ((!m_Output && !m_Receive) || std::count(m_HasSlice.begin(), m_HasSlice.end(), false) > 0)
     Fail("A VolumeWriter cannot commit before it has written its volume.");
   if (m_Preview)
     m_Preview->Finish();
+  if (m_Output)
+    CommitFile();
+  if (m_Preview)
+    m_Preview->Commit();
+}
+
+void VolumeWriter::CommitFile()
+{
   Attempt("write", m_Name, [&] { m_Volume->MoveTo(m_Output->GetPath()); });
   try
   {
@@ -207,8 +228,6 @@ void VolumeWriter::Commit()
     m_Volume->TakeBack(m_Output->GetPath());
     throw;
   }
-  if (m_Preview)
-    m_Preview->Commit();
 }
 
 } // namespace lamino

@@ -56,6 +56,12 @@ public:
   /** After Begin(), in any order. Several threads may write different slices. */
   void WriteSlice(std::size_t z, const float * voxels);
 
+  /** Where that slice goes, for a volume in memory, and else null. WriteSlice() then need not copy it. */
+  float * LocateSlice(std::size_t z) const
+  {
+    return m_Voxels != nullptr ? m_Voxels + z * m_Size[0] * m_Size[1] : nullptr;
+  }
+
   bool HasSlice(std::size_t z) const { return m_HasSlice[z]; }
 
   /** How many slices an interruption would leave to resume from. */
@@ -69,9 +75,13 @@ public:
 
 private:
   void Resume();
+  void CommitFile();
 
   std::string m_Name;
   itk::Size<3> m_Size;
+  /** For a volume in memory, in place of the output and the unfinished volume. */
+  std::function<float *()> m_Receive;
+  float * m_Voxels = nullptr;
   /** A guest has none. */
   std::optional<PendingOutput> m_Output;
   std::unique_ptr<Preview> m_Preview;

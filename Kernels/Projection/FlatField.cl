@@ -16,7 +16,7 @@
 #if LINE_INTEGRALS
 #  define CORRECT(counts, dark, range, shift) (counts)
 #else
-#  define CORRECT(counts, dark, range, shift) ((shift)-log(SIGNAL(counts, dark) / BEAM(range)))
+#  define CORRECT(counts, dark, range, shift) ((shift) - log(SIGNAL(counts, dark) / BEAM(range)))
 #endif
 
 typedef struct

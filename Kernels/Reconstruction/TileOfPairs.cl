@@ -4,7 +4,7 @@ typedef float2 Texel;
 #define TEXEL_COLUMNS 2
 #define TEXEL_ROWS 1
 #define TILE_TEXELS (TILE_HEIGHT * PITCH)
-#define TEXEL_INDEX(x, y) ((y)*PITCH + (x))
+#define TEXEL_INDEX(x, y) ((y) * PITCH + (x))
 
 // The line is stated in add_sample()'s own u, which saves taking the fraction of u for each voxel.
 Texel make_texel(const float * pixels, int column)

@@ -9,7 +9,7 @@ typedef float Texel;
 #define TEXEL_COLUMNS 1
 #define TEXEL_ROWS 1
 #define TILE_TEXELS (TILE_WIDTH * PITCH)
-#define TEXEL_INDEX(x, y) ((x)*PITCH + (y))
+#define TEXEL_INDEX(x, y) ((x) * PITCH + (y))
 
 Texel make_texel(const float * pixels, int column)
 {

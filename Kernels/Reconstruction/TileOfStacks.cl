@@ -4,7 +4,7 @@
 #define TEXEL_COLUMNS 1
 #define TEXEL_ROWS STACKED
 #define TILE_TEXELS (TILE_WIDTH * PITCH)
-#define TEXEL_INDEX(x, y) ((x)*PITCH + (y))
+#define TEXEL_INDEX(x, y) ((x) * PITCH + (y))
 
 #if STACKED == 2
 typedef float2 Texel;

@@ -200,7 +200,7 @@ void CorrectedScan::StartReading(const ProjectionImage::RegionType & region)
 
 bool CorrectedScan::HasOwnPass() const
 {
-  return std::any_of(m_Corrections.begin(), m_Corrections.end(), std::mem_fn(&Correction::hasOwnPass));
+  return std::ranges::any_of(m_Corrections, std::mem_fn(&Correction::hasOwnPass));
 }
 
 void CorrectedScan::ObserveOwnPass(const ProgressCallback & progress)

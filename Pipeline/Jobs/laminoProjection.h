@@ -1,6 +1,6 @@
 #pragma once
 
-#include "laminoDevice.h"
+#include "laminoLinearOperator.h"
 #include "laminoProgress.h"
 #include "laminoScanAlignment.h"
 
@@ -28,6 +28,11 @@ struct ProjectionOptions
   std::optional<double> pixelHeight;
   std::size_t raysPerDetector = 0;
 };
+
+/** The operator of those options for `volume`'s grid. Their volume and output are not used. */
+LinearOperator::Pointer MakeProjector(const Device::Pointer & device,
+                                      const ProjectionOptions & options,
+                                      const itk::ImageBase<3> & volume);
 
 /** Writes a volume's line integrals as a Data Exchange scan, as `lamino project` does. Gives its columns, rows and
  * views. */

@@ -16,6 +16,9 @@ class ReconstructionJob;
 /** Lengths in detector pixels or millimetres. */
 struct Lengths
 {
+  /** In millimetres with a pixel size, and else in pixels. */
+  std::array<double, 3> ToVolumeUnit(const std::optional<double> & pixelSize) const;
+
   std::array<double, 3> values;
   LengthUnit unit = LengthUnit::Pixel;
 };
@@ -49,6 +52,11 @@ struct IterationOptions
   std::string volumeMask;
   std::string sinogramMask;
   std::optional<std::size_t> padding;
+  /** Optional, and called on another thread. Both get the packed voxels so far, and their size. The prior is that of
+   * IterativeReconstructionImageFilter. The observer also gets the iteration and its residual, and returns false to
+   * stop. */
+  std::function<Buffer(const Buffer &, const itk::Size<3> &)> prior = {};
+  std::function<bool(const Buffer &, const itk::Size<3> &, std::size_t, double)> observe = {};
 };
 
 /** docs/options.md describes each. */
@@ -57,6 +65,8 @@ struct ReconstructionOptions
   /** Whether the centre is yet to be found, and whether that or anything else is. */
   bool IsCenterOpen() const;
   bool IsAxisOpen() const { return IsCenterOpen() || axis.motion || axis.level; }
+  /** The given one, or else the default. */
+  Lengths ChooseVoxelSize(double magnification) const;
 
   ScanOptions scan;
   CorrectionOptions corrections;

@@ -66,8 +66,7 @@ void ReconstructionJob::VerifyOutputs() const
 {
   for (const std::string & output : { m_Options.output, m_Options.preview })
   {
-    if (m_Views.GetScan().UsesFile(output))
-      Fail(fmt::format("The output '{}' is the scan itself, or a part of it.", output));
+    m_Views.GetScan().VerifyNotReplacedBy(output);
     for (const auto & [what, path] : m_Algorithm->files)
       if (!path.empty() && Scan(path).UsesFile(output))
         Fail(fmt::format("The output '{}' is the {}, or a part of it.", output, what));
@@ -129,7 +128,7 @@ void ReconstructionJob::StartReading()
 
 void ReconstructionJob::Employ(const Devices & devices)
 {
-  if (devices.empty() || std::count(devices.begin(), devices.end(), nullptr) > 0)
+  if (devices.empty() || std::ranges::count(devices, nullptr) > 0)
     Fail("A reconstruction needs at least one device.");
   const std::size_t count = IsShared() ? devices.size() : 1;
   if (std::equal(m_Workers.begin(), m_Workers.end(), devices.begin(), devices.begin() + static_cast<long>(count),
@@ -207,7 +206,7 @@ std::vector<std::vector<std::size_t>> ReconstructionJob::Share(const std::vector
   std::size_t firstOwn = 0;
   const auto gather = [&](const auto & ask) {
     std::vector<decltype(ask(m_Workers[0]))> own;
-    std::transform(m_Workers.begin(), m_Workers.end(), std::back_inserter(own), ask);
+    std::ranges::transform(m_Workers, std::back_inserter(own), ask);
     decltype(own) all;
     const auto lists = Exchange(*m_Options.ranks, own, waiting);
     for (std::size_t rank = 0; rank < lists.size(); ++rank)

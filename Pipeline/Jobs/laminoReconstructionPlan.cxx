@@ -14,10 +14,7 @@ namespace
 
 std::array<double, 3> ToVolumeUnit(const Lengths & lengths, const Scan & scan)
 {
-  if (lengths.unit == LengthUnit::Millimetre && !scan.GetPixelSize())
-    Fail("A length in mm needs the detector's pixel size. Give `pixel-size`.");
-  const double scale = lengths.unit == LengthUnit::Pixel ? scan.GetPixelSize().value_or(1) : 1;
-  return { lengths.values[0] * scale, lengths.values[1] * scale, lengths.values[2] * scale };
+  return lengths.ToVolumeUnit(scan.GetPixelSize());
 }
 
 double RoundToSixDigits(double value)
@@ -26,6 +23,20 @@ double RoundToSixDigits(double value)
 }
 
 } // namespace
+
+std::array<double, 3> Lengths::ToVolumeUnit(const std::optional<double> & pixelSize) const
+{
+  if (unit == LengthUnit::Millimetre && !pixelSize)
+    Fail("A length in mm needs the detector's pixel size. Give `pixel-size`.");
+  const double scale = unit == LengthUnit::Pixel ? pixelSize.value_or(1) : 1;
+  return { values[0] * scale, values[1] * scale, values[2] * scale };
+}
+
+Lengths ReconstructionOptions::ChooseVoxelSize(double magnification) const
+{
+  const auto bin = static_cast<double>(corrections.bin) / magnification;
+  return voxelSize.value_or(Lengths{ { bin, bin, bin } });
+}
 
 bool ReconstructionOptions::IsCenterOpen() const
 {
@@ -36,7 +47,7 @@ bool ReconstructionOptions::IsCenterOpen() const
 
 void Findings::ExpectBlank(const std::set<std::size_t> & views) const
 {
-  if (!std::includes(blankViews.begin(), blankViews.end(), views.begin(), views.end()))
+  if (!std::ranges::includes(blankViews, views))
     throw BlankViewsFound{ views };
 }
 
@@ -70,8 +81,7 @@ ReconstructionPlan::ReconstructionPlan(const ReconstructionOptions & given,
   , weights(trajectory, findings.blankViews, findings.sample.value_or(SampleExtent()))
 {
   const Scan & scan = views.GetScan();
-  const auto bin = static_cast<double>(options.corrections.bin) / geometry->GetMagnification();
-  const Lengths voxelSize = options.voxelSize.value_or(Lengths{ { bin, bin, bin } });
+  const Lengths voxelSize = options.ChooseVoxelSize(geometry->GetMagnification());
   Lengths offset = options.offset.value_or(Lengths{ { 0, 0, ChooseHeight() } });
   DefaultVolume usual(trajectory, weights, ToVolumeUnit(voxelSize, scan), ToVolumeUnit(offset, scan)[2]);
 

@@ -88,7 +88,7 @@ std::size_t ChooseMemory(const MosaicOptions & options, const std::vector<Tile> 
     resident + std::max(EstimateMatchingBytes(tiles, options.search), EstimateBlendingBytes(tiles, whole));
   const std::size_t budget = options.hostMemory.value_or(GetAvailableHostMemory() / 2);
   if (budget < least)
-    Fail(
+    throw OutOfMemory(
       fmt::format("The host memory of {} is too small for a mosaic of about {} x {} voxels per slice. The least that "
                   "would do is `host-memory` {}M.",
                   FormatBytes(static_cast<double>(budget)), whole.GetSize(0) - 2 * options.search,
@@ -105,8 +105,7 @@ MosaicReport Describe(const std::vector<Tile> & tiles,
   report.reference = placement.reference;
   const Matrix & steps = tiles[0].steps;
   const auto overlaps = ListOverlaps(tiles, 0);
-  const bool isFlat =
-    std::all_of(tiles.begin(), tiles.end(), [](auto & tile) { return tile.GetRegion().GetSize(2) == 1; });
+  const bool isFlat = std::ranges::all_of(tiles, [](auto & tile) { return tile.GetRegion().GetSize(2) == 1; });
   std::map<std::string, std::vector<std::string>> doubts;
   for (std::size_t index = 0; index < tiles.size(); ++index)
   {
@@ -124,8 +123,7 @@ MosaicReport Describe(const std::vector<Tile> & tiles,
         open.push_back("xyz"[axis]);
     }
     placed.valueOffset = tile.valueOffset;
-    if (std::none_of(overlaps.begin(), overlaps.end(),
-                     [&](auto & of) { return of.first == index || of.second == index; }))
+    if (std::ranges::none_of(overlaps, [&](auto & of) { return of.first == index || of.second == index; }))
       doubts["No other tile overlaps {}. The positions must be in the volumes' unit."].push_back(tile.name);
     else if (searched && !open.empty())
       doubts[fmt::format(
@@ -133,8 +131,7 @@ MosaicReport Describe(const std::vector<Tile> & tiles,
                "repeat within the `search`, or are off by more than that.",
                fmt::join(open, ", "))]
         .push_back(tile.name);
-    if (tile.isCentred &&
-        std::any_of(tiles.begin(), tiles.end(), [&](auto & other) { return other.origin != tile.origin; }))
+    if (tile.isCentred && std::ranges::any_of(tiles, [&](auto & other) { return other.origin != tile.origin; }))
       doubts["No origin is stated in {}, so the position is that of the middle."].push_back(tile.name);
   }
   for (const auto & [doubt, names] : doubts)
@@ -173,7 +170,7 @@ MosaicReport StitchFiles(const MosaicOptions & options, const ProgressCallback &
   std::vector<Tile> tiles = OpenTiles(options);
   std::vector<Vector> positions(tiles.size());
   if (options.positions.empty())
-    std::transform(tiles.begin(), tiles.end(), positions.begin(), [](const Tile & tile) { return *tile.stage; });
+    std::ranges::transform(tiles, positions.begin(), [](const Tile & tile) { return *tile.stage; });
   else
     positions = ReadPositionFile(options.positions, tiles);
   Region whole = LayOut(tiles, positions, 0);

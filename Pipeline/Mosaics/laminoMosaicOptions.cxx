@@ -1,6 +1,7 @@
 #include "laminoMosaicOptions.h"
 
 #include "laminoJobOptions.h"
+#include "laminoLoan.h"
 #include "laminoSizeBindings.h"
 
 namespace lamino
@@ -12,7 +13,8 @@ OptionTable ListOptions(MosaicOptions & options)
                          [&](Record & record, const char * name) {
                            std::vector<std::string> paths = options.volumes;
                            for (std::string & path : paths)
-                             path = path[0] == '~' ? path : std::filesystem::absolute(path).string();
+                             path =
+                               path[0] == '~' || Loan::Find(path) ? path : std::filesystem::absolute(path).string();
                            record.Add(name, paths);
                          } };
   return {

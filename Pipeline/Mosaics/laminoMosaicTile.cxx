@@ -151,7 +151,7 @@ void Tile::FindDepths(const Vector & first, Voxels & depths) const
   const Vector step = m_Field->steps.get_column(0);
   const auto count = static_cast<int>(depths.size());
   if (step[2] == 0)
-    std::fill(depths.begin(), depths.end(), getRadius(start[2]));
+    std::ranges::fill(depths, getRadius(start[2]));
   else
     for (int index = 0; index < count; ++index)
       depths[index] = getRadius(start[2] + index * step[2]);
@@ -178,7 +178,7 @@ Voxels Tile::Read(const Region & region) const
   const std::unique_ptr<float[]> stored(new float[own.GetNumberOfPixels()]);
   FrameReader::Request request{ FrameReader::Indices(own.GetSize(2)), own.Slice(2), PixelType::Of<float>(),
                                 stored.get() };
-  std::iota(request.frames.begin(), request.frames.end(), own.GetIndex(2));
+  std::ranges::iota(request.frames, own.GetIndex(2));
   reader->Read(request);
 
   Voxels depths(own.GetSize(0));

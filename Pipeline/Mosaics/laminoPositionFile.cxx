@@ -39,7 +39,7 @@ std::vector<Column> ReadHeading(const Cells & cells, const std::string & unit)
         columns.push_back({ static_cast<std::size_t>(lower[0] - 'x'), index });
         axes += lower;
       }
-      else if (const bool isPixels = lower == "px" || lower.rfind("pixel", 0) == 0 || lower.rfind("voxel", 0) == 0;
+      else if (const bool isPixels = lower == "px" || lower.starts_with("pixel") || lower.starts_with("voxel");
                (isPixels || ParseLengthUnit(word)) && !columns.empty() && !columns.back().scale)
       {
         if (isPixels != (unit == Calibration::NoUnit))
@@ -58,19 +58,24 @@ std::vector<std::size_t> FindRows(const std::vector<Cells> & rows, const std::st
   std::vector<std::size_t> found;
   for (const std::string & name : { tile, path.filename().string(), path.stem().string() })
     for (std::size_t row = 0, before = found.size(); row < rows.size() && before == 0; ++row)
-      if (std::any_of(rows[row].begin(), rows[row].end(), [&](const std::string & cell) {
+      if (std::ranges::any_of(rows[row], [&](const std::string & cell) {
             return !ParseValue(cell) && (cell == name || std::filesystem::path(cell).filename() == name);
           }))
         found.push_back(row);
   return found;
 }
 
+std::ptrdiff_t CountNumbers(const Cells & cells)
+{
+  return std::ranges::count_if(cells, [](const auto & cell) { return ParseValue(cell).has_value(); });
+}
+
 std::vector<Vector> ParsePositions(const std::vector<Line> & all, const std::vector<Tile> & tiles)
 {
   // A row may start with a label, which a title of one number must not pass for.
-  const auto first = std::find_if(all.begin(), all.end(), [](const Line & line) {
+  const auto first = std::ranges::find_if(all, [](const Line & line) {
     const Cells cells = IsComment(line) ? Cells() : SplitCells(line.text, ChooseSeparator({ line }, {}, true));
-    return std::count_if(cells.begin(), cells.end(), [](const auto & cell) { return ParseValue(cell); }) > 1;
+    return CountNumbers(cells) > 1;
   });
   std::vector<Line> lines;
   std::remove_copy_if(first, all.end(), std::back_inserter(lines), IsComment);
@@ -78,8 +83,7 @@ std::vector<Vector> ParsePositions(const std::vector<Line> & all, const std::vec
     Fail("it holds no rows of x, y and z.");
   const char separator = ChooseSeparator(lines, {}, true);
   std::vector<Cells> rows(lines.size());
-  std::transform(lines.begin(), lines.end(), rows.begin(),
-                 [&](auto & line) { return SplitCells(line.text, separator); });
+  std::ranges::transform(lines, rows.begin(), [&](auto & line) { return SplitCells(line.text, separator); });
 
   static const std::regex notACell(R"(^\s*#| +([(\[]))");
   Cells heading;
@@ -92,7 +96,7 @@ std::vector<Vector> ParsePositions(const std::vector<Line> & all, const std::vec
   // A heading that does not line up with the rows still gives the order of their numbers.
   if (columns.empty() || heading.size() != rows[0].size() || columns[0].index == columns[1].index)
   {
-    if (const auto count = std::count_if(rows[0].begin(), rows[0].end(), ParseValue); count != 3)
+    if (const auto count = CountNumbers(rows[0]); count != 3)
       Fail(fmt::format("line {} has {} numbers. Give three, or head all columns, and those x, y and z.",
                        lines[0].number, count));
     columns = columns.empty() ? std::vector<Column>{ { 0, 0, 1 }, { 1, 0, 1 }, { 2, 0, 1 } } : columns;
@@ -102,7 +106,7 @@ std::vector<Vector> ParsePositions(const std::vector<Line> & all, const std::vec
   }
 
   const bool hasNames =
-    std::any_of(tiles.begin(), tiles.end(), [&](const Tile & tile) { return !FindRows(rows, tile.name).empty(); });
+    std::ranges::any_of(tiles, [&](const Tile & tile) { return !FindRows(rows, tile.name).empty(); });
   if (!hasNames && rows.size() != tiles.size())
     Fail(fmt::format("it has {} rows for {} volumes.", rows.size(), tiles.size()));
   std::vector<Vector> positions;

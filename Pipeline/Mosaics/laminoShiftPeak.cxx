@@ -80,9 +80,8 @@ Matrix ExcludeRivals(const std::vector<Index> & rivals, const Vector & peak)
   const vnl_symmetric_eigensystem<double> axes(spread.as_matrix());
   Matrix projector(0.0);
   for (int axis = 0; axis < 3; ++axis)
-    if (const Vector direction = axes.get_eigenvector(axis);
-        std::all_of(rivals.begin(), rivals.end(),
-                    [&](const Index & rival) { return std::abs(dot_product(ToVector(rival) - peak, direction)) < 2; }))
+    if (const Vector direction = axes.get_eigenvector(axis); std::ranges::all_of(
+          rivals, [&](const Index & rival) { return std::abs(dot_product(ToVector(rival) - peak, direction)) < 2; }))
       projector += outer_product(direction, direction);
   return projector;
 }
@@ -94,8 +93,7 @@ Peak FindPeak(const ShiftMap & map, const itk::Size<3> & reach)
   const itk::Size<3> near{ { 1, 1, std::min<std::size_t>(reach[2], 1) } };
   const auto isAnyNeighbour = [&](const Index & at, const auto & test) {
     const Range around(Surround(at, near));
-    return std::any_of(around.begin(), around.end(),
-                       [&](const Index & next) { return test(map.GetCorrelation(next)); });
+    return std::ranges::any_of(around, [&](const Index & next) { return test(map.GetCorrelation(next)); });
   };
   const auto isUnknown = [](double correlation) { return std::isnan(correlation); };
   Index peak{};
@@ -131,7 +129,7 @@ Peak FindPeak(const ShiftMap & map, const itk::Size<3> & reach)
   const auto [slope, curvature] = Differentiate(map, peak, near);
   const double noise = chance * std::sqrt(1 - best * best) / best;
   const double artefacts = (rivals.empty() ? 1 : 2) * PlaceError;
-  std::vector<Shift> shifts;
+  std::vector<TileShift> shifts;
   Vector place = ToVector(peak);
   // The second pass sees the rivals from the refined peak.
   for (int pass = 0; pass < 2; ++pass)

@@ -6,7 +6,7 @@ namespace lamino::mosaic
 {
 
 /** How far a tile must move along a unit vector, in voxels. */
-struct Shift
+struct TileShift
 {
   Vector direction;
   double length;
@@ -17,7 +17,7 @@ struct Peak
 {
   double correlation;
   /** One for each direction that the map decides, so none for noise, and none along parallel traces. */
-  std::vector<Shift> shifts = {};
+  std::vector<TileShift> shifts = {};
 };
 
 Peak FindPeak(const ShiftMap & map, const itk::Size<3> & reach);

@@ -60,9 +60,8 @@ void EvenOutValues(std::vector<Tile> & tiles, const Region & whole, const Work &
         band.SetIndex(2, region.GetIndex(2) + static_cast<long>(z));
         band.SetSize(2, 1);
         std::vector<std::array<Voxels, 2>> kept;
-        tiles[overlaps[pair].first].Sample(band, [&](auto &, const Voxels & values, const Voxels & weights) {
-          kept.push_back({ values, weights });
-        });
+        tiles[overlaps[pair].first].Sample(
+          band, [&](auto &, const Voxels & values, const Voxels & weights) { kept.push_back({ values, weights }); });
         tiles[overlaps[pair].second].Sample(band, [&](auto & first, const Voxels & values, const Voxels & weights) {
           const auto & [otherValues, otherWeights] = kept[first[1] - band.GetIndex(1)];
           for (std::size_t x = 0; x < values.size(); ++x)

@@ -20,7 +20,7 @@ itk::Size<3> GetReach(const std::vector<Tile> & tiles, const Overlap & overlap, 
   return { { search + 1, search + 1, std::min(search + 1, slices - 1) } };
 }
 
-bool DecidesAll(const std::vector<Shift> & shifts, const itk::Size<3> & reach)
+bool DecidesAll(const std::vector<TileShift> & shifts, const itk::Size<3> & reach)
 {
   return shifts.size() == (reach[2] > 0 ? 3 : 2);
 }
@@ -58,7 +58,7 @@ std::vector<Region> ChooseBlocks(const Tile & first, const Tile & second, const 
         rated.emplace_back(std::min(energies[x][0], energies[x][1]),
                            Region({ { overlap.GetIndex(0) + static_cast<long>(x * size[0]), y, z } }, size));
     }
-  std::stable_sort(rated.begin(), rated.end(), [](const auto & a, const auto & b) { return a.first > b.first; });
+  std::ranges::stable_sort(rated, [](const auto & a, const auto & b) { return a.first > b.first; });
   // The best one is tried even without detail, since the true overlap may be wider than the given one.
   while (rated.size() > 1 && rated.back().first == 0)
     rated.pop_back();
@@ -72,7 +72,10 @@ std::vector<Region> ChooseBlocks(const Tile & first, const Tile & second, const 
   return blocks;
 }
 
-std::vector<Shift> MatchBlock(const Tile & first, const Tile & second, const Region & block, const itk::Size<3> & reach)
+std::vector<TileShift> MatchBlock(const Tile & first,
+                                  const Tile & second,
+                                  const Region & block,
+                                  const itk::Size<3> & reach)
 {
   const Peak plain = FindPeak(ShiftMap(first, second, block, reach, false), reach);
   if (DecidesAll(plain.shifts, reach) || plain.correlation < 0.7)
@@ -115,7 +118,7 @@ std::vector<Match> MatchTiles(const std::vector<Tile> & tiles, std::size_t searc
            block < std::min((round + 1) * BlocksPerRound, blocks[pair].size()) && decided[pair] < BlocksPerRound;
            ++block)
         tasks.emplace_back(pair, blocks[pair][block]);
-    std::vector<std::vector<Shift>> found(tasks.size());
+    std::vector<std::vector<TileShift>> found(tasks.size());
     const double left = std::ldexp(0.8, -static_cast<int>(round));
     work.GetPart(1 - left, 1 - left / 2).Run(tasks.size(), bytes, [&](std::size_t task) {
       const Overlap & overlap = overlaps[tasks[task].first];
@@ -129,7 +132,7 @@ std::vector<Match> MatchTiles(const std::vector<Tile> & tiles, std::size_t searc
       const auto whole = tiles[overlap.second].GetRegion().GetIndex() - tiles[overlap.first].GetRegion().GetIndex();
       const Vector rounding =
         Vector(whole[0], whole[1], whole[2]) - tiles[overlap.second].corner + tiles[overlap.first].corner;
-      for (Shift & shift : found[task])
+      for (TileShift & shift : found[task])
         shift.length += dot_product(rounding, shift.direction);
       decided[tasks[task].first] += DecidesAll(found[task], GetReach(tiles, overlap, search)) ? 1 : 0;
       if (!found[task].empty())

@@ -11,7 +11,7 @@ struct Match
 {
   std::size_t first;
   std::size_t second;
-  std::vector<Shift> shifts;
+  std::vector<TileShift> shifts;
 };
 
 /** The least that MatchTiles() needs. */

@@ -18,7 +18,7 @@ struct Fit
     vnl_matrix<double> normal = covariance;
     vnl_vector<double> pull(3 * count, 0.0);
     for (const Match & match : matches)
-      for (const Shift & shift : match.shifts)
+      for (const TileShift & shift : match.shifts)
       {
         std::array<std::pair<std::size_t, double>, 6> terms;
         for (std::size_t axis = 0; axis < 3; ++axis)
@@ -99,7 +99,7 @@ Placement PlaceTiles(std::size_t count,
       }
     }
     scatter = std::max(squares / freedom, 1.0);
-    const double worst = misses.empty() ? 0 : *std::max_element(misses.begin(), misses.end());
+    const double worst = misses.empty() ? 0 : std::ranges::max(misses);
     if (worst < 4)
       break;
     // The matches around a single loop all miss alike. Nothing tells which is wrong, so all go.
@@ -116,7 +116,7 @@ Placement PlaceTiles(std::size_t count,
   for (std::size_t pair = 0; pair < count * count; ++pair)
     for (const double variance : Relate(total, pair / count, pair % count).get_diagonal())
       ties[pair / count] += variance < MaxUncertainty * MaxUncertainty ? 1 : 0;
-  const std::size_t reference = placement.reference = std::max_element(ties.begin(), ties.end()) - ties.begin();
+  const std::size_t reference = placement.reference = std::ranges::max_element(ties) - ties.begin();
   // The least open move that takes the reference back to its given place.
   const Vector back = vnl_inverse(GetBlock(fit.open, reference, reference)) * fit.GetMove(reference);
   for (std::size_t tile = 0; tile < count; ++tile)

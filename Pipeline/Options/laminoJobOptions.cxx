@@ -94,6 +94,8 @@ OptionTable ListAlgorithmOptions(std::optional<IterationOptions> & options)
       return;
     record.Add(name, FindName(GetAlgorithmsByName(), options->solver.algorithm));
     WriteOptions(ListOptions(*options), record);
+    // No option has this name, so a replay is refused.
+    record.Add("prior", std::string(options->prior ? "a function" : ""));
   };
   OptionTable table{ { "algorithm", "NAME", names, "fbp", { choose, recordAll } } };
   IterationOptions unused;

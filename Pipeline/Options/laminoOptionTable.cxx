@@ -15,7 +15,7 @@ void Append(OptionTable & table, const std::string & group, const OptionTable & 
 void WriteOptions(const OptionTable & table, Record & record, const std::set<std::string> & names)
 {
   for (const Option & option : table)
-    if (option.binding.record && (names.empty() || names.count(option.name) > 0))
+    if (option.binding.record && (names.empty() || names.contains(option.name)))
       option.binding.record(record, option.name.c_str());
 }
 

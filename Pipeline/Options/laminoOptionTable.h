@@ -78,7 +78,8 @@ inline void ParseInto(const std::string & text, bool & value)
   value = text == "true";
 }
 
-template <typename TNumber, typename = std::enable_if_t<std::is_arithmetic_v<TNumber>>>
+template <typename TNumber>
+  requires std::is_arithmetic_v<TNumber>
 void ParseInto(const std::string & text, TNumber & value)
 {
   value = ParseNumber<TNumber>(text);
@@ -124,11 +125,11 @@ Binding BindAngles(std::array<double, VCount> & radians)
 {
   return { [&](const std::string & text) {
             ParseInto(text, radians);
-            std::transform(radians.begin(), radians.end(), radians.begin(), Radians);
+            std::ranges::transform(radians, radians.begin(), Radians);
           },
            [&](Record & record, const char * name) {
              auto degrees = radians;
-             std::transform(radians.begin(), radians.end(), degrees.begin(), ToRoundDegrees);
+             std::ranges::transform(radians, degrees.begin(), ToRoundDegrees);
              record.Add(name, degrees);
            } };
 }

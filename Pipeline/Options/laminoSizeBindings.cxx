@@ -56,7 +56,7 @@ Binding BindLengths(std::optional<Lengths> & lengths, bool allowsOne)
 Binding BindLength(std::optional<double> & length, LengthUnit & unit)
 {
   return { [&](const std::string & text) {
-            if (text.find(',') != std::string::npos)
+            if (text.contains(','))
               Fail(fmt::format("'{}' is not one length", text));
             std::tie(length, unit) = ParseLength(Trim(text));
           },

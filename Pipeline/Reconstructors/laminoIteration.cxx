@@ -58,6 +58,15 @@ struct Iteration : Reconstructor
     const auto filter = IterativeReconstructionImageFilter::New();
     filter->SetOptions(options.solver);
     filter->SetPadding(options.padding);
+    const auto size = plan.grid->GetLargestPossibleRegion().GetSize();
+    if (options.prior)
+      filter->SetPrior([prior = options.prior, size](const Buffer & voxels) { return prior(voxels, size); });
+    if (options.observe)
+      filter->AddObserver(itk::IterationEvent(),
+                          [observe = options.observe, size, solver = filter.GetPointer()](const itk::EventObject &) {
+                            if (!observe(solver->CopyEstimate(), size, solver->GetIteration(), solver->GetResidual()))
+                              solver->StopIterating();
+                          });
     const auto keep = [&](const FrameSource<float>::Pointer & source) {
       sources.emplace_back(source);
       return source->GetOutput();

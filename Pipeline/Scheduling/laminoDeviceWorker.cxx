@@ -136,8 +136,7 @@ WorkReport DeviceWorker::Make(std::vector<std::size_t> slices, VolumeWriter & ou
   // The pass that finds rings comes first, and its share of the time is only a guess.
   const double ringShare = m_Job.plan->views.HasOwnPass() ? 0.1 : 0;
   Retry([&] {
-    slices.erase(std::remove_if(slices.begin(), slices.end(), [&](std::size_t z) { return output.HasSlice(z); }),
-                 slices.end());
+    std::erase_if(slices, [&](std::size_t z) { return output.HasSlice(z); });
     if (slices.empty())
       return;
     const std::size_t span = slices.back() + 1 - slices.front();

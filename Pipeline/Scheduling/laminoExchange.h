@@ -53,8 +53,7 @@ inline std::vector<nlohmann::json> Exchange(const Ranks & ranks,
   // A driver's names need not be valid UTF-8.
   const auto texts = ranks.Exchange(own.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), waiting);
   std::vector<nlohmann::json> values(texts.size());
-  std::transform(texts.begin(), texts.end(), values.begin(),
-                 [](const auto & text) { return nlohmann::json::parse(text); });
+  std::ranges::transform(texts, values.begin(), [](const auto & text) { return nlohmann::json::parse(text); });
   return values;
 }
 

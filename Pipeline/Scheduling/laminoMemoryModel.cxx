@@ -220,9 +220,10 @@ std::size_t MemoryModel::FindLeastForParts(const DeviceInfo & device) const
            (!m_Surveys || ChooseViewsToSurvey(smaller) > 0);
   });
   if (!least)
-    Fail(fmt::format("A slice of {}, or a view with its working memory, is past the largest allocation of '{}', {}.",
-                     FormatBytes(static_cast<double>(m_SliceBytes)), device.name,
-                     FormatBytes(static_cast<double>(device.maxAllocation))));
+    throw OutOfMemory(
+      fmt::format("A slice of {}, or a view with its working memory, is past the largest allocation of '{}', {}.",
+                  FormatBytes(static_cast<double>(m_SliceBytes)), device.name,
+                  FormatBytes(static_cast<double>(device.maxAllocation))));
   return *least;
 }
 
@@ -249,9 +250,10 @@ void MemoryModel::Refuse(const char * side, std::size_t given, std::size_t least
   const std::string opening =
     fmt::format("The {} memory of {} is too small for this job.", side, FormatBytes(static_cast<double>(given)));
   if (m_IsWhole)
-    Fail(fmt::format("{} It needs more than {}.", opening, FormatBytes(static_cast<double>(least))));
-  Fail(fmt::format("{} The least that would do is `{}-memory` {}M{}.", opening, side, DivideRoundingUp(least, Mebibyte),
-                   m_Searches ? ", and may be less once the axis is given" : ""));
+    throw OutOfMemory(fmt::format("{} It needs more than {}.", opening, FormatBytes(static_cast<double>(least))));
+  throw OutOfMemory(fmt::format("{} The least that would do is `{}-memory` {}M{}.", opening, side,
+                                DivideRoundingUp(least, Mebibyte),
+                                m_Searches ? ", and may be less once the axis is given" : ""));
 }
 
 MemoryShare MemoryModel::Share(const DeviceInfo & device,
@@ -267,9 +269,9 @@ MemoryShare MemoryModel::Share(const DeviceInfo & device,
   if (memory < leastOnDevice && !room && leastOnDevice <= device.globalMemory)
     Refuse("device", memory, leastOnDevice);
   if (memory < leastOnDevice)
-    Fail(fmt::format("This job needs at least {} on '{}', which has room for less.{}",
-                     FormatBytes(static_cast<double>(leastOnDevice)), device.name,
-                     room ? " Does another program hold its memory?" : ""));
+    throw OutOfMemory(fmt::format("This job needs at least {} on '{}', which has room for less.{}",
+                                  FormatBytes(static_cast<double>(leastOnDevice)), device.name,
+                                  room ? " Does another program hold its memory?" : ""));
 
   const CorrectionNeeds needs = m_Views.EstimateNeeds(device, m_Searches || m_Surveys ? m_Stack[1] : CountRows(1), 1);
   const bool countsDevice = device.sharesHostMemory && (m_Budget.host || !m_IsWhole);

@@ -31,7 +31,7 @@ SlabWriter::SlabWriter(VolumeWriter & output, std::size_t sliceBytes, std::size_
 SlabWriter::~SlabWriter()
 {
   {
-    const std::lock_guard lock(m_Mutex);
+    const std::scoped_lock lock(m_Mutex);
     m_Stops = true;
   }
   m_HasWork.notify_all();
@@ -47,7 +47,7 @@ void SlabWriter::ThrowFailure() const
 
 void SlabWriter::Push(std::size_t firstSlice, Buffer voxels)
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   ThrowFailure();
   const std::size_t slices = voxels.GetSize() / m_SliceBytes;
   m_Slabs.push_back({ firstSlice, std::move(voxels), slices });
@@ -57,7 +57,7 @@ void SlabWriter::Push(std::size_t firstSlice, Buffer voxels)
 
 std::size_t SlabWriter::CountSlabs()
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   ThrowFailure();
   return m_Slabs.size();
 }
@@ -75,7 +75,7 @@ std::list<SlabWriter::Slab>::iterator SlabWriter::FindDownload()
 {
   if (m_AwaitsDevice || m_FreeSlices.empty())
     return m_Slabs.end();
-  return std::find_if(m_Slabs.begin(), m_Slabs.end(), [](const Slab & slab) { return slab.started < slab.slices; });
+  return std::ranges::find_if(m_Slabs, [](const Slab & slab) { return slab.started < slab.slices; });
 }
 
 void SlabWriter::Work()
@@ -117,10 +117,12 @@ void SlabWriter::Download(std::list<Slab>::iterator slab, std::unique_lock<std::
     m_HasWork.notify_all();
   }
   lock.unlock();
-  if (!slice)
+  float * target = m_Output.LocateSlice(slab->firstSlice + index);
+  if (!slice && target == nullptr)
     slice.reset(new float[m_SliceBytes / sizeof(float)]);
-  m_Timings.Measure(Stage::Downloading,
-                    [&] { DownloadPart(slab->voxels, index * m_SliceBytes, m_SliceBytes, slice.get()); });
+  m_Timings.Measure(Stage::Downloading, [&] {
+    DownloadPart(slab->voxels, index * m_SliceBytes, m_SliceBytes, slice ? slice.get() : target);
+  });
   lock.lock();
   m_Downloaded.emplace_back(slab->firstSlice + index, std::move(slice));
   m_HasWork.notify_one();
@@ -137,7 +139,9 @@ void SlabWriter::Write(std::unique_lock<std::mutex> & lock)
   m_Downloaded.pop_front();
   lock.unlock();
   if (!m_Output.HasSlice(job.first))
-    m_Timings.Measure(Stage::Writing, [&] { m_Output.WriteSlice(job.first, job.second.get()); });
+    m_Timings.Measure(Stage::Writing, [&] {
+      m_Output.WriteSlice(job.first, job.second ? job.second.get() : m_Output.LocateSlice(job.first));
+    });
   lock.lock();
   m_FreeSlices.push_back(std::move(job.second));
   if (--m_Unwritten == 0)

@@ -15,14 +15,14 @@ const char * GetStageName(Stage stage)
 
 void Timings::Add(Stage stage, double seconds)
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   m_Seconds[stage] += seconds;
 }
 
 void Timings::Measure(Stage stage, const std::function<void()> & work)
 {
   const auto count = [&](int change) {
-    const std::lock_guard lock(m_Mutex);
+    const std::scoped_lock lock(m_Mutex);
     auto & [threads, watch] = m_Active[stage];
     const double seconds = watch.Restart();
     m_Seconds[stage] += threads > 0 ? seconds : 0;
@@ -43,7 +43,7 @@ void Timings::Measure(Stage stage, const std::function<void()> & work)
 
 std::map<Stage, double> Timings::GetSeconds() const
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   return m_Seconds;
 }
 

@@ -67,7 +67,7 @@ double MeasureSpeed(const Device::Pointer & device)
 std::vector<std::size_t> ShareSlices(std::size_t slices, std::vector<double> speeds)
 {
   // Coarse steps give the same slabs, and so the same programs, from run to run.
-  const double best = *std::max_element(speeds.begin(), speeds.end());
+  const double best = std::ranges::max(speeds);
   for (double & speed : speeds)
     speed = speed < best / 10 ? 0 : std::exp2(std::round(4 * std::log2(speed / best)) / 4);
   std::partial_sum(speeds.begin(), speeds.end(), speeds.begin());

@@ -79,12 +79,10 @@ void Simulate(const Simulation & simulation, const ProgressCallback & progress)
     };
     const std::vector<float> air(pixels, 0);
     const std::vector<float> shutter(pixels, HUGE_VALF);
-    record(create(exchange::Flats, flatSets * ReferenceFrames), 0, flatSets * ReferenceFrames, [&](std::size_t frame) {
-      return Exposure{ air.data(), frame < ReferenceFrames ? 0.0 : 1.0, false };
-    });
-    record(create(exchange::Darks, ReferenceFrames), 0, ReferenceFrames, [&](std::size_t /*frame*/) {
-      return Exposure{ shutter.data(), 0, false };
-    });
+    record(create(exchange::Flats, flatSets * ReferenceFrames), 0, flatSets * ReferenceFrames,
+           [&](std::size_t frame) { return Exposure{ air.data(), frame < ReferenceFrames ? 0.0 : 1.0, false }; });
+    record(create(exchange::Darks, ReferenceFrames), 0, ReferenceFrames,
+           [&](std::size_t /*frame*/) { return Exposure{ shutter.data(), 0, false }; });
 
     const auto data = create(exchange::Data, views);
     if (!simulation.record.empty())

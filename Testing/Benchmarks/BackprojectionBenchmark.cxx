@@ -125,7 +125,7 @@ public:
     const auto matrices = MakeGeometry(m_Setup)->MakeTrajectory(*m_Noise).MapVoxels(*m_Grid);
     const auto toFloat = [](const std::array<double, 4> & row) {
       cl_float4 floats{};
-      std::copy(row.begin(), row.end(), floats.s);
+      std::ranges::copy(row, floats.s);
       return floats;
     };
     Kernel kernel(m_Device, ProgramSource::Text("baseline", BaselineKernel), "add_view");
@@ -188,7 +188,7 @@ int RunWorkloads(const std::vector<std::string> & names)
   for (const Workload & workload : ListWorkloads())
   {
     const bool isSmall = workload.stack[0] < 512;
-    if (names.empty() ? isSmall == device.isGpu : std::find(names.begin(), names.end(), workload.name) == names.end())
+    if (names.empty() ? isSmall == device.isGpu : !std::ranges::contains(names, workload.name))
       continue;
     if (!noise || noise->GetBufferedRegion().GetSize() != workload.stack)
       noise = MakeNoise(workload.stack);

@@ -73,7 +73,7 @@ void Check(const TImage & input,
 
 double GetMedian(std::vector<double> & window)
 {
-  std::sort(window.begin(), window.end());
+  std::ranges::sort(window);
   return window[window.size() / 2];
 }
 
@@ -178,7 +178,7 @@ try
   std::vector<std::string> parts{ "device", "host" };
   CLI::App app("Image filter speed. Rates are 10^9 pixels per second, with the time of the first use in brackets.");
   app.add_option("parts", parts, "What to run")
-    ->check(CLI::IsMember({ "device", "host", "huge", "tiny" }))
+    ->check(CLI::IsMember({ "device", "host", "call", "huge", "tiny" }))
     ->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
@@ -200,9 +200,10 @@ try
       TimeOnDevice<std::uint16_t, 3>(sizes.cube, { 1, 2 });
       TimeOnDevice<float, 3>(sizes.cube, { 1, 2 });
     }
+    if (part == "host" || part == "call")
+      TimeHostToHost<2>(256);
     if (part == "host")
     {
-      TimeHostToHost<2>(256);
       TimeHostToHost<2>(device.isGpu ? sizes.plane : 2 * sizes.plane);
       TimeHostToHost<3>(device.isGpu ? 384 : sizes.cube);
     }

@@ -140,9 +140,7 @@ try
     ->check(CLI::Range(52, 1024));
   app.add_option("features", names, "Rows of the table, or 'types'. By default all.");
   CLI11_PARSE(app, argc, argv);
-  const auto isChosen = [&](const std::string & name) {
-    return names.empty() || std::count(names.begin(), names.end(), name) > 0;
-  };
+  const auto isChosen = [&](const std::string & name) { return names.empty() || std::ranges::count(names, name) > 0; };
   fmt::print("{}\n{:<15}{:>9}{:>9}{:>9}{:>9}{:>9}{:>9}{:>9}\n", Device::GetDefault()->GetInfo().name, "", "cube", "odd",
              "tenth", "24 deep", "1 deep", "tall", "1 row");
   for (const Feature & feature : ListFeatures())

@@ -20,7 +20,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.floating]
 Random: TypeAlias = np.random.Generator
 
 
@@ -261,8 +261,8 @@ def main() -> None:
             figures = "".join(f"{error:8.3f}" for error in errors[-1])
             print(f"{trial.seed:5} {trial.kind:7}{trial.width:4} {shape}{trial.photons:9.0f}{figures}", flush=True)
     shares = (np.array(errors)[:, :5] <= limits).mean(0)
-    for label, row in [("median", np.median(errors, 0)), ("limit", limits), ("share within it", shares)]:
-        print(f"{label:41}" + "".join(f"{value:8.3f}" for value in row))
+    for label, values in [("median", np.median(errors, 0)), ("limit", limits), ("share within it", shares)]:
+        print(f"{label:41}" + "".join(f"{value:8.3f}" for value in values))
     if any(row[index] > max(0.1, 4 * row[5 + index]) for row in errors for index in (0, 1)):
         raise SystemExit("Some results are far less certain than stated.")
     # Large bodies do not decide a slow drift, and only have to say so.

@@ -5,6 +5,7 @@ checked against a float64 FBP at scattered voxels, the last slice included.
 """
 
 import argparse
+import math
 import os
 import subprocess
 import tempfile
@@ -92,7 +93,7 @@ def read_voxel(work: Workload, output: str, z: int, y: int, x: int) -> float:
             return float(file["exchange/data"][z, y, x])
     if output.endswith((".nrrd", ".mha", ".nii")):
         shape = (work.slices, work.width, work.width)
-        return float(np.memmap(output, "<f4", "r", os.path.getsize(output) - 4 * np.prod(shape), shape)[z, y, x])
+        return float(np.memmap(output, "<f4", "r", os.path.getsize(output) - 4 * math.prod(shape), shape)[z, y, x])
     page = tifffile.imread(f"{output}slice_{z:05}.tif") if output.endswith("/") else tifffile.imread(output, key=z)
     return float(page[y, x])
 

@@ -112,15 +112,11 @@ TEST_F(BadInput, ShapesThatDisagree)
 
 TEST_F(BadInput, DoubtfulAngles)
 {
-  Edit("theta", [](Dataset & angles) {
-    std::transform(angles.values.begin(), angles.values.end(), angles.values.begin(), Radians);
-  });
+  Edit("theta", [](Dataset & angles) { std::ranges::transform(angles.values, angles.values.begin(), Radians); });
   ExpectScanRefused("may be in radians");
-  Edit(
-    "theta", [](Dataset & angles) { angles.values[3] = NAN; }, H5T_NATIVE_DOUBLE, "rad");
+  Edit("theta", [](Dataset & angles) { angles.values[3] = NAN; }, H5T_NATIVE_DOUBLE, "rad");
   ExpectScanRefused("angle of view 3");
-  Edit(
-    "theta", [](Dataset & angles) { angles.values[3] = 0.2; }, H5T_NATIVE_DOUBLE, "mm");
+  Edit("theta", [](Dataset & angles) { angles.values[3] = 0.2; }, H5T_NATIVE_DOUBLE, "mm");
   ExpectScanRefused("unit 'mm'");
   Edit("theta", [](Dataset & angles) { std::fill(angles.values.begin() + 60, angles.values.end(), 0); });
   ExpectScanRefused("last 30 angles");
@@ -130,7 +126,7 @@ TEST_F(BadInput, DoubtfulAngles)
 
 TEST_F(BadInput, ScanWithoutAnyUsablePixel)
 {
-  Edit("data", [](Dataset & views) { std::fill(views.values.begin(), views.values.end(), 0.5); });
+  Edit("data", [](Dataset & views) { std::ranges::fill(views.values, 0.5); });
   ExpectScanRefused("no usable pixel");
 }
 

@@ -7,6 +7,8 @@
 #include <itkImageFileWriter.h>
 #include <itkMedianImageFilter.h>
 
+#include <numbers>
+
 namespace lamino::testing
 {
 namespace
@@ -53,10 +55,9 @@ TEST_F(FilterCommand, KeepsTheTypeAndGeometry)
 TEST_F(FilterCommand, ConvolvesAlongTheNamedAxes)
 {
   Succeed("lamino filter convolve in.nrrd out.nrrd --kernel 0,0,-1 --axes xz --border periodic");
-  EXPECT_EQ(CompareByIndex(*ReadVolume("out.nrrd"),
-                           [&](const auto & at) {
-                             return m_Image->GetPixel({ { (at[0] + 39) % 40, at[1], (at[2] + 19) % 20 } });
-                           }),
+  EXPECT_EQ(CompareByIndex(
+              *ReadVolume("out.nrrd"),
+              [&](const auto & at) { return m_Image->GetPixel({ { (at[0] + 39) % 40, at[1], (at[2] + 19) % 20 } }); }),
             0);
 }
 
@@ -79,7 +80,7 @@ TEST_F(FilterCommand, WidensTheGaussianToFitItsSigma)
   // Here ITK has no taps. Leaving out 1% of the Gaussian costs 2%.
   Succeed("lamino filter gaussian impulse.mha out.mha --overwrite --sigma 3");
   const auto bell = [](const auto & at) {
-    return std::exp(-std::pow(static_cast<double>(at[0] - 200) / 30, 2) / 2) / 30 / std::sqrt(2 * M_PI);
+    return std::exp(-std::pow(static_cast<double>(at[0] - 200) / 30, 2) / 2) / 30 / std::sqrt(2 * std::numbers::pi);
   };
   EXPECT_LT(CompareByIndex(*ReadVolume("out.mha"), bell), 0.03);
 }

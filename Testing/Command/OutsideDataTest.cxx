@@ -4,6 +4,8 @@
 #include "laminoTestHarness.h"
 #include "laminoTestImages.h"
 
+#include <numbers>
+
 namespace lamino::testing
 {
 namespace
@@ -55,7 +57,9 @@ TEST_F(OutsideData, BallsAgreeWithTomocupy)
   const auto ours = read("v.h5");
   const auto theirs = read(GetEnvironment("LAMINO_TEST_DATA") + "/scans/balls_tomocupy.tif");
   EXPECT_GT(dot_product(ours, theirs) / ours.two_norm() / theirs.two_norm(), 0.9975);
-  EXPECT_NEAR(dot_product(ours, theirs) / ours.squared_magnitude() / (4 / (M_PI * std::cos(M_PI / 6))), 1, 0.02);
+  EXPECT_NEAR(dot_product(ours, theirs) / ours.squared_magnitude() /
+                (4 / (std::numbers::pi * std::cos(std::numbers::pi / 6))),
+              1, 0.02);
 }
 
 TEST_F(OutsideData, TiffsOfEveryLayoutKeepTheirSums)
@@ -72,8 +76,7 @@ TEST_F(OutsideData, TiffsOfEveryLayoutKeepTheirSums)
   {
     Succeed("lamino filter median --radius 0 --overwrite \"$LAMINO_TEST_DATA/tiff/" + name + "\" same.mha");
     const auto values = Stack(*ReadVolume("same.mha")).values;
-    const auto expected = std::find_if(sums.begin(), sums.end(),
-                                       [&](const auto & sum) { return name.find(sum.first) != std::string::npos; });
+    const auto expected = std::ranges::find_if(sums, [&](const auto & sum) { return name.contains(sum.first); });
     ASSERT_NE(expected, sums.end()) << name;
     EXPECT_NEAR(vnl_vector<double>(values.data(), values.size()).sum(), expected->second, 0.01) << name;
   }

@@ -61,8 +61,7 @@ TEST_F(ReconstructCommand, ReadsEveryStoredType)
   const auto expected = Reconstruct();
   for (const hid_t type : { H5T_STD_U16BE, H5T_STD_I32LE, H5T_STD_U64LE, H5T_IEEE_F32BE, H5T_IEEE_F64LE })
   {
-    Edit(
-      "data", [](Dataset &) {}, type);
+    Edit("data", [](Dataset &) {}, type);
     EXPECT_LT(Compare(*Reconstruct(), *expected), 1e-6);
   }
 }
@@ -71,10 +70,7 @@ TEST_F(ReconstructCommand, ReadsAnglesInRadiansAndSingleReferenceFrames)
 {
   const auto expected = Reconstruct();
   Edit(
-    "theta",
-    [](Dataset & angles) {
-      std::transform(angles.values.begin(), angles.values.end(), angles.values.begin(), Radians);
-    },
+    "theta", [](Dataset & angles) { std::ranges::transform(angles.values, angles.values.begin(), Radians); },
     H5T_IEEE_F64LE, "Rad");
   for (const char * name : { "data_white", "data_dark" })
     Edit(name, [](Dataset & frames) { frames.shape.erase(frames.shape.begin()); });
@@ -174,7 +170,7 @@ TEST_F(ReconstructCommand, MakesAVolumeLargerThanTheDeviceInSlabs)
   const auto small = OpenVariant([](DeviceInfo & info) { info.maxAllocation = 1U << 20U; });
   EXPECT_EQ(Reconstruction(options).Run({ small }, [&](double fraction) { progress.push_back(fraction); }).passes, 1U);
   EXPECT_LT(Compare(*ReadVolume("slabs.h5"), *expected), 1e-5);
-  EXPECT_TRUE(std::is_sorted(progress.begin(), progress.end()));
+  EXPECT_TRUE(std::ranges::is_sorted(progress));
 
   // As on a GPU, so many batches are read into pinned memory.
   options.overwrite = true;

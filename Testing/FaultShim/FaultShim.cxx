@@ -48,7 +48,7 @@ Ledger & GetLedger()
 void CountHandles(cl_mem memory, int change)
 {
   Ledger & ledger = GetLedger();
-  const std::lock_guard lock(ledger.mutex);
+  const std::scoped_lock lock(ledger.mutex);
   if (const auto found = ledger.buffers.find(memory);
       found != ledger.buffers.end() && (found->second.second += change) == 0)
   {
@@ -70,8 +70,7 @@ bool IsCalledByLamino()
   backtrace(callers.data(), callers.size());
   for (void * caller : callers)
     if (Dl_info place{}; dladdr(caller, &place) != 0)
-      if (const std::string_view file = place.dli_fname;
-          file.find("fault_shim") == std::string_view::npos && file.find("libstdc++") == std::string_view::npos)
+      if (const std::string_view file = place.dli_fname; !file.contains("fault_shim") && !file.contains("libstdc++"))
         return file == program_invocation_name;
   return false;
 }
@@ -85,7 +84,7 @@ extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t 
   if ((flags & CL_MEM_ALLOC_HOST_PTR) != 0)
     return create(context, flags, bytes, host, status);
   Ledger & ledger = GetLedger();
-  const std::lock_guard lock(ledger.mutex);
+  const std::scoped_lock lock(ledger.mutex);
   if (ledger.sum + bytes > GetSetting("SHIM_DEVICE_BYTES"))
   {
     *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;

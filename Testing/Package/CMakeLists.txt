@@ -1,5 +1,5 @@
 # A project outside LaminoCL, as check builds it.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(Outside CXX)
 enable_testing()
 

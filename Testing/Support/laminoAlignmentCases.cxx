@@ -73,7 +73,7 @@ void AddNoiseAndStripes(ProjectionImage & views, double photons, double stripes,
   std::normal_distribution<float> normal;
   const auto drawMany = [&](std::size_t count, double sigma) {
     std::vector<float> values(count);
-    std::generate(values.begin(), values.end(), [&] { return static_cast<float>(sigma) * normal(random); });
+    std::ranges::generate(values, [&] { return static_cast<float>(sigma) * normal(random); });
     return values;
   };
   const auto ofColumns = drawMany(size[0], stripes);

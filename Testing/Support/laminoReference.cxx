@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace lamino::testing
 {
@@ -16,9 +17,9 @@ Setup MakeSetup(const Image::SizeType & size, double tilt, double roll)
 
 std::array<double, 2> Project(const Setup & setup, double angle, const Point & point)
 {
-  const double phi = angle * M_PI / 180;
-  const double tilt = setup.tilt * M_PI / 180;
-  const double roll = setup.roll * M_PI / 180;
+  const double phi = angle * std::numbers::pi / 180;
+  const double tilt = setup.tilt * std::numbers::pi / 180;
+  const double roll = setup.roll * std::numbers::pi / 180;
   const auto [x, y, z] = point;
   const double a = x * std::cos(phi) - y * std::sin(phi);
   const double t = x * std::sin(phi) + y * std::cos(phi);
@@ -34,10 +35,11 @@ double GetSquaredDistance(const Setup & setup, double angle, const Point & point
   const auto seen = Project(setup, angle, point);
   if (setup.sourceToAxis == 0)
     return std::pow(seen[0] - u, 2) + std::pow(seen[1] - v, 2);
-  const double phi = angle * M_PI / 180;
-  const double depth = setup.sourceToAxis -
-                       (point[0] * std::sin(phi) + point[1] * std::cos(phi)) * std::cos(setup.tilt * M_PI / 180) -
-                       point[2] * std::sin(setup.tilt * M_PI / 180);
+  const double phi = angle * std::numbers::pi / 180;
+  const double depth =
+    setup.sourceToAxis -
+    (point[0] * std::sin(phi) + point[1] * std::cos(phi)) * std::cos(setup.tilt * std::numbers::pi / 180) -
+    point[2] * std::sin(setup.tilt * std::numbers::pi / 180);
   const auto toRay = [&](double column, double row) {
     return itk::Vector<double, 3>(
       std::array{ column - setup.center, row - setup.centerRow, setup.sourceToDetector }.data());
@@ -78,8 +80,7 @@ double Backproject(const Setup & setup,
 
 double Backproject(const Setup & setup, const Stack & views, const Point & point)
 {
-  return Backproject(
-    setup, [&](long u, long v, std::size_t view) { return views.At(u, v, view); }, point);
+  return Backproject(setup, [&](long u, long v, std::size_t view) { return views.At(u, v, view); }, point);
 }
 
 Stack FilterRows(const Stack & views)
@@ -93,7 +94,7 @@ Stack FilterRows(const Stack & views)
   for (long index = 0; index < length; ++index)
   {
     const long lag = std::min(index, length - index);
-    taps[index] = lag % 2 == 1 ? -1 / std::pow(M_PI * static_cast<double>(lag), 2) : 0;
+    taps[index] = lag % 2 == 1 ? -1 / std::pow(std::numbers::pi * static_cast<double>(lag), 2) : 0;
   }
   taps[0] = 0.25;
 

@@ -41,7 +41,7 @@ Image::Pointer ReadVolume(const std::string & fileName)
   }
   const auto data = Dataset::Read(fileName, "/exchange/data");
   auto image = MakeImage(Image::SizeType{ { data.shape[2], data.shape[1], data.shape[0] } });
-  std::copy(data.values.begin(), data.values.end(), image->GetBufferPointer());
+  std::ranges::copy(data.values, image->GetBufferPointer());
   return image;
 }
 

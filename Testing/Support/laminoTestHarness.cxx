@@ -70,7 +70,7 @@ std::vector<std::string> ListFolder(const fs::path & folder)
   std::vector<std::string> names;
   for (const auto & entry : fs::directory_iterator(folder))
     names.push_back(entry.path().filename());
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
@@ -120,7 +120,7 @@ void InScratchFolder::ExpectRefusal(const std::string & command, const std::stri
   // Statuses from 128 on are those of crashes.
   EXPECT_THAT(result.status, ::testing::AllOf(::testing::Gt(0), ::testing::Lt(128)));
   EXPECT_THAT(result.errors, HasSubstr(cause));
-  EXPECT_EQ(std::count(result.errors.begin(), result.errors.end(), '\n'), 1) << result.errors;
+  EXPECT_EQ(std::ranges::count(result.errors, '\n'), 1) << result.errors;
   EXPECT_EQ(ListFolder(), before);
 }
 

@@ -25,7 +25,7 @@ Geometry::Pointer MakeGeometry(const Setup & setup)
   geometry->SetCenter(setup.center);
   geometry->SetCenterRow(setup.centerRow);
   std::vector<double> angles(setup.angles.size());
-  std::transform(setup.angles.begin(), setup.angles.end(), angles.begin(), Radians);
+  std::ranges::transform(setup.angles, angles.begin(), Radians);
   geometry->SetAngles(angles);
   geometry->SetShifts(setup.shifts);
   if (setup.sourceToAxis > 0)

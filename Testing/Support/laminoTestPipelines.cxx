@@ -5,6 +5,8 @@
 #include "laminoVolumeClearImageFilter.h"
 #include "laminoVolumeGrid.h"
 
+#include <numbers>
+
 namespace lamino::testing
 {
 namespace
@@ -74,7 +76,8 @@ double GetFbpError(const Case & test, const Device::Pointer & device)
   const Setup setup = MakeOffCentreSetup(test);
   const auto volume = Run(MakeFbp(views, setup, MakeVolumeGrid(test.volume, test.voxelSize, test.offset), device));
   const Stack filtered = FilterRows(Stack(*views));
-  const double scale = M_PI * std::cos(test.tilt * M_PI / 180) / static_cast<double>(test.stack[2]);
+  const double scale =
+    std::numbers::pi * std::cos(test.tilt * std::numbers::pi / 180) / static_cast<double>(test.stack[2]);
   return CompareByPosition(*volume, [&](const Point & point) { return scale * Backproject(setup, filtered, point); });
 }
 

@@ -64,8 +64,7 @@ template <typename TFilter, typename TStock>
 void ExpectOutputOf(TFilter & filter, TStock & stock, double tolerance, std::mt19937_64 & random)
 {
   stock.UpdateLargestPossibleRegion();
-  ExpectOutput(
-    filter, [&](const auto & index) { return stock.GetOutput()->GetPixel(index); }, tolerance, random);
+  ExpectOutput(filter, [&](const auto & index) { return stock.GetOutput()->GetPixel(index); }, tolerance, random);
 }
 
 /** A test that runs with a CPU's kernels and with a GPU's. */

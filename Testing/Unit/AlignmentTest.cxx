@@ -35,10 +35,8 @@ TEST_P(EveryKernelOfAlignment, SweepsCentresLikeSingleReconstructions)
   {
     setup.center = 12 - 0.75 * static_cast<double>(index);
     const auto expected = testing::Run(MakeFbp(views, setup, grid, m_Device));
-    EXPECT_LT(CompareByIndex(*expected,
-                             [&](const auto & at) {
-                               return sweep->GetOutput()->GetPixel({ { at[0], at[1], index } });
-                             }),
+    EXPECT_LT(CompareByIndex(
+                *expected, [&](const auto & at) { return sweep->GetOutput()->GetPixel({ { at[0], at[1], index } }); }),
               1e-5);
     EXPECT_GT(sweep->GetScores().at(index), 0);
   }

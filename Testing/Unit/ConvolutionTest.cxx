@@ -157,8 +157,7 @@ TEST(Gaussian, KeepsAConstantIntegerImageAtAnyVariance)
   for (const double variance : { 3.0, 720.0, 1e9 })
   {
     gaussian->SetVariance(variance);
-    ExpectOutput(
-      *gaussian, [](const auto &) { return 201; }, 0, random);
+    ExpectOutput(*gaussian, [](const auto &) { return 201; }, 0, random);
   }
 }
 

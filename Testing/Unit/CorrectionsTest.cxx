@@ -10,6 +10,8 @@
 
 #include <itkImageRegionIteratorWithIndex.h>
 
+#include <numbers>
+
 namespace lamino::testing
 {
 namespace
@@ -116,7 +118,7 @@ TEST_P(EveryKernelOfCorrections, UndoesTheTransportOfIntensityForAGaussian)
     return 0.1 * (view + 1) * std::exp(-(std::pow(u - 10, 2) + std::pow(v - 10, 2)) / 2 / variance);
   };
   // Distance * delta / mu, in square pixels of 1 micrometre.
-  const double strength = 30 * 1.23984198e-6 / 25 * 10 / (4 * M_PI) / 1e-6;
+  const double strength = 30 * 1.23984198e-6 / 25 * 10 / (4 * std::numbers::pi) / 1e-6;
   const Image::SizeType size{ { 21, 21, 3 } };
   const auto views = Paint(size, [&](double u, double v, double view) {
     const double laplacian = ((std::pow(u - 10, 2) + std::pow(v - 10, 2)) / variance - 2) / variance * blob(u, v, view);

@@ -15,15 +15,15 @@ namespace lamino::testing
 namespace
 {
 
-using Scale = VolumeNormalizeImageFilter;
+using Normalize = VolumeNormalizeImageFilter;
 
 /** A chain of two filters that double and then triple, on a device of its own that counts the transfers. */
 class Residency : public ::testing::Test
 {
 protected:
-  Scale::Pointer MakeScale(const Image * input, double factor) const
+  Normalize::Pointer MakeScale(const Image * input, double factor) const
   {
-    auto filter = Scale::New();
+    auto filter = Normalize::New();
     filter->SetDevice(m_Device);
     filter->SetInput(input);
     filter->SetFactor(factor);
@@ -43,8 +43,8 @@ protected:
 
   Device::Pointer m_Device = OpenVariant([](DeviceInfo &) {});
   Image::Pointer m_Input = MakeNoise({ { { 3, -2, 1 } }, { { 9, 8, 7 } } });
-  Scale::Pointer m_First = MakeScale(m_Input, 2);
-  Scale::Pointer m_Second = MakeScale(m_First->GetOutput(), 3);
+  Normalize::Pointer m_First = MakeScale(m_Input, 2);
+  Normalize::Pointer m_Second = MakeScale(m_First->GetOutput(), 3);
   Image::IndexType m_Index{ { 5, 1, 4 } };
 };
 
@@ -112,7 +112,7 @@ TEST_F(Residency, LeavesTheLastPieceOfAStreamInEveryOutput)
 }
 
 template <typename TFilter>
-void ExpectStockFilterToSee(Scale * source)
+void ExpectStockFilterToSee(Normalize * source)
 {
   source->Modified();
   source->UpdateOnDevice();

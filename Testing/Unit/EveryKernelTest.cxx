@@ -6,6 +6,8 @@
 #include "laminoTestPipelines.h"
 #include "laminoTestWindows.h"
 
+#include <numbers>
+
 namespace lamino::testing
 {
 namespace
@@ -43,7 +45,7 @@ TEST_P(EveryKernel, FiltersAlongColumnsUnderAQuarterTurnOfRoll)
   auto ramp = RampImageFilter::New();
   ramp->SetDevice(m_Device);
   ramp->SetInput(views);
-  ramp->SetRoll(M_PI / 2);
+  ramp->SetRoll(std::numbers::pi / 2);
   EXPECT_LT(CompareByIndex(*testing::Run(ramp), [&](const auto & at) { return expected.At(at[1], at[0], at[2]); }),
             1e-5);
 }

@@ -5,6 +5,7 @@
 
 #include <itkStreamingImageFilter.h>
 
+#include <numbers>
 #include <random>
 
 namespace lamino::testing
@@ -49,7 +50,8 @@ TEST(FilteredBackprojection, GivesABallItsAttenuationTimesTheCosineOfTheTilt)
     const auto setup = MakeSetup({ { 80, 80, 120 } }, tilt, roll);
     const auto views = ProjectPhantom({ Shape::Ball(center, 18, 0.02) }, setup, { { 80, 80 } });
     const auto volume = testing::Run(MakeFbp(views, setup, MakeVolumeGrid({ { 19, 19, 19 } }, { 1, 1, 1 }, center)));
-    EXPECT_NEAR(GetMeanNear(*volume, center, 9) / (0.02 * std::cos(tilt * M_PI / 180)), 1, 0.01) << tilt << ' ' << roll;
+    EXPECT_NEAR(GetMeanNear(*volume, center, 9) / (0.02 * std::cos(tilt * std::numbers::pi / 180)), 1, 0.01)
+      << tilt << ' ' << roll;
   }
 }
 
@@ -73,7 +75,7 @@ TEST(FilteredBackprojection, FiltersAlongTheRolledRows)
   auto alongPlainRows = RampImageFilter::New();
   alongPlainRows->SetInput(rolledViews);
   alongPlainRows->SetWindow(RampWindow::Hann);
-  alongPlainRows->SetViewWeights(std::vector(180, M_PI * std::cos(M_PI / 6) / 180));
+  alongPlainRows->SetViewWeights(std::vector(180, std::numbers::pi * std::cos(std::numbers::pi / 6) / 180));
   EXPECT_GT(Compare(*RunBackprojection(alongPlainRows->GetOutput(), MakeGeometry(rolled), grid), *expected),
             3 * interpolationError);
 }
@@ -93,7 +95,7 @@ TEST_F(FilteredBackprojectionOfBalls, IgnoresOrderRepeatsAndWholeTurns)
   const auto expected = Reconstruct();
   m_Setup.angles.insert(m_Setup.angles.end(), { 360, 10, 730, -2 });
   m_Setup.angles[5] -= 720;
-  std::shuffle(m_Setup.angles.begin(), m_Setup.angles.end(), std::mt19937(1));
+  std::ranges::shuffle(m_Setup.angles, std::mt19937(1));
   EXPECT_LT(Compare(*Reconstruct(), *expected), 1e-5);
 }
 
@@ -169,7 +171,7 @@ TEST_F(FilteredBackprojectionOfBalls, ReportsProgressAndCanBeAbortedAndRunAgain)
   abort = false;
   progress.clear();
   EXPECT_EQ(Compare(*testing::Run(fbp), *Reconstruct()), 0);
-  EXPECT_TRUE(std::is_sorted(progress.begin(), progress.end()));
+  EXPECT_TRUE(std::ranges::is_sorted(progress));
   EXPECT_EQ(progress.back(), 1);
 }
 

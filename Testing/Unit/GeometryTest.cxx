@@ -17,7 +17,7 @@ using ::testing::Each;
 /** The degrees that each view stands for, if the shares are of `period` degrees. */
 std::vector<double> GetDegreesPerView(std::vector<double> angles, double period)
 {
-  std::transform(angles.begin(), angles.end(), angles.begin(), Radians);
+  std::ranges::transform(angles, angles.begin(), Radians);
   auto shares = ComputeViewShares(angles);
   for (double & share : shares)
     share *= period;

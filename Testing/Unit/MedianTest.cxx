@@ -116,8 +116,7 @@ TEST_P(Median, SeparablyEqualsItksAlongEachAxisInTurn)
     ours->SetDevice(m_Device);
     ours->SetInput(image);
     ours->SetRadius(radius);
-    ExpectOutput(
-      *ours, [&](const auto & index) { return expected->GetPixel(index); }, 0, m_Random);
+    ExpectOutput(*ours, [&](const auto & index) { return expected->GetPixel(index); }, 0, m_Random);
   }
 }
 

@@ -94,9 +94,7 @@ TEST_F(Program, FailsWithTheCompilersLog)
 TEST_F(Program, NamesTheKernelAndSizesOfAFailedLaunch)
 {
   Kernel kernel(Device::GetDefault(), ProgramSource::Library("Scale.cl"), "scale");
-  EXPECT_THAT(GetError([&] {
-                kernel.RunShaped({ 30 }, { 8, 1, 1 });
-              }),
+  EXPECT_THAT(GetError([&] { kernel.RunShaped({ 30 }, { 8, 1, 1 }); }),
               HasSubstr("scale on 32x1x1 work-items in groups of 8x1x1"));
 }
 

@@ -128,7 +128,7 @@ double GetWorstError(const std::vector<float> & actual, const std::vector<float>
   return std::inner_product(
            actual.begin(), actual.end(), expected.begin(), 0.0, getMost,
            [](double one, double other) { return std::isfinite(one) ? std::abs(one - other) : HUGE_VAL; }) /
-         *std::max_element(expected.begin(), expected.end());
+         std::ranges::max(expected);
 }
 
 double GetConeError(const Trial & trial,
@@ -320,8 +320,7 @@ TEST(FanBeam, ReconstructsA2DImageFromAFullOrShortScanInEitherDirection)
   for (const double span : { 360.0, 230.0, -230.0, 300.0 })
   {
     auto setup = Trials[9].MakeSetup({ { 160, 1, 300 } });
-    std::transform(setup.angles.begin(), setup.angles.end(), setup.angles.begin(),
-                   [&](double angle) { return 100 + angle * span / 360; });
+    std::ranges::transform(setup.angles, setup.angles.begin(), [&](double angle) { return 100 + angle * span / 360; });
     auto toSinogram = StackToSinogramImageFilter::New();
     toSinogram->SetInput(ProjectPhantom({ Shape::Ball({ 20, -12, 0 }, 22, 0.02) }, setup, { { 160, 1 } }));
     auto toStack = SinogramToStackImageFilter::New();

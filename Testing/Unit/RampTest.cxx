@@ -3,6 +3,7 @@
 #include "laminoTestImages.h"
 
 #include <clocale>
+#include <numbers>
 
 namespace lamino::testing
 {
@@ -21,7 +22,7 @@ double MeasureGain(RampWindow window, double roll, double alongU, double alongV,
       const auto x = static_cast<double>(u) - size / 2.0;
       const auto y = static_cast<double>(v) - size / 2.0;
       // A bell keeps the edges out of it.
-      wave->SetPixel({ { u, v, 0 } }, static_cast<float>(std::cos(2 * M_PI * (alongU * x + alongV * y)) *
+      wave->SetPixel({ { u, v, 0 } }, static_cast<float>(std::cos(2 * std::numbers::pi * (alongU * x + alongV * y)) *
                                                          std::exp(-(x * x + y * y) / 800)));
     }
   auto ramp = RampImageFilter::New();

@@ -1,4 +1,5 @@
 #include "laminoForwardProjectionImageFilter.h"
+#include "laminoHostOperator.h"
 #include "laminoIterativeReconstructionImageFilter.h"
 #include "laminoKernel.h"
 #include "laminoSolver.h"
@@ -102,6 +103,17 @@ TEST(LinearOperator, HasAnExactAdjointInAnyBlockAndPart)
                                    std::vector(all.begin() + 2L * 15 * 12, all.begin() + 5L * 15 * 12)));
   EXPECT_THROW(block->Apply(y), itk::ExceptionObject);
   EXPECT_THROW(whole->SelectViews(5, 3), itk::ExceptionObject);
+
+  HostOperator inBlocks(device, whole, 3UZ * 15 * 12 * sizeof(float));
+  auto voxels = DownloadTable<float>(x);
+  std::vector<float> views(all.size());
+  std::vector<double> fractions;
+  inBlocks.Apply(voxels, views, [&](double fraction) { fractions.push_back(fraction); });
+  EXPECT_THAT(views, ::testing::Pointwise(::testing::FloatNear(1e-5F), all));
+  EXPECT_THAT(fractions, ::testing::ElementsAre(1.0 / 3, 2.0 / 3, 1.0));
+  inBlocks.ApplyAdjoint(all, voxels, [](double /*fraction*/) {});
+  EXPECT_THAT(voxels, ::testing::Pointwise(::testing::FloatNear(1e-4F),
+                                           DownloadTable<float>(whole->ApplyAdjoint(UploadTable(device, all)))));
 }
 
 TEST(LinearOperator, OfTheCallersOwnServesEachSolver)
@@ -191,8 +203,8 @@ TEST_P(EachSolver, KeepsToBoundsOrRefusesThem)
     return;
   }
   const auto values = Stack(*m_Scene.Solve()).values;
-  EXPECT_EQ(*std::min_element(values.begin(), values.end()), 0.1F);
-  EXPECT_EQ(*std::max_element(values.begin(), values.end()), 0.5F);
+  EXPECT_EQ(std::ranges::min(values), 0.1F);
+  EXPECT_EQ(std::ranges::max(values), 0.5F);
 }
 
 TEST_P(EachSolver, WorksOnPitchedArraysAndInTheCallersBuffers)

@@ -6,6 +6,7 @@
 #include "laminoTestWindows.h"
 #include "laminoVolumeGrid.h"
 
+#include <numbers>
 #include <numeric>
 
 namespace lamino::testing
@@ -37,7 +38,7 @@ TEST_P(EveryKernelOfRealScans, FillsAWedgeUnderTilt)
   setup.angles.resize(19);
   const auto views = ProjectPhantom({ Shape::Ball({ 0, 0, 0 }, 5, 0.1) }, setup, { { 14, 14 } });
   EXPECT_NEAR(GetMean(*testing::Run(MakeFbp(views, setup, MakeVolumeGrid({ { 2, 2, 2 } }), m_Device))),
-              0.1 * std::cos(M_PI / 6), 0.007);
+              0.1 * std::cos(std::numbers::pi / 6), 0.007);
 }
 
 TEST(EveryKernelOfSurroundings, SolvesForARegionBetweenTwoRowsOnAGpu)
@@ -83,7 +84,7 @@ TEST(DefaultVolume, HoldsASampleAboveTheUsualOne)
   const auto volume = testing::Run(MakeFbp(ProjectPhantom(grains, setup, { { 48, 64 } }), setup, nullptr));
   Image::IndexType index;
   ASSERT_TRUE(volume->TransformPhysicalPointToIndex(itk::Point<double, 3>(std::array{ 9.0, 2.0, 16.0 }.data()), index));
-  EXPECT_NEAR(volume->GetPixel(index), 0.1 * std::cos(M_PI / 6), 0.015);
+  EXPECT_NEAR(volume->GetPixel(index), 0.1 * std::cos(std::numbers::pi / 6), 0.015);
 }
 
 } // namespace
