@@ -41,6 +41,7 @@ template <typename T>
 std::vector<T> TakeEvery(const std::vector<T> & values, std::size_t step)
 {
   std::vector<T> taken;
+  taken.reserve(DivideRoundingUp(values.size(), step));
   for (std::size_t index = 0; index < DivideRoundingUp(values.size(), step); ++index)
     taken.push_back(values[index * step]);
   return taken;

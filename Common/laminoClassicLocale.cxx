@@ -53,7 +53,7 @@ public:
   using TBase::TBase;
 
 protected:
-  using Iterator = typename TBase::iter_type;
+  using Iterator = TBase::iter_type;
   using TBase::do_put;
 
   Iterator do_put(Iterator out, std::ios_base & stream, char fill, TNumber number) const override
@@ -69,7 +69,7 @@ public:
   using TBase::TBase;
 
 protected:
-  using Iterator = typename TBase::iter_type;
+  using Iterator = TBase::iter_type;
   using TBase::do_get;
 
   Iterator do_get(

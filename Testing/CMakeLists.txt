@@ -95,3 +95,7 @@ set_tests_properties(${python_tests} Benchmark.Scans Benchmark.LargeScans Benchm
 PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/site:${CMAKE_CURRENT_SOURCE_DIR}/Scans")
 # The longest go first, so that no core is idle at the end.
 set_tests_properties(${python_tests} EveryKernel.UnderOclgrind EveryKernel.InWorkGroupsOf16 PROPERTIES COST 50)
+# scripts/test leaves these to CI.
+get_directory_property(long_tests TESTS)
+list(FILTER long_tests INCLUDE REGEX "^(EveryKernel|Benchmark)\\.|test_tutorial")
+set_tests_properties(${long_tests} PROPERTIES LABELS long)

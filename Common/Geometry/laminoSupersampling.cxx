@@ -17,6 +17,7 @@ std::vector<double> SpreadSamples(std::size_t count)
 {
   VerifyRaysPerAxis(count);
   std::vector<double> places;
+  places.reserve(count);
   for (std::size_t sample = 0; sample < count; ++sample)
     places.push_back((static_cast<double>(sample) + 0.5) / static_cast<double>(count) - 0.5);
   return places;

@@ -5,7 +5,10 @@
 namespace lamino
 {
 
+namespace
+{
 using ItkVector = itk::Vector<double, 3>;
+}
 
 ViewMatrix Orbit::MapPoints(double angle, const std::array<double, 2> & pixelSize) const
 {

@@ -162,7 +162,7 @@ private:
   }
 
   /** The pixels stay the same, so the filters downstream must not run again. */
-  void ReplaceContainer(typename Superclass::PixelContainer * container)
+  void ReplaceContainer(Superclass::PixelContainer * container)
   {
     const itk::TimeStamp time = this->GetTimeStamp();
     this->SetPixelContainer(container);
@@ -173,7 +173,7 @@ private:
   std::atomic<bool> m_IsOnDevice{ false };
   Buffer m_DeviceBuffer;
   /** The host memory of an earlier update or of a graft, which the next download fills. */
-  typename Superclass::PixelContainerPointer m_IdleContainer;
+  Superclass::PixelContainerPointer m_IdleContainer;
 };
 
 /** The pixels of `region`, packed on `device`. This is the image's own buffer when that is already just so. */

@@ -39,6 +39,7 @@ Consistency::Consistency(const ViewLevel & level,
 void Consistency::SetWeights(const std::vector<double> & angles, const std::vector<double> & weights)
 {
   std::vector<cl_float4> turns;
+  turns.reserve(angles.size());
   for (std::size_t view = 0; view < angles.size(); ++view)
     turns.push_back({ { static_cast<float>(std::cos(angles[view])), static_cast<float>(std::sin(angles[view])),
                         static_cast<float>(weights[view]), 0 } });

@@ -129,6 +129,7 @@ void ProjectionMatcher::SetShifts(std::vector<Shift> shifts)
     m_Setting.restrain(m_Shifts);
   m_Data = {};
   std::vector<cl_float4> views;
+  views.reserve(m_Shifts.size());
   for (std::size_t view = 0; view < m_Shifts.size(); ++view)
     views.push_back({ { static_cast<float>(m_Shifts[view][0] / m_Level.scale[0]),
                         static_cast<float>(m_Shifts[view][1] / m_Level.scale[1]),

@@ -77,6 +77,7 @@ void SweepImageFilter::GenerateData()
   const bool keepsGeometry = m_Range.parameter >= SweepParameter::Height;
   std::vector<Trajectory> trajectories;
   std::vector<ViewWeights> weights;
+  weights.reserve(region.GetSize(2));
   for (std::size_t slice = 0; slice < (keepsGeometry ? 1 : region.GetSize(2)); ++slice)
     weights.push_back(WeighViews(trajectories.emplace_back(Vary(region.GetIndex(2) + slice))));
   const bool isCone = trajectories[0].IsCone();

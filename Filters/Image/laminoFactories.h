@@ -37,8 +37,8 @@ public:
   itkFactorylessNewMacro(Self);
 
 protected:
-  using Input = typename TStock::InputImageType;
-  using Output = typename TStock::OutputImageType;
+  using Input = TStock::InputImageType;
+  using Output = TStock::OutputImageType;
 
   void GenerateData() override
   {

@@ -19,8 +19,8 @@ public:
   ITK_DISALLOW_COPY_AND_MOVE(NeighborhoodImageFilter);
   itkTypeMacro(NeighborhoodImageFilter, DeviceImageFilter);
   static constexpr unsigned int ImageDimension = TInputImage::ImageDimension;
-  using InputPixelType = typename TInputImage::PixelType;
-  using OutputPixelType = typename TOutputImage::PixelType;
+  using InputPixelType = TInputImage::PixelType;
+  using OutputPixelType = TOutputImage::PixelType;
   static_assert(ImageDimension == TOutputImage::ImageDimension && ImageDimension <= 3);
 
 protected:
@@ -117,7 +117,7 @@ class BoxImageFilter : public NeighborhoodImageFilter<TInputImage, TOutputImage>
 public:
   ITK_DISALLOW_COPY_AND_MOVE(BoxImageFilter);
   itkTypeMacro(BoxImageFilter, NeighborhoodImageFilter);
-  using RadiusType = typename TInputImage::SizeType;
+  using RadiusType = TInputImage::SizeType;
   using RadiusValueType = itk::SizeValueType;
   using InputSizeType = RadiusType;
 

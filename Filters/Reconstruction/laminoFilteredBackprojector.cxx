@@ -47,7 +47,8 @@ void FilteredBackprojector::Run(const std::vector<ViewFilter> & filters,
       AddBatch(*work);
       queued += m_Queued.back().second;
       AfterBackprojection(work->voxels, static_cast<double>(queued) / static_cast<double>(total));
-      if ((work->nextBatch += filters.size()) < batches)
+      work->nextBatch += filters.size();
+      if (work->nextBatch < batches)
         continue;
       Scale(work->voxels, Pi * std::cos(work->slab.tilt));
       Finish(work->slab, std::move(work->voxels));

@@ -63,7 +63,7 @@ private:
   }
 
   template <typename TFrom, typename TTo>
-  static typename TTo::RegionType Carry(const typename TFrom::RegionType & from, typename TTo::RegionType to)
+  static TTo::RegionType Carry(const TFrom::RegionType & from, TTo::RegionType to)
   {
     for (unsigned int axis = 0; axis < 2; ++axis)
     {

@@ -25,7 +25,7 @@ struct ViewWeights
   /** That of the filtered views, for the one that it was made with. */
   const Trajectory & GetFiltered(const Trajectory & real) const
   {
-    return rectification ? rectification->trajectory : real;
+    return rectification ? rectification->trajectory : real; // NOLINT(bugprone-return-const-ref-from-parameter)
   }
 
   /** For a detector that does not face the beam, or is stated by vectors. All else then refers to the virtual one. */

@@ -162,6 +162,7 @@ std::vector<std::string> HDF5Object::List(const std::string & group) const
   H5G_info_t info{};
   Check(H5Gget_info(id, &info), "read");
   std::vector<std::string> members;
+  members.reserve(info.nlinks);
   for (hsize_t index = 0; index < info.nlinks; ++index)
     members.push_back((group == "/" ? group : group + '/') + GetName([&](char * text, std::size_t size) {
                         return H5Lget_name_by_idx(id, ".", H5_INDEX_NAME, H5_ITER_INC, index, text, size, H5P_DEFAULT);

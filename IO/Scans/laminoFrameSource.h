@@ -143,7 +143,7 @@ protected:
 
 private:
   using Region = itk::ImageRegion<3>;
-  using Memory = typename itk::Image<TPixel, 3>::PixelContainer;
+  using Memory = itk::Image<TPixel, 3>::PixelContainer;
 
   /** To several such requests, so that a chunk of many frames is not decoded for each. */
   Region Widen(Region region) const
@@ -166,7 +166,7 @@ private:
   /** Pixels that an allocator owns. */
   struct LentMemory : Memory
   {
-    static typename Memory::Pointer New(const std::shared_ptr<void> & pixels, std::size_t count)
+    static Memory::Pointer New(const std::shared_ptr<void> & pixels, std::size_t count)
     {
       const itk::SmartPointer<LentMemory> memory = new LentMemory;
       memory->UnRegister();
@@ -178,7 +178,7 @@ private:
     std::shared_ptr<void> owner;
   };
 
-  void Reserve(typename Memory::Pointer & memory, std::size_t pixels) const
+  void Reserve(Memory::Pointer & memory, std::size_t pixels) const
   {
     // Batches differ by a few frames, and fresh memory costs more than reading into it. Pages that stay unused are
     // free.
@@ -196,7 +196,7 @@ private:
     memory->Reserve(pixels);
   }
 
-  void Read(const Region & region, typename Memory::Pointer & memory)
+  void Read(const Region & region, Memory::Pointer & memory)
   {
     const auto start = std::chrono::steady_clock::now();
     Reserve(memory, region.GetNumberOfPixels());
@@ -229,7 +229,7 @@ private:
   itk::IndexValueType m_End = 0;
   std::atomic<double> m_SecondsRead{ 0 };
   Region m_Ahead;
-  typename Memory::Pointer m_Spare = Memory::New();
+  Memory::Pointer m_Spare = Memory::New();
   /** Last, because its thread uses the others. */
   std::future<void> m_Reading;
 };

@@ -6,6 +6,7 @@
 #include "laminoText.h"
 
 #include <itkVersor.h>
+#include <ranges>
 
 namespace lamino
 {
@@ -265,13 +266,13 @@ private:
   static void Compose(std::vector<Link> & chain, const Link * turn)
   {
     itk::Versor<double> below;
-    for (auto link = chain.rbegin(); link != chain.rend(); ++link)
+    for (Link & link : std::views::reverse(chain))
     {
       itk::Versor<double> own;
-      if (link->isRotation && &*link != turn)
-        own.Set(link->vector, link->motor.values[0]);
-      link->vector = below.Transform(link->vector);
-      link->offset = below.Transform(link->offset);
+      if (link.isRotation && &link != turn)
+        own.Set(link.vector, link.motor.values[0]);
+      link.vector = below.Transform(link.vector);
+      link.offset = below.Transform(link.offset);
       below *= own;
     }
   }

@@ -16,7 +16,7 @@ namespace lamino
 namespace
 {
 
-const ScanOptions & VerifyOptions(const ScanOptions & options)
+ScanOptions VerifyOptions(const ScanOptions & options)
 {
   const AngleOptions & angles = options.angles;
   VerifyAngleOptions(angles, options.beam);

@@ -66,7 +66,7 @@ public:
   /** Sources of the chosen region, or of another window of the detector. `TPixel` is a float type, or holds every value
    * of GetPixelType(). */
   template <typename TPixel = float>
-  typename FrameSource<TPixel>::Pointer ReadViews(const std::optional<itk::ImageRegion<2>> & window = {}) const
+  FrameSource<TPixel>::Pointer ReadViews(const std::optional<itk::ImageRegion<2>> & window = {}) const
   {
     return FrameSource<TPixel>::New({ m_ChosenViews }, window.value_or(m_Window), m_Spacing);
   }

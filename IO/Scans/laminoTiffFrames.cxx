@@ -54,6 +54,7 @@ private:
     const std::size_t bytes = rows.GetNumberOfPixels() * header.type.bytes;
     std::vector<char> block(count * bytes);
     std::vector<TiffFile::Target> targets;
+    targets.reserve(count);
     for (std::size_t index = 0; index < count; ++index)
       targets.push_back({ m_Pages[request.frames[first + index]].page.layer, &block[index * bytes] });
     read(targets);

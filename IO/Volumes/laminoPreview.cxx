@@ -34,7 +34,7 @@ std::pair<float, float> ChooseWindow(std::vector<float> values)
   return { low, high > low ? high : low + 1 };
 }
 
-const std::string & VerifyPng(const std::string & fileName)
+std::string VerifyPng(const std::string & fileName)
 {
   if (GetExtension(fileName) != ".png")
     Fail(fmt::format("The preview '{}' must end in .png.", fileName));

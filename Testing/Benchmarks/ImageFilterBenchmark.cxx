@@ -27,9 +27,9 @@ struct Sizes
 };
 
 template <typename TImage>
-typename TImage::Pointer MakeRandom(const typename TImage::SizeType & size)
+TImage::Pointer MakeRandom(const typename TImage::SizeType & size)
 {
-  using Pixel = typename TImage::PixelType;
+  using Pixel = TImage::PixelType;
   auto image = MakeImage<TImage>(size);
   std::uint64_t state = 1;
   std::generate_n(image->GetBufferPointer(), image->GetBufferedRegion().GetNumberOfPixels(), [&] {
@@ -126,11 +126,11 @@ void TimeOnDevice(std::size_t side, const std::vector<long> & medianRadii)
 template <typename TOurs, typename TStock, typename TSetUp>
 void TimeBesideItk(const std::string & name, std::size_t side, const TSetUp & setUp)
 {
-  using ImageType = typename TOurs::InputImageType;
+  using ImageType = TOurs::InputImageType;
   const auto input = MakeRandom<ImageType>(ImageType::SizeType::Filled(side));
   const auto pixels = input->GetBufferedRegion().GetNumberOfPixels();
   std::vector<typename ImageType::Pointer> outputs;
-  const auto run = [&](auto filter) {
+  const auto run = [&](const auto & filter) {
     filter->SetInput(input);
     setUp(*filter);
     outputs.push_back(Run(filter));

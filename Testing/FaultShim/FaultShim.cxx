@@ -49,8 +49,11 @@ void CountHandles(cl_mem memory, int change)
 {
   Ledger & ledger = GetLedger();
   const std::scoped_lock lock(ledger.mutex);
-  if (const auto found = ledger.buffers.find(memory);
-      found != ledger.buffers.end() && (found->second.second += change) == 0)
+  const auto found = ledger.buffers.find(memory);
+  if (found == ledger.buffers.end())
+    return;
+  found->second.second += change;
+  if (found->second.second == 0)
   {
     ledger.sum -= found->second.first;
     ledger.buffers.erase(found);

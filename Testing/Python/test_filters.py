@@ -48,8 +48,12 @@ def test_a_kernel_of_ones_own():
     kernel void slope(FILTER_PARAMETERS, float gain, int row, global const float * table)
     { WRITE(gain * ((float)READ(1, 0, 0) - (float)READ(0, 0, 0)) + table[row]); }"""
     table = laminocl.to_device(np.array([5, 7], "f4"))
-    slopes = filters.kernel(IMAGE.astype("u1"), source, "slope", 0.5, 1, table, radius=(0, 0, 1), dtype="f4")
+    slopes = filters.kernel(
+        IMAGE.astype("u1"), source, "slope", np.float32(0.5), np.int32(1), table, radius=(0, 0, 1), dtype="f4"
+    )
     assert np.array_equal(slopes, 0.5 * np.diff(IMAGE, append=IMAGE[..., -1:]) + 7)
+    with pytest.raises(TypeError, match="np.float32"):
+        filters.kernel(IMAGE, source, "slope", 2, 1, table)
     with pytest.raises(ValueError, match="nonsense"):
         filters.kernel(IMAGE, "nonsense", "slope")
 

@@ -211,6 +211,8 @@ def test_a_prior_shapes_each_iteration_and_a_callback_sees_it(algorithm):
         ({"angles": np.full(120, np.nan)}, ValueError, "angle"),
         ({"flats": np.ones((3, 3))}, ValueError, "flats are 3 x 3"),
         ({"flats": "none.tif"}, FileNotFoundError, "none.tif"),
+        ({"output": "\udcff.h5"}, ValueError, "not UTF-8"),
+        ({"views": {"data": [1]}}, TypeError, "its datasets"),
         ({"output": "none/v.h5"}, OSError, "does not exist"),
         ({"views": np.ones((120, 48, 64), complex)}, TypeError, "real numbers"),
         ({"views": np.ones((2, 120, 48, 64))}, ValueError, "three axes"),

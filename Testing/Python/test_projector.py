@@ -1,5 +1,6 @@
 """The operator, by itself and in SciPy and PyTorch."""
 
+import pickle
 from dataclasses import replace
 
 import laminocl
@@ -52,6 +53,16 @@ def test_a_chain_stays_on_the_device_and_out_is_filled():
     assert np.array_equal(back, out)
     with pytest.raises(ValueError, match="shape"):
         A(x.T)
+
+
+def test_results_lie_on_the_grid_of_reconstruct_and_a_copy_does_the_same():
+    grid = {"pixel_size": 0.5, "voxel_size": (2, 1, 1), "offset": (4, 0, -2)}
+    A = laminocl.Projector(**OPTIONS, **grid)
+    views = A(draw_blob())
+    back = A.T(views)
+    assert (views.spacing, views.unit) == ((1, 0.5, 0.5), "mm")
+    assert (back.spacing, back.origin, back.unit) == ((1, 0.5, 0.5), (-5.5, -6.25, -7.75), "mm")
+    assert np.array_equal(pickle.loads(pickle.dumps(A.T))(views), back)
 
 
 def test_scipy_solves_with_it():

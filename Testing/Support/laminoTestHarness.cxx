@@ -84,7 +84,7 @@ CommandResult RunShell(const std::string & command)
   const fs::path logs = MakeTemporaryFolder();
   const ScopedVariable programs("PROGRAMS", GetProgramFolder());
   const ScopedVariable logFolder("LOGS", logs);
-  const int status =
+  const int status = // NOLINTNEXTLINE(bugprone-command-processor): the tests are shell lines.
     std::system(fmt::format(R"(PATH="$PROGRAMS:$PATH"; ( {} ) >"$LOGS/out" 2>"$LOGS/err")", command).c_str());
   CommandResult result{ WEXITSTATUS(status), ReadText(logs / "out"), ReadText(logs / "err") };
   fs::remove_all(logs);

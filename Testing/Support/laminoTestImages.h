@@ -12,7 +12,7 @@ namespace lamino::testing
 {
 
 template <typename TImage = Image>
-typename TImage::Pointer MakeImage(const typename TImage::RegionType & region, typename TImage::PixelType value = 0)
+TImage::Pointer MakeImage(const typename TImage::RegionType & region, typename TImage::PixelType value = 0)
 {
   auto image = TImage::New();
   image->SetRegions(region);

@@ -4,7 +4,6 @@
 #include "laminoParallel.h"
 #include "laminoPreview.h"
 #include "laminoTransfer.h"
-#include "laminoVolumeLayout.h"
 
 namespace lamino::python
 {
@@ -12,8 +11,6 @@ namespace
 {
 
 using Stack = nb::ndarray<nb::ro, nb::ndim<3>, nb::device::cpu>;
-/** The spacing, origin, direction and unit of a Calibration, and a record. */
-using Place = std::tuple<std::array<double, 3>, std::array<double, 3>, std::array<double, 9>, std::string, std::string>;
 
 /** An array whose rows are packed. It needs no GIL. */
 class ArrayFrames : public FrameReader
@@ -102,12 +99,9 @@ Loan::Pointer LendVolume(const nb::callable & allocate)
   Loan loan{};
   loan.receive = [allocate](const VolumeHeader & header) {
     const auto & region = header.grid->GetLargestPossibleRegion();
-    const auto [spacing, origin, direction, unit] = header.GetCalibration();
     const nb::gil_scoped_acquire acquire;
     const auto voxels = nb::cast<nb::ndarray<float, nb::c_contig, nb::device::cpu>>(
-      allocate(std::array{ region.GetSize(0), region.GetSize(1), region.GetSize(2) },
-               Place(spacing, origin, direction, unit, header.record)),
-      false);
+      allocate(std::array{ region.GetSize(0), region.GetSize(1), region.GetSize(2) }, ToPlace(header)), false);
     if (voxels.size() != region.GetNumberOfPixels())
       Fail("The array for the volume has another size than that.");
     return voxels.data();
@@ -150,6 +144,12 @@ PixelType ToPixelType(const TypeCode & code)
   if (!type)
     throw nb::type_error("The pixels must be integers or floats.");
   return *type;
+}
+
+Place ToPlace(const VolumeHeader & header)
+{
+  const auto [spacing, origin, direction, unit] = header.GetCalibration();
+  return { spacing, origin, direction, unit, header.record };
 }
 
 void BindArrays(nb::module_ & module)

@@ -5,6 +5,7 @@
 #include "laminoOptionTable.h"
 #include "laminoPixelType.h"
 #include "laminoProgress.h"
+#include "laminoVolumeLayout.h"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -28,6 +29,8 @@ using Source = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 using Target = nb::ndarray<nb::c_contig, nb::device::cpu>;
 /** numpy's `itemsize` and `kind`. */
 using TypeCode = std::pair<std::size_t, char>;
+/** The spacing, origin, direction and unit of a Calibration, and a record. */
+using Place = std::tuple<std::array<double, 3>, std::array<double, 3>, std::array<double, 9>, std::string, std::string>;
 
 /** A buffer that Python owns. A forked process leaves it alone, since the driver's threads are gone there. */
 struct HeldBuffer
@@ -41,6 +44,7 @@ struct HeldBuffer
 };
 
 PixelType ToPixelType(const TypeCode & code);
+Place ToPlace(const VolumeHeader & header);
 
 /** The library names an option as `center-row`, and Python as `center_row`. */
 std::string SpellKeywords(const std::string & message);

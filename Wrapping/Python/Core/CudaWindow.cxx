@@ -1,6 +1,7 @@
 #include "CudaWindow.h"
 
 #include "laminoError.h"
+#include "laminoTransfer.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -46,9 +47,10 @@ void CallCuda(const char * name, TArguments... arguments)
   if (function == nullptr)
     Fail(fmt::format("CUDA's driver has no {}.", name));
   constexpr int outOfMemory = 2;
-  if (const int status = function(arguments...); status == outOfMemory)
+  const int status = function(arguments...);
+  if (status == outOfMemory)
     throw OutOfMemory("The GPU has no room for the memory that CUDA and OpenCL share.");
-  else if (status != 0)
+  if (status != 0)
     Fail(fmt::format("CUDA's {} failed with error {}.", name, status));
 }
 
@@ -79,9 +81,17 @@ CudaWindow * CudaWindow::Find(const Device::Pointer & device, int ordinal)
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   const std::pair key(device.get(), ordinal);
-  if (!windows.contains(key))
-    windows[key] = CanShare(device->GetInfo().handle, ordinal) ? new CudaWindow(device, ordinal) : nullptr;
-  return windows[key];
+  const auto [entry, isNew] = windows.try_emplace(key);
+  try
+  {
+    if (isNew && CanShare(device->GetInfo().handle, ordinal))
+      entry->second = new CudaWindow(device, ordinal);
+  }
+  catch (const itk::ExceptionObject &)
+  {
+    // The extension does not promise that a driver takes CUDA's own files.
+  }
+  return entry->second;
 }
 
 CudaWindow::CudaWindow(const Device::Pointer & device, int ordinal)
@@ -105,6 +115,15 @@ CudaWindow::CudaWindow(const Device::Pointer & device, int ordinal)
                                                        WindowBytes, nullptr, &status));
   CheckOpenCL(status, "import CUDA's memory");
   m_Buffer = Buffer::Borrow(device, memory, WindowBytes);
+
+  // An import that only copies the memory would succeed too.
+  constexpr cl_uint mark = 0x1a2b3c4d;
+  const Buffer last(device, sizeof(mark));
+  CallCuda("cuMemsetD32_v2", m_Address, mark, WindowBytes / sizeof(mark));
+  CallCuda("cuStreamSynchronize", 0UZ);
+  CopyInOpenCL(m_Buffer, WindowBytes - sizeof(mark), last, 0, sizeof(mark));
+  if (DownloadTable<cl_uint>(last)[0] != mark)
+    Fail("OpenCL does not see what CUDA writes.");
 }
 
 Buffer CudaWindow::Import(const Tensor & tensor)

@@ -34,7 +34,10 @@ public:
     const auto voxels =
       MakeVolumeGrid(grid.size.value(), grid.ChooseVoxelSize(magnification).ToVolumeUnit(options.pixelSize),
                      grid.offset.value_or(Lengths{}).ToVolumeUnit(options.pixelSize), grid.rotation);
-    options.pixelSize = options.pixelSize.value_or(1);
+    m_Places[0] = ToPlace({ voxels, options.pixelSize ? LengthUnit::Millimetre : LengthUnit::Pixel });
+    const double pixelSize = options.pixelSize.emplace(options.pixelSize.value_or(1));
+    const Calibration views{ .spacing = { pixelSize, options.pixelHeight.value_or(pixelSize), 1 } };
+    m_Places[1] = { views.spacing, views.origin, views.direction, std::get<3>(m_Places[0]), "" };
     m_Device = OpenDevices(device)[0];
     m_Operator = MakeProjector(m_Device, options, *voxels);
     m_OnHost.emplace(m_Device, m_Operator);
@@ -46,6 +49,9 @@ public:
     const auto [volume, voxelSize, stack] = m_Operator->GetShape();
     return { { { volume[0], volume[1], volume[2] }, { stack[0], stack[1], stack[2] } } };
   }
+
+  /** Likewise. */
+  const std::array<Place, 2> & GetPlaces() const { return m_Places; }
 
   HeldBuffer Apply(const HeldBuffer & values, bool isAdjoint)
   {
@@ -87,6 +93,7 @@ private:
     return isAdjoint ? m_Operator->ApplyAdjoint(values) : m_Operator->Apply(values);
   }
 
+  std::array<Place, 2> m_Places;
   Device::Pointer m_Device;
   LinearOperator::Pointer m_Operator;
   std::optional<HostOperator> m_OnHost;
@@ -100,6 +107,7 @@ void BindProjector(nb::module_ & module)
   nb::class_<Projector>(module, "Projector")
     .def(nb::init<const Texts &, const std::string &>())
     .def("get_sizes", &Projector::GetSizes)
+    .def("get_places", &Projector::GetPlaces)
     .def("apply", &Projector::Apply)
     .def("apply_on_host", &Projector::ApplyOnHost, nb::arg("source"), nb::arg("target").noconvert(),
          nb::arg("is_adjoint"))

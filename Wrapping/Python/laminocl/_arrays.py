@@ -1,5 +1,6 @@
 """The arrays that results are, on the host and on the device."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -150,6 +151,8 @@ def open_array(source: Any) -> tuple[Any, Place, int]:
     """An array or a dataset, its place and its axes. It reads no dataset, and copies no array."""
     if isinstance(source, np.ma.MaskedArray):
         raise TypeError("A masked array's mask would be lost. Fill it first.")
+    if isinstance(source, Mapping):
+        raise TypeError("An open file or a group is no array. Give the file's path, or one of its datasets.")
     if isinstance(source, np.ndarray | DeviceArray):
         return np.asarray(source), getattr(source, "_place", NOWHERE), source.ndim
     if toolkit := find_toolkit(source):

@@ -18,6 +18,11 @@ class Place(NamedTuple):
     unit: str = "pixel"
     record: str = ""
 
+    @classmethod
+    def of(cls, fields: tuple[Any, ...]) -> "Place":
+        """From the library's tuple of lists."""
+        return cls(tuple(fields[0]), tuple(fields[1]), tuple(fields[2]), *fields[3:])
+
 
 NOWHERE = Place()
 

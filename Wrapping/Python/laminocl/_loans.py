@@ -39,7 +39,7 @@ class Receiver:
 
     def allocate(self, size: list[int], place: tuple[Any, ...]) -> Array:
         shape = tuple(size[::-1])
-        self.place = Place(tuple(place[0]), tuple(place[1]), tuple(place[2]), *place[3:])
+        self.place = Place.of(place)
         if self.voxels.shape != shape:
             if not isinstance(self.out, np.ndarray):
                 _core.verify_room(np.prod(shape, dtype=float) * FLOAT.itemsize)

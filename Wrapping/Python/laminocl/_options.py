@@ -43,14 +43,14 @@ def list_options(function: str) -> dict[str, Option]:
 
 
 def is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
+    return isinstance(value, str | bytes | os.PathLike)
 
 
 def format_value(keyword: str, value: Any) -> str:
-    if isinstance(value, str | os.PathLike):
-        text = str(os.fspath(value))
-        if not text or "\0" in text:
-            raise ValueError(f"`{keyword}` is empty, or holds a null character.")
+    if is_path(value):
+        text = os.fsdecode(value)
+        if not text or "\0" in text or text.encode(errors="ignore").decode() != text:
+            raise ValueError(f"`{keyword}` is empty, holds a null character, or is not UTF-8.")
         return text
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
         return str(value)

@@ -1,16 +1,19 @@
 """Forward projection, as an operator and as a job."""
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _core
 from ._arrays import DeviceArray, choose_target, deliver, name_device, take_pixels
-from ._geometry import NOWHERE, Array
+from ._geometry import Array, Place
 from ._jobs import Device, FileName, make_volume
 from ._loans import FLOAT
 from ._options import Arguments, document
+
+# The options as text, and the device.
+Recipe: TypeAlias = tuple[dict[str, list[str]], str]
 
 
 def add_detector(options: dict[str, Any], detector_shape: tuple[int, int] | None) -> dict[str, Any]:
@@ -26,8 +29,10 @@ class Operator:
 
     dtype = FLOAT
 
-    def __init__(self, projector: _core.Projector, is_adjoint: bool = False) -> None:
-        self._projector, self._is_adjoint = projector, is_adjoint
+    def __init__(self, recipe: Recipe, is_adjoint: bool = False, projector: _core.Projector | None = None) -> None:
+        self._recipe, self._is_adjoint = recipe, is_adjoint
+        self._projector = projector = projector or _core.Projector(*recipe)
+        self._place = Place.of(projector.get_places()[not is_adjoint])
         shapes = [tuple(size[::-1]) for size in projector.get_sizes()]
         self.domain_shape, self.range_shape = shapes[::-1] if is_adjoint else shapes
         self.shape = (math.prod(self.range_shape), math.prod(self.domain_shape))
@@ -35,7 +40,11 @@ class Operator:
     @property
     def T(self) -> "Operator":
         """The exact adjoint."""
-        return Operator(self._projector, not self._is_adjoint)
+        return Operator(self._recipe, not self._is_adjoint, self._projector)
+
+    def __reduce__(self) -> Any:
+        """A copy, as in a saved model or another process, is made anew from the keywords."""
+        return Operator, (self._recipe, self._is_adjoint)
 
     def __call__(self, values: Any, out: Any = None) -> Any:
         """Applies it to an array of `domain_shape`. An array on the device gives one there, unless `out` is given."""
@@ -46,11 +55,13 @@ class Operator:
         if array.dtype != FLOAT:
             raise TypeError(f"An array on the device must be of float32, not of {array.dtype}.")
         if is_on_device:
-            result = DeviceArray(self._projector.apply(values._buffer, self._is_adjoint), self.range_shape, FLOAT)
+            result = DeviceArray(
+                self._projector.apply(values._buffer, self._is_adjoint), self.range_shape, FLOAT, self._place
+            )
             return result if out is None else result.numpy(out)
         target = choose_target(out, self.range_shape, FLOAT, array)
         self._projector.apply_on_host(array, target, self._is_adjoint)
-        return deliver(target, NOWHERE, out)
+        return deliver(target, self._place, out)
 
     def matvec(self, vector: Any) -> Array:
         """The same for flat arrays."""
@@ -78,7 +89,7 @@ class Projector(Operator):
     ) -> None:
         """`shape` is the volume's, and `detector_shape` the rows and columns of a view."""
         arguments = Arguments("Projector", add_detector({"shape": shape, **options}, detector_shape))
-        super().__init__(_core.Projector(arguments.texts, name_device(device)))
+        super().__init__((arguments.texts, name_device(device)))
 
 
 @document("project")

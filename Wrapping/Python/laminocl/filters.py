@@ -4,7 +4,6 @@ They take an array, an image, a DeviceArray, or a path together with `output`. T
 type and geometry. Radii and sigmas are in numpy's order.
 """
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import DeviceArray, choose_target, choose_type, deliver, name_device, take_pixels
 from ._jobs import Device, FileName
-from ._options import Arguments, document, is_path
+from ._options import Arguments, document, format_value, is_path
 from ._progress import Progress
 
 
@@ -71,7 +70,13 @@ def _bind(name: str) -> Callable[..., Any]:
             raise TypeError("A file is filtered into the file `output`, and takes neither `out` nor `spacing`.")
         with Progress(name, quiet) as progress:
             _core.filter_file(
-                name, texts, os.fspath(image), os.fspath(output), overwrite, name_device(device), progress
+                name,
+                texts,
+                format_value("image", image),
+                format_value("output", output),
+                overwrite,
+                name_device(device),
+                progress,
             )
         return {"output": Path(output)}
 
@@ -98,8 +103,8 @@ def kernel(
 ) -> Any:
     """Runs the kernel `name` of the OpenCL C text `source` for each pixel, as docs/own-kernel.md describes.
 
-    Of its further `arguments`, a Python float is a `float` and an int an `int`. numpy's scalars keep their type, and a
-    DeviceArray is a pointer to global memory. `dtype` is that of the result, and by default the image's.
+    Its further `arguments` are numpy's scalars of the kernel's types, such as `np.float32(2)`. A DeviceArray is a
+    pointer to global memory. `dtype` is that of the result, and by default the image's.
     """
     passed = [_pack(argument) for argument in arguments]
     radii = np.atleast_1d(radius)[::-1].tolist()
@@ -119,6 +124,7 @@ def _pack(argument: Any) -> _core.Buffer | bytes:
         return argument._buffer
     if isinstance(argument, np.number):
         return argument.tobytes()
-    if isinstance(argument, int | float):
-        return np.array(argument, "f4" if isinstance(argument, float) else "i4").tobytes()
-    raise TypeError(f"A kernel's argument must be a number or a DeviceArray, not {type(argument).__name__}.")
+    # OpenCL checks only sizes, so it would read the bits of an int as a float.
+    raise TypeError(
+        f"A kernel's argument must be a DeviceArray or have a type, as np.float32(2) does, not {argument!r}."
+    )
