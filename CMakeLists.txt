@@ -69,6 +69,8 @@ foreach(target lamino_objects lamino_cold_objects)
   lamino_compile_by_folder(${target})
 endforeach()
 include(CMake/EmbedKernels.cmake)
+# It defines what the compiler declares by itself in other files.
+set_source_files_properties(Common/laminoOlderRuntime.cxx PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 # Otherwise the loops that choose by NaN are not vectorised.
 set_source_files_properties(Pipeline/Mosaics/laminoMosaicTile.cxx Pipeline/Mosaics/laminoShiftMap.cxx
   PROPERTIES COMPILE_OPTIONS "-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)

@@ -97,5 +97,5 @@ PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/site:${CMAKE_CURRENT_SOURCE_D
 set_tests_properties(${python_tests} EveryKernel.UnderOclgrind EveryKernel.InWorkGroupsOf16 PROPERTIES COST 50)
 # scripts/test leaves these to CI.
 get_directory_property(long_tests TESTS)
-list(FILTER long_tests INCLUDE REGEX "^(EveryKernel|Benchmark)\\.|test_tutorial")
+list(FILTER long_tests INCLUDE REGEX "^(EveryKernel|Benchmark)\\.|test_(memory|motion|tutorial)")
 set_tests_properties(${long_tests} PROPERTIES LABELS long)

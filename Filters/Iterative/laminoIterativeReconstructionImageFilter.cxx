@@ -140,6 +140,14 @@ void IterativeReconstructionImageFilter::SubtractSurroundings(const SolverDomain
   surroundings.SubtractFrom(problem, m_Options.sinogramFactor);
 }
 
+Buffer IterativeReconstructionImageFilter::CopyEstimate() const
+{
+  const auto copy = m_CopyEstimate.lock();
+  if (!copy)
+    Fail("There is an estimate only while the filter iterates.");
+  return (*copy)();
+}
+
 void IterativeReconstructionImageFilter::GenerateData()
 {
   const auto grid = GetOutput()->GetLargestPossibleRegion();
@@ -188,10 +196,13 @@ void IterativeReconstructionImageFilter::GenerateData()
     options.sinogramFactor = 1;
   }
 
-  m_CopyEstimate = [&] { return Reframe(problem.volume, problem.grid, grid); };
+  const auto copyEstimate =
+    std::make_shared<std::function<Buffer()>>([&] { return Reframe(problem.volume, problem.grid, grid); });
+  m_CopyEstimate = copyEstimate;
+  m_GoesOn = true;
   if (m_Prior)
     problem.applyPrior = [&] {
-      const Buffer better = m_Prior(m_CopyEstimate());
+      const Buffer better = m_Prior(CopyEstimate());
       if (!better || better.GetSize() != grid.GetNumberOfPixels() * sizeof(float))
         Fail("The `prior` must give as many voxels as it gets.");
       const auto & [all, own] = std::pair(problem.grid.GetSize(), grid.GetSize());
@@ -208,9 +219,8 @@ void IterativeReconstructionImageFilter::GenerateData()
     m_Residual = residual;
     InvokeEvent(itk::IterationEvent());
     ReportProgress(static_cast<double>(iteration) / static_cast<double>(m_Options.CountIterations()));
-    return m_CopyEstimate != nullptr;
+    return m_GoesOn;
   });
-  m_CopyEstimate = {};
   // Any part takes the whole problem, so all of it is kept for later requests.
   GetOutput()->SetRequestedRegionToLargestPossibleRegion();
   SetOutputPixels(Reframe(problem.volume, problem.grid, grid));

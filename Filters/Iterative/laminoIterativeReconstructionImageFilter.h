@@ -44,8 +44,8 @@ public:
   laminoSetMacro(Prior, Prior);
 
   /** During an itk::IterationEvent, a copy of those voxels, and a way to make that iteration the last. */
-  Buffer CopyEstimate() const { return m_CopyEstimate(); }
-  void StopIterating() { m_CopyEstimate = {}; }
+  Buffer CopyEstimate() const;
+  void StopIterating() { m_GoesOn = false; }
 
   /** Of the latest iteration: its number from 1, and the norm of its residual over that of the data. */
   itkGetConstMacro(Iteration, std::size_t);
@@ -77,7 +77,9 @@ private:
   SolverOptions m_Options;
   std::optional<std::size_t> m_Padding;
   Prior m_Prior;
-  std::function<Buffer()> m_CopyEstimate;
+  /** It expires with the solver's run. */
+  std::weak_ptr<std::function<Buffer()>> m_CopyEstimate;
+  bool m_GoesOn = true;
   std::size_t m_UsedPadding = 0;
   itk::Size<3> m_ModelledSize{};
   std::size_t m_Iteration = 0;

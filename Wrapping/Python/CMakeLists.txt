@@ -5,7 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS Core/*.cxx)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources} OlderRuntime.cxx)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_core PRIVATE lamino_objects HDF5::HDF5 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 # Python's own ITK is another version, whose templates must not be taken for ours.
@@ -23,7 +23,6 @@ endforeach()
 nanobind_add_stub(_core_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package} DEPENDS _core)
 
 if(SKBUILD)
-  target_sources(lamino PRIVATE OlderRuntime.cxx)
   install(TARGETS _core LIBRARY DESTINATION laminocl)
   install(FILES ${package}/_core.pyi DESTINATION laminocl)
   install(TARGETS lamino RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})

@@ -1,5 +1,5 @@
-// All that GCC 16's code needs of libstdc++ beyond that of GCC 12. With it, a wheel runs on Debian 12 and beside
-// packages that load an older runtime first.
+// All that GCC 16's code needs of libstdc++ beyond that of GCC 12. With it, the Debian package and a wheel run on
+// Debian 12's own runtime, and beside Python packages that load an older one first.
 #include <cxxabi.h>
 #include <ios>
 #include <string>
