@@ -15,7 +15,8 @@ protected:
   {
     for (itk::ImageRegionConstIteratorWithIndex<Image> it(m_Views, m_Views->GetBufferedRegion()); !it.IsAtEnd(); ++it)
     {
-      const auto [u, v, view] = it.GetIndex().m_InternalArray;
+      const auto place = it.GetIndex();
+      const auto & [u, v, view] = place.m_InternalArray;
       const auto dark = static_cast<float>(100 + (u * 7 + v) % 13);
       const auto range = static_cast<float>(1000 + (u + v * 5) % 17 * 20);
       m_Views->SetPixel(it.GetIndex(), dark + range * static_cast<float>(std::exp(-Truth(it.GetIndex()))));
@@ -117,7 +118,8 @@ TEST_F(FlatField, LeavesOutLitDarks)
   const auto darks = MakeImage(Image::SizeType{ { 41, 12, 4 } });
   for (itk::ImageRegionConstIteratorWithIndex<Image> it(darks, darks->GetBufferedRegion()); !it.IsAtEnd(); ++it)
   {
-    const auto [u, v, frame] = it.GetIndex().m_InternalArray;
+    const auto place = it.GetIndex();
+    const auto & [u, v, frame] = place.m_InternalArray;
     darks->SetPixel(it.GetIndex(),
                     m_Darks->GetPixel({ { u, v, 1 } }) + std::array{ 1000.0F, 0.0F, 40.0F, 0.0F }[frame]);
   }
