@@ -31,7 +31,7 @@ class EveryKernelOfCorrections : public OnBothDevices
 {
 protected:
   template <typename TFilter>
-  typename TFilter::Pointer Make(const Image * input) const
+  TFilter::Pointer Make(const Image * input) const
   {
     auto filter = TFilter::New();
     filter->SetDevice(m_Device);

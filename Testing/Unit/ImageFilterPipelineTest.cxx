@@ -26,8 +26,8 @@ struct Chain
     gaussian->SetVariance(1.0);
   }
 
-  typename TMedian::Pointer median = TMedian::New();
-  typename TGaussian::Pointer gaussian = TGaussian::New();
+  TMedian::Pointer median = TMedian::New();
+  TGaussian::Pointer gaussian = TGaussian::New();
 };
 
 class ImageFilterPipeline : public ::testing::Test
